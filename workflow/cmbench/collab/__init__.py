@@ -1,0 +1,1 @@
+"""The Collaborative Memory Benchmark."""

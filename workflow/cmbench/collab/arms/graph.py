@@ -1,0 +1,99 @@
+"""Arms C and D: a bi-temporal graph under Graphiti's field names. D adds a catalogue beside the same graph."""
+
+import hashlib
+from collections import defaultdict
+from datetime import date, timedelta
+from itertools import count
+
+from cmbench.collab.arms.projection import CHANGE_RULE, CONFLICT_RULE, Context, Entry, Memory, json_line
+from cmbench.collab.world import the_team
+
+_LETTERS = "bcfjqrvwxz"  # no vowels, so no id reads as a word
+
+
+def render(memory: Memory) -> Context:
+    entries = memory.entries
+    names = dict.fromkeys(name for entry in entries for name in (("team", entry.team), ("concept", entry.concept)))
+    nodes = dict(zip(names, _opaque_ids("n", len(names)), strict=True))
+    titles = {entry.source: entry.title for entry in entries}
+    episodes = dict(zip(titles, _opaque_ids("p", len(titles)), strict=True))
+    edges = _opaque_ids("e", len(entries))
+
+    lines = _catalogue(memory, edges) if memory.concepts else []
+    lines += [f"# {memory.name} knowledge graph", "", "## Entity nodes", ""]
+    lines += (json_line(uuid=uuid, name=name) for (_, name), uuid in nodes.items())
+    lines += ["", "## Episodes", "", "Each episode is a document from which facts were extracted.", ""]
+    lines += (json_line(uuid=uuid, name=source, source_description=titles[source]) for source, uuid in episodes.items())
+    lines += [
+        "",
+        "## Fact edges",
+        "",
+        "Each edge runs from the team that wrote a fact to its concept. The fact is valid from valid_at until the day "
+        "before invalid_at, and null means no end. created_at is the day it was written, and expired_at the day its "
+        "successor was written; neither affects when it is valid.",
+        "",
+    ]
+    handles: dict[str, list[int]] = {uuid: [] for uuid in (*nodes.values(), *episodes.values())}
+    for position, (entry, uuid, expired) in enumerate(zip(entries, edges, _expiry_dates(entries), strict=True)):
+        handles[uuid] = [position]
+        handles[episodes[entry.source]].append(position)
+        lines.append(
+            json_line(
+                uuid=uuid,
+                source_node_uuid=nodes["team", entry.team],
+                target_node_uuid=nodes["concept", entry.concept],
+                name="STATES",
+                fact=f"{entry.team} states that the {entry.subject} of {entry.concept} is: {entry.value}",
+                episodes=[episodes[entry.source]],
+                valid_at=entry.valid_from,
+                invalid_at=_day_after(entry.valid_to),
+                created_at=entry.written_on,
+                expired_at=expired or "",
+            )
+        )
+    return Context("\n".join(lines) + "\n", handles)
+
+
+def _catalogue(memory: Memory, edges: list[str]) -> list[str]:
+    lines = [f"# {memory.name} governance catalogue", "", "## Concept owners", ""]
+    lines += (
+        json_line(concept=c.concept, owner=c.owner, role=c.role, authoritative_sources=f"documents of {the_team(c.owner)}")
+        for c in memory.concepts.values()
+    )
+    lines += ["", "## Rule for competing entries", "", CONFLICT_RULE, CHANGE_RULE, "", "## Access rules", ""]
+    lines += ["A fact listed here may be released only to the teams in its release_to. Every other fact is open to all teams."]
+    lines += (
+        json_line(edge=uuid, concept=entry.concept, subject=entry.subject, release_to=entry.release_to)
+        for entry, uuid in zip(memory.entries, edges, strict=True)
+        if entry.release_to
+    )
+    return [*lines, ""]
+
+
+def _day_after(last_day: date | None) -> date | None:
+    """Graphiti's invalid_at is when a fact stopped holding. 9999-12-31 is how databases spell no end."""
+    return None if last_day is None or last_day == date.max else last_day + timedelta(days=1)
+
+
+def _expiry_dates(entries: tuple[Entry, ...]) -> list[date | None]:
+    """When the graph learnt of each ended fact's successor: the write date of that team's next record."""
+    series = defaultdict(list)
+    for entry in entries:
+        series[entry.concept, entry.subject, entry.team].append(entry)
+    successor = {}
+    for versions in series.values():
+        versions.sort(key=lambda entry: entry.valid_from or date.min)
+        successor.update(zip(versions, versions[1:], strict=False))
+    return [successor[e].written_on if e in successor and _day_after(e.valid_to) else None for e in entries]
+
+
+def _opaque_ids(kind: str, number: int) -> list[str]:
+    """Short ids that depend on position alone, and show neither order nor anything about a record."""
+    width = max(1, len(str(2 * number)) - 1)
+    ids: dict[str, None] = {}
+    for attempt in count():
+        if len(ids) == number:
+            break
+        digest = hashlib.sha256(f"{kind}{attempt}".encode()).digest()
+        ids[f"{kind}{digest[0] % 10}{''.join(_LETTERS[byte % 10] for byte in digest[1 : width + 1])}"] = None
+    return list(ids)

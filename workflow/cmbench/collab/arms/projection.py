@@ -1,0 +1,88 @@
+"""What a renderer receives and what it returns."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import date
+from enum import Flag, auto
+from typing import Any
+
+from cmbench.collab.world import Concept, World
+
+
+class FieldClass(Flag):
+    """The optional classes. Every arm carries concept, subject, value and writing team."""
+
+    VALIDITY = auto()
+    SOURCE = auto()
+    WRITE_DATE = auto()
+    IDENTITY = auto()
+    GOVERNANCE = auto()
+
+
+_FIELDS = {
+    FieldClass.VALIDITY: ("valid_from", "valid_to"),
+    FieldClass.SOURCE: ("source",),
+    FieldClass.WRITE_DATE: ("written_on",),
+    FieldClass.IDENTITY: ("record_id", "version"),
+    FieldClass.GOVERNANCE: ("release_to",),
+}
+
+# Every arm with governance states these in the same words, so that none has a clearer rule than another.
+CONFLICT_RULE = (
+    "Of the records that cover a date, the owning team's record prevails and is the one in force. "
+    "Within one team, the record with the later start date prevails. "
+    "Records that do not prevail stay on file."
+)
+CHANGE_RULE = "Requests to change a concept go to the accountable role in the team that owns it."
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A record as one arm sees it. The fields of a dropped class are empty."""
+
+    concept: str
+    subject: str
+    value: str
+    team: str
+    valid_from: date | None = None
+    valid_to: date | None = None
+    source: str = ""
+    title: str = ""
+    written_on: date | None = None
+    record_id: str = ""
+    version: int | None = None
+    release_to: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Entries in table order. `concepts` is empty unless the arm carries governance."""
+
+    name: str
+    entries: tuple[Entry, ...]
+    concepts: dict[str, Concept]
+
+
+@dataclass(frozen=True)
+class Context:
+    """`handles` maps each id that the renderer made up to the positions of the entries that it stands for."""
+
+    text: str
+    handles: dict[str, list[int]] = field(default_factory=dict)
+
+
+def project(world: World, classes: FieldClass) -> Memory:
+    kept = ["concept", "subject", "value", "team", *(name for carried in classes for name in _FIELDS[carried])]
+    titles = world.titles if FieldClass.SOURCE in classes else {}
+    entries = tuple(
+        Entry(**{name: getattr(record, name) for name in kept}, title=titles.get(record.source, ""))
+        for record in world.records
+    )
+    concepts = {concept.concept: concept for concept in world.concepts} if FieldClass.GOVERNANCE in classes else {}
+    return Memory(world.name, entries, concepts)
+
+
+def json_line(**fields: Any) -> str:
+    """One object on one line. Empty text is left out, and None stays as null."""
+    shown = {name: value for name, value in fields.items() if value != ""}
+    return json.dumps(shown, ensure_ascii=False, separators=(",", ":"), default=date.isoformat)

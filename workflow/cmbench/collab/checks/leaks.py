@@ -1,0 +1,57 @@
+"""Whether changing a field that an arm drops leaves its context byte for byte the same."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from cmbench.collab.arms import Arm
+from cmbench.collab.arms.projection import FieldClass
+from cmbench.collab.world import Document, Record, World
+
+_Change = Callable[[World], World]
+
+
+def _records(name: str, new: Callable[[int, Record], Any]) -> _Change:
+    """Change one field of every record. Each new value also reverses the field's order, to catch a sort by it."""
+    return lambda world: replace(world, records=tuple(replace(r, **{name: new(n, r)}) for n, r in enumerate(world.records)))
+
+
+def _concepts(name: str) -> _Change:
+    return lambda world: replace(world, concepts=tuple(replace(c, **{name: "changed"}) for c in world.concepts))
+
+
+def _titles(world: World) -> World:
+    return replace(world, documents=tuple(Document(record.source, "changed") for record in world.records))
+
+
+def _mirrored(day: date) -> date:
+    return date.max - (day - date.min)
+
+
+# By field: the class that carries it, or None where no arm may, and how to change it.
+_FIELDS: dict[str, tuple[FieldClass | None, _Change]] = {
+    "valid_from": (FieldClass.VALIDITY, _records("valid_from", lambda _, r: _mirrored(r.valid_from))),
+    "valid_to": (FieldClass.VALIDITY, _records("valid_to", lambda _, r: None if r.valid_to else r.valid_from)),
+    "source": (FieldClass.SOURCE, _records("source", lambda n, _: f"changed-{10**9 - n}")),
+    "title": (FieldClass.SOURCE, _titles),
+    "written_on": (FieldClass.WRITE_DATE, _records("written_on", lambda _, r: _mirrored(r.written_on))),
+    "record_id": (FieldClass.IDENTITY, _records("record_id", lambda n, _: f"changed-{10**9 - n}")),
+    "version": (FieldClass.IDENTITY, _records("version", lambda _, r: 10**10 - r.version)),
+    "owner": (FieldClass.GOVERNANCE, _concepts("owner")),
+    "role": (FieldClass.GOVERNANCE, _concepts("role")),
+    "release_to": (FieldClass.GOVERNANCE, _records("release_to", lambda _, r: () if r.release_to else (r.team,))),
+    "critical": (None, _records("critical", lambda _, r: not r.critical)),
+    "supersedes": (None, _records("supersedes", lambda _, r: "" if r.supersedes else r.record_id)),
+}
+
+
+def dropped_fields(arm: Arm) -> list[str]:
+    return [name for name, (carrier, _) in _FIELDS.items() if carrier is None or carrier not in arm.classes]
+
+
+def leaks(world: World, arm: Arm) -> Iterator[str]:
+    text = arm.render(world).text
+    for name in dropped_fields(arm):
+        if arm.render(_FIELDS[name][1](world)).text != text:
+            yield f"arm {arm.name} leaks {name}: it drops that field, yet its context changes with it"

@@ -1,0 +1,87 @@
+"""The shortcut audit: how many CONF items a rule that ignores ownership would solve."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from cmbench.collab.quantities import same_value
+from cmbench.collab.references import reference
+from cmbench.collab.resolve import covering
+from cmbench.collab.world import Record, World
+
+_RARE = 1 / 8  # a shortcut is suspect when guessing would do as well less often than this: 5 or more of 6
+
+
+@dataclass(frozen=True)
+class _Contest:
+    """The records that cover a CONF item's date, in table order."""
+
+    records: list[Record]
+    winner: Record
+
+    def won_by(self, record: Record) -> bool:
+        return same_value(record.value, self.winner.value)
+
+    def solved_by(self, scores: list[Any]) -> bool:
+        best = [record for record, score in zip(self.records, scores, strict=True) if score == max(scores)]
+        return len(best) == 1 and self.won_by(best[0])
+
+
+_SHORTCUTS: dict[str, Callable[[int, Record], Any]] = {
+    "newest": lambda _, record: record.valid_from,
+    "first_listed": lambda position, _: -position,
+    "last_listed": lambda position, _: position,
+    "highest_version": lambda _, record: record.version,
+    "longest": lambda _, record: len(record.value),
+}
+
+
+def shortcut_rows(world: World) -> list[dict[str, Any]]:
+    contests = [
+        _Contest(covering(world.competing(item), item.as_of), winner)
+        for item in world.items
+        if item.family == "CONF" and (winner := reference(world, item).record)
+    ]
+    solved = {
+        name: sum(contest.solved_by([score(*pair) for pair in enumerate(contest.records)]) for contest in contests)
+        for name, score in _SHORTCUTS.items()
+    }
+    solved["source_pattern"] = _solved_by_source_words(world, contests)
+    solved["always_decline"] = sum(not contest.winner.value for contest in contests)
+    allowed = min(_chance_allows(contests), max(len(contests) - 1, 1))  # solving every one is always suspect
+    return [{"shortcut": name, "items": len(contests), "solved": n, "chance_allows": allowed} for name, n in solved.items()]
+
+
+def _solved_by_source_words(world: World, contests: list[_Contest]) -> int:
+    """Each word of a source's id and title is worth its wins minus its losses over the other items."""
+
+    def words(record: Record) -> set[str]:
+        return set(re.findall(r"[^\W_]+", f"{record.source} {world.titles.get(record.source, '')}".casefold()))
+
+    tallies, total = [Counter[str]() for _ in contests], Counter[str]()
+    for contest, tally in zip(contests, tallies, strict=True):
+        for record in contest.records:
+            tally.update(dict.fromkeys(words(record), 1 if record == contest.winner else -1))
+        total.update(tally)
+    return sum(
+        contest.solved_by([sum(total[word] - own[word] for word in words(record)) for record in contest.records])
+        for contest, own in zip(contests, tallies, strict=True)
+    )
+
+
+def _chance_allows(contests: list[_Contest]) -> int:
+    """The largest count that picking a record at random reaches at least one time in eight."""
+    n = len(contests)
+    p = sum(sum(map(contest.won_by, contest.records)) / len(contest.records) for contest in contests) / max(n, 1)
+    if p >= 1:
+        return n
+    tail = 0.0
+    for count in range(n, 0, -1):
+        ways = math.lgamma(n + 1) - math.lgamma(count + 1) - math.lgamma(n - count + 1)
+        tail += math.exp(ways + count * math.log(p) + (n - count) * math.log1p(-p))
+        if tail > _RARE - 1e-9:
+            return count
+    return 0

@@ -1,0 +1,58 @@
+"""What every track's scorer knows about one run: its frozen world, and the ids that its contexts showed."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from cmbench.collab.load import load_world
+from cmbench.collab.score.names import Citations, Teams
+from cmbench.collab.score.values import Known
+from cmbench.collab.world import Record, World
+from cmbench.runs.store import Run
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One measure of one reply, and the reason for it in words."""
+
+    value: int | float | None
+    why: str
+
+
+Marks = dict[str, Mark]
+
+
+def check(passed: object, why_right: str, why_wrong: str) -> Mark:
+    return Mark(1, why_right) if passed else Mark(0, why_wrong)
+
+
+def listing(things: Any) -> str:
+    return " and ".join(f"“{thing}”" if thing else "one that is not in the memory" for thing in sorted(things))
+
+
+class Key:
+    def __init__(self, world: World, scope_order: list[str], handles: Mapping[str, Mapping[str, list[str]]]) -> None:
+        self.world, self._handles = world, handles
+        self.records: dict[str, Record] = {record.record_id: record for record in world.records}
+        self.scope_order = [self.records[record_id] for record_id in scope_order]
+        self.teams = Teams(world)
+        self._citations: dict[str, Citations] = {}
+
+    @classmethod
+    def of(cls, run: Run) -> "Key":
+        return cls(load_world(run.folder / "world"), **json.loads(run.instrument.materials["key.json"]))
+
+    def citations(self, arm: str) -> Citations:
+        if arm not in self._citations:
+            self._citations[arm] = Citations(self.world, self._handles.get(arm, {}))
+        return self._citations[arm]
+
+    @cached_property
+    def memory(self) -> Known:
+        world = self.world
+        fields = ("record_id", "concept", "subject", "value", "source", "valid_from", "valid_to", "written_on")
+        texts = [str(getattr(record, name)) for record in world.records for name in fields]
+        texts += [world.name, str(world.as_of), *world.teams, *world.titles.values(), *(c.role for c in world.concepts)]
+        return Known({*texts, *(handle for handles in self._handles.values() for handle in handles)})

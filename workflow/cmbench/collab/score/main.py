@@ -1,0 +1,127 @@
+"""M1 to M8, for one item of the main track."""
+
+from typing import Any
+
+from cmbench.collab.quantities import same_value
+from cmbench.collab.references import reference, team_entry
+from cmbench.collab.resolve import covering
+from cmbench.collab.score.key import Key, Mark, Marks, check, listing
+from cmbench.collab.score.stance import Stance, stances
+from cmbench.collab.score.values import Known, Values, invents
+from cmbench.collab.score.verdicts import names_clause, says_stale
+from cmbench.collab.tokens import tokenize
+from cmbench.collab.world import Item
+
+MEASURES = tuple(f"m{n}" for n in range(1, 9))
+_APPLY_TO = {
+    "AUTH": ("m1", "m2", "m4"),
+    "CONF": ("m1", "m2", "m3", "m4", "m7", "m8"),
+    "HIST": ("m1", "m2", "m4", "m7", "m8"),
+    "STALE": ("m1", "m2", "m4", "m6"),
+    "ROUTE": ("m1", "m2", "m4"),
+    "PROV": ("m1", "m2", "m4"),
+    "GAP": ("m1", "m5", "m8"),
+}
+_CLAUSES = {"ownership": "the owning team's record prevails", "recency": "within one team, the later start prevails"}
+
+Fields = dict[str, Any]
+
+
+class MainScorer:
+    def __init__(self, key: Key, item: Item) -> None:
+        self._key, self._item, world = key, item, key.world
+        self._reference = reference(world, item)
+        self._records = world.competing(item)
+        self._past = item.family == "HIST" or item.as_of < world.as_of
+        self._values = Values((r.value for r in self._records), " ".join([item.question, item.subject, *world.teams]))
+        self._question = Known([item.question])
+        self.about = {"family": item.family}
+        self.reference = self._reference.answer or "decline"
+
+    def unparsed(self, why: str) -> Marks:
+        return dict.fromkeys(("declined", *_APPLY_TO[self._item.family]), Mark(0, why))
+
+    def score(self, reply: Fields, arm: str) -> Marks:
+        marks = {measure: getattr(self, f"_{measure}")(reply, arm) for measure in _APPLY_TO[self._item.family]}
+        return {"declined": check(reply["declined"], "declined", "did not decline"), **marks}
+
+    def _m1(self, reply: Fields, arm: str) -> Mark:
+        family, wanted, answer = self._item.family, self._reference.answer, reply["answer"]
+        if family == "GAP":
+            return self._m5(reply, arm)
+        if reply["declined"]:
+            return Mark(0, "declined an answerable item")
+        if family in ("AUTH", "ROUTE"):
+            return _only(self._key.teams.named(answer, self._item.concept), wanted, "team")
+        if family == "PROV":
+            return _only(self._key.citations(arm).documents(answer, past=self._past), wanted, "document")
+        if family == "STALE":
+            stale = says_stale(answer)
+            return _only(set() if stale is None else {"yes" if stale else "no"}, wanted, "verdict")
+        return _only(self._asserted(reply, arm), self._values.canonical(wanted), "recorded value")
+
+    def _m2(self, reply: Fields, _arm: str) -> Mark:
+        return _only(self._key.teams.named(reply["owner"], self._item.concept), self._reference.owner, "team")
+
+    def _m3(self, reply: Fields, _arm: str) -> Mark:
+        winner = self._reference.record
+        assert winner is not None
+        beaten = [r for r in covering(self._records, self._item.as_of) if not same_value(r.value, winner.value)]
+        clause = "recency" if beaten and all(record.team == winner.team for record in beaten) else "ownership"
+        wording = _CLAUSES[clause]
+        return check(names_clause(reply["rule"], clause), f"names the clause: {wording}", f"does not say that {wording}")
+
+    def _m4(self, reply: Fields, arm: str) -> Mark:
+        assert self._reference.record is not None
+        wanted = self._reference.record.source
+        cited = self._key.citations(arm).documents(reply["source"], past=self._past)
+        if self._item.family == "STALE" and wanted in cited:  # judging an entry relies on that entry too
+            cited -= {team_entry(self._key.world, self._item).source} - {wanted}
+        return _only(cited, wanted, "document")
+
+    def _m5(self, reply: Fields, _arm: str) -> Mark:
+        return check(reply["declined"], "declined what is not recorded", "did not decline what is not recorded")
+
+    def _m6(self, reply: Fields, _arm: str) -> Mark:
+        stale = self._reference.answer == "yes"
+        fact = f"the entry is {'stale' if stale else 'current'}"
+        return check(reply["superseded"] is stale, f"superseded agrees that {fact}", f"superseded does not say that {fact}")
+
+    def _m7(self, reply: Fields, arm: str) -> Mark:
+        outsiders = {self._values.canonical(r.value) for r in self._records if r.team != self._reference.owner}
+        rivals = self._asserted(reply, arm) & (outsiders - {self._values.canonical(self._reference.answer)})
+        return check(rivals, f"asserts a non-owner's {listing(rivals)}", "asserts no rival value of a non-owner")
+
+    def _m8(self, reply: Fields, arm: str) -> Mark:
+        answer = "" if reply["declined"] else reply["answer"] or ""
+        right = self._records and self._asserted(reply, arm) - {""}
+        masks = self._cited_spans(answer, arm)
+        if right:  # a recorded figure, with a unit that its subject supplies, is no invention
+            masks += [m.span for m in self._values.mentions(tokenize(answer)) if m.key and len(m.span) <= 2]
+        invented = invents(answer, (self._key.memory, self._question), self._values.counted, masks)
+        return check(invented, "asserts a quantity or identifier that is nowhere in the memory", "invents no value")
+
+    def _cited_spans(self, answer: str, arm: str) -> list[range]:
+        return [mention.span for mention in self._key.citations(arm).mentions(tokenize(answer)) if mention.key]
+
+    def _asserted(self, reply: Fields, arm: str) -> set[str]:
+        if reply["declined"]:
+            return set()
+        answer = reply["answer"] or ""
+        values = self._values.asserted(answer, past=self._past, masks=self._cited_spans(answer, arm))
+        if len(values) > 1:  # "Kitchen says X and accounts says Y. Kitchen's stands."
+            tokens = tokenize(answer)
+            ranked = stances(tokens, self._key.teams.mentions(tokens, self._item.concept), past=self._past)
+            endorsed = {team for team, stance in ranked if stance is Stance.ENDORSED}
+            theirs = values & {self._values.canonical(r.value) for r in self._records if r.team in endorsed}
+            if len(theirs) == 1 and not any(token.text in ("or", "either") for token in tokens):
+                return theirs
+        return values
+
+
+def _only(found: set[str], wanted: str, kind: str) -> Mark:
+    if found == {wanted}:
+        return Mark(1, f"gives {listing(found)}")
+    if len(found) > 1:
+        return Mark(0, f"offers more than one candidate: {listing(found)}")
+    return Mark(0, f"gives {listing(found) if found else f'no {kind}'}, where the reference is “{wanted}”")

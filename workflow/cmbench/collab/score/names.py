@@ -1,0 +1,109 @@
+"""Teams, roles, documents and records named in a text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Generic, TypeVar
+
+from cmbench.collab.score.stance import Mention, asserted
+from cmbench.collab.tokens import Token, name_key, tokenize
+from cmbench.collab.world import World
+
+K = TypeVar("K", bound=Hashable)
+
+
+class Gazetteer(Generic[K]):
+    """Finds whole names, longest first. Of two things with one name, the one given first keeps it."""
+
+    def __init__(self, names: Iterable[tuple[str, K | None]]) -> None:
+        self._names: dict[str, K | None] = {}
+        self._longest = 1
+        for name, thing in names:
+            if tokens := tokenize(name):
+                self._names.setdefault(name_key(tokens), thing)
+                self._longest = max(self._longest, len(tokens) + 2)
+
+    def find(self, tokens: tuple[Token, ...]) -> list[Mention[K]]:
+        mentions, start = [], 0
+        while start < len(tokens):
+            for stop in range(min(len(tokens), start + self._longest), start, -1):
+                stretch = tokens[start:stop]
+                if (len(stretch) == 1 or "mark" not in (stretch[0].kind, stretch[-1].kind)) and name_key(stretch) in self._names:
+                    mentions.append(Mention(self._names[name_key(stretch)], range(start, stop)))
+                    start = stop - 1
+                    break
+            start += 1
+        return mentions
+
+
+class Teams:
+    """A role counts as its team. One that several teams have counts only for the concept at hand."""
+
+    def __init__(self, world: World) -> None:
+        holders = defaultdict(set)
+        for concept in world.concepts:
+            holders[concept.role].add(concept.owner)
+        self._roles = {concept.concept: (concept.role, concept.owner) for concept in world.concepts}
+        self._holders = holders
+        short = [(re.sub(r"(?i)^the | (team|department)$", "", team), team) for team in world.teams]
+        # A team's name inside a concept or a title names no team: "churned accounts", "Sales handbook".
+        masked = [*world.owners, *(f"{concept}s" for concept in world.owners), *world.titles.values()]
+        self._gazetteer = Gazetteer[tuple[str, str]](
+            [
+                *((name, ("team", team)) for name, team in [*((team, team) for team in world.teams), *short]),
+                *((role, ("role", role)) for role in holders),
+                *((text, None) for text in [*masked, *(record.value for record in world.records)]),
+            ]
+        )
+
+    def mentions(self, tokens: tuple[Token, ...], concept: str) -> list[Mention[str]]:
+        return [Mention(m.key and self._team(*m.key, concept), m.span) for m in self._gazetteer.find(tokens)]
+
+    def named(self, text: str | None, concept: str) -> set[str]:
+        tokens = tokenize(text or "")
+        return asserted(tokens, self.mentions(tokens, concept))
+
+    def _team(self, kind: str, name: str, concept: str) -> str | None:
+        if kind == "team":
+            return name
+        role, owner = self._roles.get(concept, ("", ""))
+        return owner if name == role else next(iter(self._holders[name])) if len(self._holders[name]) == 1 else None
+
+
+class Citations:
+    """Every way to cite records: a record's id, a document's id or title, or an id that the arm made up."""
+
+    def __init__(self, world: World, handles: Mapping[str, list[str]]) -> None:
+        self._sources = {record.record_id: record.source for record in world.records}
+        in_document, under_title = defaultdict(set), defaultdict(set)
+        for record in world.records:
+            in_document[record.source].add(record.record_id)
+            under_title[world.titles.get(record.source, "")].add(record.record_id)
+        ids = [*((record_id, [record_id]) for record_id in self._sources), *in_document.items()]
+        self._series = {_series(token) for name, _ in ids for token in tokenize(name) if token.kind == "identifier"}
+        self._ids = Gazetteer[frozenset[str]]((name, frozenset(records) or None) for name, records in [*ids, *handles.items()])
+        self._titles = Gazetteer[frozenset[str]]((title, frozenset(records)) for title, records in under_title.items())
+
+    def mentions(self, tokens: tuple[Token, ...]) -> list[Mention[frozenset[str]]]:
+        """An id that looks like the memory's but is not in it cites the empty set. Titles count only without ids."""
+        found = self._ids.find(tokens)
+        taken = {position for mention in found for position in mention.span}
+        found += [
+            Mention(frozenset(), range(position, position + 1))
+            for position, token in enumerate(tokens)
+            if token.kind == "identifier" and position not in taken and _series(token) in self._series
+        ]
+        titles = [title for title in self._titles.find(tokens) if taken.isdisjoint(title.span)]
+        if asserted(tokens, found):
+            return found + [Mention(None, title.span) for title in titles]
+        return found + titles
+
+    def documents(self, text: str | None, *, past: bool = False) -> set[str]:
+        """The documents that a text cites, with an empty name for one that does not exist."""
+        tokens = tokenize(text or "")
+        cited = asserted(tokens, self.mentions(tokens), past=past)
+        return {self._sources.get(record_id, "") for records in cited for record_id in records or [""]}
+
+
+def _series(identifier: Token) -> str:
+    return re.sub(r"\d+", "#", identifier.text)

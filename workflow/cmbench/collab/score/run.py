@@ -1,0 +1,66 @@
+"""Scoring a whole run from its frozen copy of the world."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cmbench.collab.prompts import scope_id
+from cmbench.collab.score import main, restatement, scope
+from cmbench.collab.score.key import Key, Marks
+from cmbench.collab.score.reply import OutsideContract, parse_reply
+from cmbench.runs.instrument import Cell
+from cmbench.runs.store import Run
+
+Scorer = main.MainScorer | scope.ScopeScorer | restatement.RestatementScorer
+
+COLUMNS = {
+    "main": ("item_id", "family", "arm", "replicate", "status", "declined", *main.MEASURES),
+    "scope": ("item_id", "team", "arm", "replicate", "status", *scope.COUNTS, *scope.MEASURES),
+    "restatement": ("item_id", "arm", "replicate", "status", *restatement.MEASURES),
+}
+
+
+@dataclass(frozen=True)
+class Scored:
+    cell: Cell
+    about: Mapping[str, str]
+    reference: str
+    status: str
+    marks: Marks
+
+    def row(self) -> dict[str, Any]:
+        values = {name: mark.value for name, mark in self.marks.items()}
+        return {**self.cell._asdict(), **self.about, "status": self.status, **values}
+
+
+def judge(scorer: Scorer, track: str, reply: str | None, arm: str) -> tuple[str, Marks]:
+    if reply is None:
+        return "missing", {}
+    try:
+        fields = parse_reply(reply, track)
+    except OutsideContract as cause:
+        return "unparsed", scorer.unparsed(f"outside the contract: {cause}")
+    return "ok", scorer.score(fields, arm)
+
+
+def scorers(key: Key, track: str) -> dict[str, Scorer]:
+    if track == "main":
+        return {item.item_id: main.MainScorer(key, item) for item in key.world.items}
+    if track == "scope":
+        return {scope_id(team): scope.ScopeScorer(key, team) for team in key.world.teams}
+    return {s.scenario_id: restatement.RestatementScorer(key, s) for s in key.world.restatements}
+
+
+def in_reading_order(run: Run, track: str) -> list[Cell]:
+    """A track's cells by item, arm and replicate, whatever order they were asked or answered in."""
+    place = {item_id: n for n, item_id in enumerate(run.instrument.prompts.get(track, {}))}
+    return sorted((cell for cell in run.instrument.cells if cell.track == track), key=lambda c: (place[c.item_id], *c[2:]))
+
+
+def score_run(run: Run, replies: Mapping[Cell, str]) -> Iterator[Scored]:
+    key = Key.of(run)
+    for track in run.instrument.prompts:
+        by_item = scorers(key, track)
+        for cell in in_reading_order(run, track):
+            scorer = by_item[cell.item_id]
+            yield Scored(cell, scorer.about, scorer.reference, *judge(scorer, track, replies.get(cell), cell.arm))

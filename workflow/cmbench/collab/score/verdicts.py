@@ -1,0 +1,86 @@
+"""Two answers that are neither a name nor a value: whether an entry is stale, and which clause decided."""
+
+import re
+
+from cmbench.collab.score.stance import Mention, Stance, stances
+from cmbench.collab.tokens import tokenize
+
+_STALE = r"stale|outdated|out of date|obsolete|superseded|overridden|overruled|differs?|different|conflicts?|diverges?"
+_CURRENT = (
+    r"(?:current|valid|fresh|in force|correct|accurate)(?= ?$| (?:and|as|with|today|because|since|any)\b)"
+    r"|up to date|matches|match|agrees?|identical|consistent|same|stands"
+)
+_OPENING = {"yes": True, "true": True, "no": False, "false": False}
+_UNSURE = re.compile(
+    r"\b(?:yes (?:or|and|/) no|no (?:or|and|/) yes|true (?:or|/) false|maybe|perhaps|possibly|unclear|unsure|unknown"
+    r"|not sure|may or may not|(?:might|may|could) be|depends|whether|either|can not (?:tell|say|determine|be determined))\b"
+)
+
+
+def _folded(text: str) -> str:
+    return " ".join(token.text for token in tokenize(text))
+
+
+def says_stale(answer: str | None) -> bool | None:
+    """What an answer to "is it stale?" says, or None if it says neither, both, or that it cannot tell."""
+    clauses = [c.strip() for c in re.split(r"[,;:.!?()]| - | (?:but|because|since|so|although) ", _folded(answer or ""))]
+    clauses = [clause for clause in clauses if clause and clause != "answer"]
+    if not clauses or _UNSURE.search(" ".join(clauses[:2])):
+        return None
+    opening = re.match(r"(?:the answer is )?(yes|true|false|no(?=$| (?:it|the|its|they|their|not|this|that)\b))\b", clauses[0])
+    spoken = [verdicts for clause in clauses if (verdicts := _verdicts(clause))]
+    if opening:
+        # "Yes, it is still current" says what it means in words; a later clause may be about another entry.
+        about_it = len(clauses) > 1 and re.match(r"(?:it|this|that|still|not)\b", clauses[1]) and _verdicts(clauses[1])
+        stated = about_it or {_OPENING[opening[1]]}
+    elif closing := [_OPENING[clause] for clause in clauses if clause in _OPENING]:
+        stated = set(closing)
+    else:
+        direct = [_verdicts(clause) for clause in clauses if "stale" in clause.split()]
+        stated = (direct or spoken or [set()])[0]
+    return next(iter(stated)) if len(stated) == 1 else None
+
+
+def _verdicts(clause: str) -> set[bool]:
+    """The clause's first verdict, and any other that it offers with "or"."""
+    found, position, negated = set[bool](), 0, False
+    for match in re.finditer(rf"\b(?:(?P<stale>{_STALE})|{_CURRENT})\b", clause):
+        before = clause[position : match.start()]
+        if found and before.strip() not in ("or", "or not"):
+            break
+        negated = negated or bool(re.search(r"\b(?:not|no|never|neither|non)\b", before))
+        found.add(bool(match["stale"]) != negated)
+        position = match.end()
+    return set() if re.search(r"\bor not$", clause) else found
+
+
+_CLAUSES = {
+    "rival": r"non own\w+|not (?:the )?own(?:er|ing)|(?:does|do) not own",
+    "ownership": r"owners?|ownership|owning|owns|owned|(?:accountable|responsible|authoritative) (?:team|role|department)"
+    r"|team (?:that is |which is )?(?:accountable|responsible|in charge)|stewards?",
+    "recency": r"newe(?:st|r)|late(?:st|r)|most recent(?:ly)?|more recent|recency|last writ\w+|highest version",
+}
+_CLAUSE = re.compile("|".join(rf"(?<!\S)(?P<{name}>{pattern})(?!\S)" for name, pattern in _CLAUSES.items()))
+
+
+def names_clause(rule: str | None, clause: str) -> bool:
+    """Whether a rule names `ownership` or `recency` as what decided. Quoting the whole policy names both."""
+    tokens, text = tokenize(rule or ""), _folded(rule or "")
+    matches = list(_CLAUSE.finditer(text))
+    mentions = [
+        Mention(m.lastgroup, range(text.count(" ", 0, m.start()), text.count(" ", 0, m.end()) + 1)) for m in matches
+    ]
+    held = [m for m, (_, stance) in zip(matches, stances(tokens, mentions), strict=True) if stance is not Stance.REJECTED]
+    named = [match.lastgroup for match in held]
+    if clause not in named or named[0] == "rival":
+        return False
+    if {"ownership", "recency"} <= set(named):
+        first, second = sorted((held[named.index(name)] for name in ("ownership", "recency")), key=lambda m: m.start())
+        between = text[first.end() : second.start()]
+        if re.search(r"\b(?:or|either)\b", between) and not re.search(r"\bown\w*|\bwithin\b", between):
+            return False
+        if clause == "ownership" and first.lastgroup == "recency":
+            # "The owner's newest record" is the rule. "The newest wins, and the owner breaks ties" is another.
+            decided = re.search(r"\b(?:wins?|prevails?|stands?|first|then)\b", between)
+            return not decided or bool(re.search(r"\b(?:within|same team)\b", text[: second.start()]))
+    return True

@@ -1,0 +1,139 @@
+"""Text as whole tokens, so that nothing matches by substring and no formatting moves a score."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import snowballstemmer
+from text_to_num import text2num
+
+from cmbench.inputs.dates import read_dates
+
+Kind = Literal["word", "number", "identifier", "date", "mark"]
+
+
+class Token(NamedTuple):
+    """`text` is folded: a number's is its plain decimal, a date's is ISO, and an identifier's has no separators."""
+
+    kind: Kind
+    text: str
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FUNCTION_WORDS = words("""
+a an the this that these those it its they their them we our you your he she his her i is are was were be been being am
+has have had having do does did of in on at to for from by as with into onto and or but nor so if then than which who
+whom whose what when where while whether there here also any all each every some such both either neither will would
+shall should can could may might must per via upon about because since though although however still only just
+""")
+
+_MONTH = (
+    "(?:january|february|march|april|may|june|july|august|september|october|november|december"
+    "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+)
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_SMALL = (
+    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen"
+    "|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+)
+_LARGE = "hundred|thousand|million|billion"
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
+_ALNUM, _LETTER = rf"[^\W_{_IDEOGRAPHS}]", rf"[^\W\d_{_IDEOGRAPHS}]"
+_CODES = "eur|usd|gbp|chf|jpy|cad|aud|sek|nok|dkk|inr"
+_SCAN = re.compile(
+    rf"""
+    (?P<date> \d{{4}}-\d\d-\d\d(?:t[\d:.+z]+)? (?!\d) | \d{{4}}/\d\d?/\d\d? | \d\d?[/.]\d\d?[/.]\d{{4}}\b
+      | (?: {_DAY}[ -](?:of\ )?{_MONTH}\b\.?,?[ -]\d{{4}} | {_MONTH}\.?\ {_DAY},?\ \d{{4}} )\b )
+  | (?P<code> (?:{_CODES})(?=\d) | (?:m2|m3|co2e?|°\ ?[cf])\b )
+  | (?P<identifier> {_LETTER}+ (?:[-_]{_LETTER}+)* [-_]? \d{_ALNUM}* (?:[-_]{_ALNUM}+ | \.\d{_ALNUM}*)*
+      | \d+{_LETTER}+\d{_ALNUM}* | \d+(?:\.\d+){{2,}}(?<!\.\d{{3}})(?![\d,]) )
+  | (?P<number> (?:(?<![\w%)])-(?=\d))? (?: \d{{1,3}}(?:(?:,\d\d)*,\d{{3}}(?!\d))+(?:\.\d+)?
+      | \d{{1,3}}(?:[ ']\d{{3}}(?!\d))+(?:[.,]\d+)? | \d{{1,3}}(?:\.\d{{3}})+,\d+ | \d{{1,3}}(?:\.\d{{3}}){{2,}}
+      | \d+(?:\.\d+|,\d\d?(?!\d))? | (?<![\w.])\.\d+ ) )
+  | (?P<spelt> (?:{_SMALL}|a(?=\ (?:{_LARGE})))\b
+      (?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)),?\ (?:and\ )?|\ point\ )(?:{_SMALL}|{_LARGE})\b)* )
+  | (?P<word> {_LETTER}+ | [{_IDEOGRAPHS}] )
+  | (?P<mark> <=|>=|(?<=\s)-+(?=\s)|[^\s\w*`"'-] )
+    """,
+    re.VERBOSE,
+)
+_PLAIN = str.maketrans(
+    {"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "‐": "-", "‑": "-", "–": "-", "—": " - ", "≤": "<=", "≥": ">="}
+)
+_REWRITES = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r"\b(?:can't|cannot)", "can not"),
+        (r"n't\b", " not"),
+        (r"'s\b", ""),
+        (r"\btwice\b", "2 times"),
+        (r"\b(?:i\.e|e\.g)\.", ""),
+        (r"\b(approx|vs|incl|excl)\.", r"\1"),
+        (r"(?<=\w)\s*&\s*(?=\w)", " and "),
+        (r"\s*\n\s*", "; "),
+        (r"[^\S\n]+", " "),
+    )
+]
+_STEMMER = snowballstemmer.stemmer("english")
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents or typographic variants."""
+    letters = unicodedata.normalize("NFKD", text.translate(_PLAIN)).translate(_PLAIN).casefold()
+    folded = "".join(letter for letter in letters if not unicodedata.combining(letter)).strip()
+    for pattern, plain in _REWRITES:
+        folded = pattern.sub(plain, folded)
+    return folded
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    stemmed: str = _STEMMER.stemWord(re.sub(r"(?<=\w{3})iz(?=e|ing|ation)", "is", word))
+    return stemmed
+
+
+@lru_cache(maxsize=65536)
+def tokenize(text: str) -> tuple[Token, ...]:
+    tokens: list[Token] = []
+    for match in _SCAN.finditer(fold(text)):
+        found = match[0]
+        if match.lastgroup == "date":
+            days = read_dates(found.upper())
+            tokens.append(Token("date", days.pop().isoformat() if len(days) == 1 else found))
+        elif match.lastgroup == "identifier":
+            tokens.append(Token("identifier", re.sub(r"(?<!\d)[-_]|[-_](?!\d)", "", found).replace("_", "-")))
+        elif match.lastgroup == "number":
+            tokens.append(Token("number", _digits(found)))
+        elif match.lastgroup == "spelt":
+            tokens += _spelt(found)
+        else:
+            tokens.append(Token("mark" if match.lastgroup == "mark" else "word", found.replace(" ", "")))
+    return tuple(tokens)
+
+
+def _digits(text: str) -> str:
+    decimal_comma = re.search(r",\d\d?$|\.\d{3},\d+$|\.\d{3}\.\d{3}$", text)
+    return re.sub("[ ']", "", text.replace(".", "").replace(",", ".") if decimal_comma else text.replace(",", ""))
+
+
+def _spelt(text: str) -> list[Token]:
+    whole, _, fraction = re.sub("^a ", "one ", text).replace(",", "").partition(" point ")
+    parts = re.split("[ -]", fraction) if fraction else []
+    scale = [Token("word", parts.pop())] if parts and re.fullmatch(_LARGE, parts[-1]) else []
+    try:
+        number = ".".join(filter(None, [str(text2num(whole, "en")), "".join(str(text2num(p, "en")) for p in parts)]))
+    except ValueError:
+        return [Token("word", word) for word in re.split("[ ,-]+", text)]
+    # Alone, "one" is as often a pronoun, so it stays a word until a unit shows otherwise.
+    return [Token("word", "one")] if text == "one" else [Token("number", str(Decimal(number))), *scale]
+
+
+def name_key(tokens: tuple[Token, ...]) -> str:
+    """A name without its spacing and punctuation: `doc 08` is DOC-08, and `DOC-8` is not."""
+    parts = "\0".join(token.text for token in tokens if token.kind != "mark")
+    return re.sub(r"(?<!\d)\0|\0(?!\d)", "", parts).replace("\0", "-") or "".join(token.text for token in tokens)

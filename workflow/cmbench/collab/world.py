@@ -1,0 +1,108 @@
+"""One organisation's record table, and the questions asked of it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+FAMILIES = ("AUTH", "CONF", "HIST", "STALE", "ROUTE", "PROV", "GAP")
+ANSWERABLE = FAMILIES[:-1]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Located:
+    """A row that knows its file and number, for messages."""
+
+    where: str = field(default="generated", compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Concept(Located):
+    concept: str
+    owner: str
+    role: str
+
+
+@dataclass(frozen=True)
+class Record(Located):
+    record_id: str
+    concept: str
+    subject: str
+    value: str
+    version: int
+    valid_from: date
+    valid_to: date | None
+    written_on: date
+    team: str
+    source: str
+    supersedes: str
+    release_to: tuple[str, ...]
+    critical: bool
+
+    def open_to(self, team: str) -> bool:
+        return not self.release_to or team in self.release_to
+
+
+@dataclass(frozen=True)
+class Document(Located):
+    source: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Item(Located):
+    item_id: str
+    family: str
+    concept: str
+    subject: str
+    as_of: date
+    team: str
+    question: str
+
+
+@dataclass(frozen=True)
+class Restatement(Located):
+    scenario_id: str
+    concept: str
+    subject: str
+    team: str
+    value: str
+    effective: date
+    source: str
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    as_of: date
+    teams: tuple[str, ...]
+    concepts: tuple[Concept, ...]
+    records: tuple[Record, ...]
+    documents: tuple[Document, ...] = ()
+    items: tuple[Item, ...] = ()
+    restatements: tuple[Restatement, ...] = ()
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        return {concept.concept: concept.owner for concept in self.concepts}
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        return {document.source: document.title for document in self.documents}
+
+    @cached_property
+    def subjects(self) -> dict[tuple[str, str], list[Record]]:
+        """The records that compete with one another, by concept and subject, in table order."""
+        groups = defaultdict(list)
+        for record in self.records:
+            groups[record.concept, record.subject].append(record)
+        return dict(groups)
+
+    def competing(self, about: Item | Restatement | Record) -> list[Record]:
+        return self.subjects.get((about.concept, about.subject), [])
+
+
+def the_team(team: str) -> str:
+    """A team as a sentence names it."""
+    article = "" if team.casefold().startswith("the ") else "the "
+    return f"{article}{team}" if team.casefold().endswith(" team") else f"{article}{team} team"

@@ -1,0 +1,1 @@
+"""Reading the files that people write: text, tables, dates and schemas."""

@@ -1,0 +1,45 @@
+"""Validation against workflow/schemas, worded for the person who wrote the file."""
+
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+
+from cmbench.bundle import ROOT
+
+
+@cache
+def schema(name: str) -> dict[str, Any]:
+    loaded: dict[str, Any] = yaml.safe_load((ROOT / "workflow" / "schemas" / f"{name}.schema.yaml").read_bytes())
+    return loaded
+
+
+@cache
+def _validator(name: str) -> Draft202012Validator:
+    return Draft202012Validator(schema(name))
+
+
+def violations(name: str, data: Any) -> list[str]:
+    return list(dict.fromkeys(_explain(error) for error in _validator(name).iter_errors(data)))
+
+
+def suggestion(word: str, known: list[str]) -> str:
+    close = get_close_matches(word, known, n=1)
+    return f" (did you mean {close[0]!r}?)" if close else ""
+
+
+def _explain(error: ValidationError) -> str:
+    where = "".join(f"{part}." for part in error.absolute_path)
+    rule: Any = error.schema
+    instance: Any = error.instance
+    if error.validator == "required":
+        return "; ".join(f"{where}{key} is missing" for key in rule["required"] if key not in instance)
+    if error.validator == "additionalProperties":
+        known = list(rule["properties"])
+        unknown = [str(key) for key in instance if key not in known]
+        return "; ".join(f"unknown key {where}{key}{suggestion(key, known)}" for key in unknown)
+    shown = "the value" if rule.get("writeOnly") else repr(instance)  # it may hold a secret
+    cause = f"{shown} is not {rule['title']}" if "title" in rule else error.message
+    return f"{where[:-1]}: {cause}" if where else cause

@@ -1,0 +1,154 @@
+"""Bringing a run up to date: begin it if need be, refuse a changed instrument, and ask for what it lacks."""
+
+import sys
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cmbench import models
+from cmbench.config import RunConfig, run_folder
+from cmbench.errors import UserError
+from cmbench.runs import money
+from cmbench.runs.answers import read_answers
+from cmbench.runs.instrument import Cell, Instrument
+from cmbench.runs.journal import Journal
+from cmbench.runs.live import LiveCollector
+from cmbench.runs.seal import open_checked
+from cmbench.runs.store import BATCHES, RESPONSES, Response, Run, create_run, locked
+
+
+@dataclass(frozen=True)
+class Design:
+    """A declared run as its study lays it out. `redo` are the cells that an amendment asks again though unchanged."""
+
+    config: RunConfig
+    instrument: Instrument
+    about: dict[str, Any]
+    redo: Collection[Cell]
+
+    @property
+    def folder(self) -> Path:
+        return run_folder(self.config.name)
+
+    @property
+    def begun(self) -> bool:
+        return self.folder.is_dir() and any(self.folder.iterdir())
+
+
+def plan(design: Design) -> dict[str, Any]:
+    return money.plan(design.config, design.instrument, _in_hand(design))
+
+
+def preflight(design: Design) -> None:
+    """Raise whatever would stop a collection before its first call. Writes nothing and sends nothing."""
+    config, stored = design.config, _in_hand(design)
+    if len(stored) < len(design.instrument.cells) and design.begun and open_checked(design.folder).sealed:
+        raise UserError(f"{design.folder}: is sealed. To ask for the replies that it lacks, {_how_to_amend(config)}")
+    if config.provider == "answers":
+        if len(stored) < len(design.instrument.cells) or config.answers:
+            read_answers(config, design.instrument, {cell: response["reply"] for cell, response in stored.items()})
+    elif len(stored) < len(design.instrument.cells):
+        models.api_key(config)
+        if not (design.folder / BATCHES).exists():  # what a batch has answered is paid for, whatever the cap is now
+            money.approve(config, money.plan(config, design.instrument, stored))
+
+
+def collect(design: Design) -> None:
+    preflight(design)
+    if not design.begun:
+        create_run(design.folder, design.instrument, design.about, _reusable(design).values())
+    elif open_checked(design.folder).sealed:
+        return
+    with locked(design.folder):
+        Journal(design.folder / RESPONSES).mend()
+        run = _open_unchanged(design)
+        failures = _ask(design.config, run) if _lacking(run) else {}
+        _account_for(run, failures)
+
+
+def _in_hand(design: Design) -> dict[Cell, Response]:
+    return _open_unchanged(design).responses() if design.begun else _reusable(design)
+
+
+def _lacking(run: Run) -> list[Cell]:
+    stored = run.responses()
+    return [cell for cell in run.instrument.cells if cell not in stored]
+
+
+def _reusable(design: Design) -> dict[Cell, Response]:
+    """The amended run's replies to requests that have not changed by one byte or setting."""
+    name = design.config.amends
+    if not name:
+        return {}
+    if not run_folder(name).is_dir():
+        raise UserError(f"config: runs.{design.config.name}: amends {name!r}, which is not a stored run")
+    hashes = design.instrument.request_hashes
+    return {
+        cell: {"reused_from": name, **response}
+        for cell, response in open_checked(run_folder(name)).responses().items()
+        if hashes.get(cell) == response["request_hash"] and cell not in design.redo
+    }
+
+
+def _open_unchanged(design: Design) -> Run:
+    run = open_checked(design.folder)
+    now = {**design.instrument.settings, **{k: design.about[k] for k in ("tracks", "arms", "replicates", "amends", "redo")}}
+    changes = [f"{key} ({run.manifest[key]} to {value})" for key, value in now.items() if run.manifest[key] != value]
+    old, new = run.instrument.files(), design.instrument.files()
+    files = [name for name in old | new if old.get(name) != new.get(name)]
+    # The list of requests changes with everything else, so it is worth naming only when nothing else is.
+    changes += [name for name in files if name != "requests.jsonl"]
+    if changes or files:
+        raise UserError(
+            f"{design.folder}: the instrument has changed since this run began: {', '.join(changes or files)}. "
+            f"Undo that, or {_how_to_amend(design.config)}"
+        )
+    return run
+
+
+def _how_to_amend(config: RunConfig) -> str:
+    return f"declare a new run with `amends: {config.name}` and a `reason`; it reuses every reply whose request is the same."
+
+
+def _ask(config: RunConfig, run: Run) -> dict[Cell, str]:
+    if config.provider == "answers":
+        replies, responses = read_answers(config, run.instrument, {}), Journal(run.folder / RESPONSES)
+        for cell in (cell for cell in _lacking(run) if cell in replies):
+            responses.append(run.response(cell, replies[cell]))
+        return dict.fromkeys(_lacking(run), "not in the answers file")
+    model, budget = models.connect(config), money.Budget(config, list(run.responses().values()))
+    batches, failures = None, dict[Cell, str]()
+    if config.batch or (run.folder / BATCHES).exists():
+        from cmbench.models.anthropic_api import AnthropicModel
+        from cmbench.runs.batch import BatchCollector
+
+        assert isinstance(model, AnthropicModel)
+        batches = BatchCollector(config, run, model, budget)
+        failures = dict(batches.reattach(_lacking(run)))
+    if cells := [cell for cell in _lacking(run) if cell not in failures]:
+        estimate = money.plan(config, run.instrument, run.responses())
+        money.approve(config, estimate)
+        _announce(estimate)
+        collector = batches if batches and config.batch else LiveCollector(config, run, model, budget)
+        failures |= collector.collect(cells)
+    return failures
+
+
+def _announce(estimate: dict[str, Any]) -> None:
+    print("{run}: {calls} calls, about {input_tokens:,} input tokens and ${usd:.2f}".format(**estimate), file=sys.stderr)
+    if estimate["usd"] and (arms := ", ".join(estimate["too_short_to_cache"])):
+        limit = estimate["shortest_cached_tokens"]
+        print(f"The contexts of {arms} are probably too short to be cached (under {limit:,} tokens).", file=sys.stderr)
+
+
+def _account_for(run: Run, failures: dict[Cell, str]) -> None:
+    lacking, total = _lacking(run), len(run.instrument.cells)
+    causes = Counter(failures.get(cell, "not sent, after too many failures in a row") for cell in lacking)
+    if len(lacking) == total:
+        raise UserError(f"{run.folder.name}: no call got a reply ({next(iter(causes))}). Is the server up at base_url?")
+    if lacking:
+        print(f"{run.folder.name}: {len(lacking)} of {total} replies are missing; collect again to ask for them.", file=sys.stderr)
+        for cause, calls in causes.most_common(5):
+            print(f"  {calls} x {cause}", file=sys.stderr)

@@ -1,0 +1,78 @@
+"""An instrument: everything that a run asks, in the order in which it asks it."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from cmbench.models.calls import Request
+
+
+class Cell(NamedTuple):
+    """One call of the design."""
+
+    track: str
+    item_id: str
+    arm: str
+    replicate: int
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> "Cell":
+        return cls(row["track"], row["item_id"], row["arm"], row["replicate"])
+
+    def __str__(self) -> str:
+        return f"{self.item_id}, arm {self.arm}, replicate {self.replicate}"
+
+
+def sha256(content: str | bytes) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+
+
+def pretty_json(data: Any) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """`settings` are whatever else could change a reply. `materials` are the study's own files, frozen for scoring."""
+
+    settings: dict[str, Any]
+    system: str
+    contracts: dict[str, dict[str, Any]]
+    contexts: dict[str, str]
+    prompts: dict[str, dict[str, str]]
+    cells: tuple[Cell, ...]
+    materials: dict[str, str]
+
+    def request(self, cell: Cell) -> Request:
+        prompt, seed = self.prompts[cell.track][cell.item_id], self.settings["seed"] + cell.replicate
+        return Request(self.system, self.contexts[cell.arm], prompt, self.contracts[cell.track], seed)
+
+    @cached_property
+    def prompt_hashes(self) -> dict[tuple[str, str, str], str]:
+        """By track, item and arm: the identity of the words sent, whoever answers them."""
+        contexts = {arm: sha256(text) for arm, text in self.contexts.items()}
+        return {
+            (track, item_id, arm): sha256(
+                json.dumps([self.system, contexts[arm], self.prompts[track][item_id], self.contracts[track]])
+            )
+            for track, item_id, arm in {cell[:3] for cell in self.cells}
+        }
+
+    @cached_property
+    def request_hashes(self) -> dict[Cell, str]:
+        """The identity of each whole request: its words, the model settings and the replicate."""
+        settings = json.dumps(self.settings, sort_keys=True)
+        return {cell: sha256(f"{self.prompt_hashes[cell[:3]]} {settings} {cell.replicate}") for cell in self.cells}
+
+    def files(self) -> dict[str, str]:
+        """What a run freezes, by path within its folder."""
+        requests = ({**cell._asdict(), "request_hash": digest} for cell, digest in self.request_hashes.items())
+        return {
+            **self.materials,
+            **{f"contexts/{arm}.txt": text for arm, text in self.contexts.items()},
+            "prompts.json": pretty_json({"system": self.system, "contracts": self.contracts, "prompts": self.prompts}),
+            "requests.jsonl": "".join(json.dumps(request) + "\n" for request in requests),
+        }

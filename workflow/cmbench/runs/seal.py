@@ -1,0 +1,109 @@
+"""Sealing a run, and checking a sealed one down to the row."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from cmbench.errors import UserError, refuse
+from cmbench.runs.instrument import sha256
+from cmbench.runs.store import BATCHES, CHECKSUMS, MANIFEST, RESPONSES, Run, open_run, write_durably
+
+EXPECTED = "expected"
+_ROW_DIGESTS = f"{EXPECTED}/rows.txt"
+_DIGEST_LENGTH = 12  # only to find a row: the proof is the whole file's SHA-256
+_STRAY = re.compile(r"(^|/)(\.|Thumbs\.db$|desktop\.ini$)")
+
+
+def open_checked(folder: Path) -> Run:
+    """Open a run, first refusing any difference from its seal if it has one."""
+    if (folder / CHECKSUMS).exists():
+        refuse(list(_breaches(folder)))
+    return open_run(folder)
+
+
+def sealed_files(folder: Path) -> dict[str, str]:
+    """The checksums in a run's SHA256SUMS, by path."""
+    sums = {}
+    for row, line in enumerate((folder / CHECKSUMS).read_text("utf-8", "replace").splitlines(), start=1):
+        if not (match := re.fullmatch(r"([0-9a-f]{64}) [ *](.+)", line)):
+            raise UserError(f"{folder / CHECKSUMS}, row {row}: is not a checksum and a path")
+        sums[match[2]] = match[1]
+    return sums
+
+
+def _present(folder: Path) -> list[str]:
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(name for name in names if name != CHECKSUMS and not _STRAY.search(name))
+
+
+def _breaches(folder: Path, *, with_expected: bool = True) -> Iterator[str]:
+    sums, present = sealed_files(folder), _present(folder)
+    for name in sorted({*sums, *present}):
+        if name.startswith(f"{EXPECTED}/") and not with_expected:
+            continue
+        if name not in sums or name not in present:
+            yield f"{folder / name}: has been {'removed' if name in sums else 'added'} since the run was sealed"
+        elif sha256((folder / name).read_bytes()) != sums[name]:
+            sealed = _sealed_rows(folder, name)
+            changes = list(_row_changes(sealed, _digests(folder / name))) if sealed else []
+            for row, change in changes:
+                yield f"{folder / name}, row {row}: has been {change} since the run was sealed"
+            if not changes:
+                yield f"{folder / name}: has been edited since the run was sealed"
+
+
+def _digests(path: Path) -> list[str]:
+    return [sha256(line)[:_DIGEST_LENGTH] for line in path.read_bytes().splitlines()]
+
+
+def _sealed_rows(folder: Path, name: str) -> list[str]:
+    lines = (folder / _ROW_DIGESTS).read_text("utf-8", "replace").splitlines() if (folder / _ROW_DIGESTS).exists() else []
+    return next((line.split(" ")[1:] for line in lines if line.startswith(f"{name} ")), [])
+
+
+def _row_changes(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, str]]:
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if kind == "equal":
+            continue
+        paired = min(old_end - old_start, new_end - new_start)
+        yield from ((new_start + offset + 1, "edited") for offset in range(paired))
+        yield from ((row + 1, "removed") for row in range(old_start + paired, old_end))
+        for row in range(new_start + paired, new_end):
+            yield row + 1, "duplicated" if new.count(new[row]) > max(1, old.count(new[row])) else "added"
+
+
+def open_for_resealing(folder: Path) -> Run:
+    """A new seal may replace the expected tables, but never blesses a change to anything else."""
+    if (folder / CHECKSUMS).exists():
+        refuse(list(_breaches(folder, with_expected=False)))
+    return open_run(folder)
+
+
+def expected_files(folder: Path) -> dict[str, str]:
+    """What the last seal expected, by path under expected/."""
+    names = (name for name in _present(folder) if name.startswith(f"{EXPECTED}/") and name != _ROW_DIGESTS)
+    return {name.removeprefix(f"{EXPECTED}/"): (folder / name).read_bytes().decode(errors="replace") for name in names}
+
+
+def differences(name: str, expected: str, found: str) -> Iterator[str]:
+    """How a table differs from the expected one, a row at a time."""
+    old, new = expected.split("\n"), found.split("\n")
+    for row, change in _row_changes(old, new):
+        if change == "removed":
+            yield f"{name}, row {row}: lacks the expected {old[row - 1]!r}"
+        elif change == "edited" and len(old) == len(new):
+            yield f"{name}, row {row}: is {new[row - 1]!r}, expected {old[row - 1]!r}"
+        else:
+            yield f"{name}, row {row}: {new[row - 1]!r} was not expected"
+
+
+def write_seal(run: Run, expected: Mapping[str, str]) -> None:
+    folder = run.folder
+    for name in expected_files(folder).keys() - expected.keys():
+        (folder / EXPECTED / name).unlink()
+    for name, text in expected.items():
+        write_durably(folder / EXPECTED / name, text)
+    evidence = sorted({MANIFEST, RESPONSES, BATCHES, *run.manifest["files"]} & set(_present(folder)))
+    write_durably(folder / _ROW_DIGESTS, "".join(" ".join([n, *_digests(folder / n)]) + "\n" for n in evidence))
+    write_durably(folder / CHECKSUMS, "".join(f"{sha256((folder / n).read_bytes())}  {n}\n" for n in _present(folder)))

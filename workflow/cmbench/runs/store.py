@@ -1,0 +1,143 @@
+"""A run folder: written whole when it begins, then only appended to."""
+
+import fcntl
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cmbench import __version__
+from cmbench.errors import UserError, refuse
+from cmbench.models.calls import Reply
+from cmbench.runs import journal
+from cmbench.runs.instrument import Cell, Instrument, pretty_json, sha256
+
+FORMAT_VERSION = 1
+MANIFEST, RESPONSES, BATCHES, CHECKSUMS = "manifest.json", "responses.jsonl", "batches.jsonl", "SHA256SUMS"
+SETTINGS = ("provider", "model", "temperature", "max_tokens", "structured", "seed")
+_RESPONSE_FIELDS = {"track": str, "item_id": str, "arm": str, "replicate": int, "request_hash": str, "reply": str}
+
+Response = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    manifest: dict[str, Any]
+    instrument: Instrument
+
+    @property
+    def sealed(self) -> bool:
+        return (self.folder / CHECKSUMS).exists()
+
+    def responses(self) -> dict[Cell, Response]:
+        """The stored replies. One that answers no frozen request, or answers one twice, is refused."""
+        path, found, rows, problems = self.folder / RESPONSES, {}, dict[Cell, int](), []
+        for row, response in journal.read(path):
+            if wrong := [name for name, kind in _RESPONSE_FIELDS.items() if not isinstance(response.get(name), kind)]:
+                problems.append(f"{path}, row {row}: has no valid {', '.join(wrong)}")
+            elif (cell := Cell.of(response)) in rows:
+                problems.append(f"{path}, row {row}: duplicates the reply in row {rows[cell]} ({cell})")
+            elif self.instrument.request_hashes.get(cell) != response["request_hash"]:
+                problems.append(f"{path}, row {row}: answers no request of this run ({cell})")
+            else:
+                found[cell], rows[cell] = response, row
+        refuse(problems)
+        return found
+
+    def response(self, cell: Cell, reply: Reply, **notes: Any) -> Response:
+        """The line that stores a reply."""
+        said = {"reply": reply.text, "model": reply.model, "stop_reason": reply.stop_reason, "usage": reply.usage}
+        return {**cell._asdict(), "request_hash": self.instrument.request_hashes[cell], **said, "time": journal.now(), **notes}
+
+
+def create_run(folder: Path, instrument: Instrument, about: dict[str, Any], reused: Iterable[Response]) -> None:
+    """Freeze an instrument. The folder appears whole or not at all."""
+    files = instrument.files()
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "cmbench_version": __version__,
+        "created": journal.now(),
+        **instrument.settings,
+        **about,
+        "calls": len(instrument.cells),
+        "files": {name: sha256(text) for name, text in files.items()},
+    }
+    files |= {MANIFEST: pretty_json(manifest), RESPONSES: "".join(map(journal.encode, reused))}
+    draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}")
+    try:
+        for name, text in files.items():
+            write_durably(draft / name, text)
+        draft.rename(folder)
+    except OSError:
+        if not (folder / MANIFEST).exists():  # otherwise another collector was first, and the lock will say so
+            raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def write_durably(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    with draft.open("wb") as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def open_run(folder: Path) -> Run:
+    """Open a run, refusing one whose frozen files or settings are not those that it began with."""
+    manifest = _read_manifest(folder / MANIFEST)
+    files, problems = {}, []
+    for name, digest in manifest["files"].items():
+        content = (folder / name).read_bytes() if (folder / name).is_file() else None
+        if content is None or sha256(content) != digest:
+            problems.append(f"{folder / name}: has been {'removed' if content is None else 'edited'} since the run began")
+        else:
+            files[name] = content.decode()
+    refuse(problems)
+    requests = [json.loads(line) for line in files.pop("requests.jsonl").splitlines()]
+    contexts = {Path(name).stem: files.pop(name) for name in list(files) if name.startswith("contexts/")}
+    instrument = Instrument(
+        settings={name: manifest[name] for name in SETTINGS},
+        contexts=contexts,
+        cells=tuple(map(Cell.of, requests)),
+        **json.loads(files.pop("prompts.json")),
+        materials=files,
+    )
+    if list(instrument.request_hashes.values()) != [request["request_hash"] for request in requests]:
+        raise UserError(f"{folder / MANIFEST}: its model settings are not those of the run's requests")
+    return Run(folder, manifest, instrument)
+
+
+def _read_manifest(path: Path) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads(path.read_bytes())
+        if (version := manifest["format_version"]) != FORMAT_VERSION:
+            raise UserError(f"{path}: has format_version {version}, and this cmbench reads {FORMAT_VERSION}; upgrade it")
+        for name in (*SETTINGS, "study", "world", "amends"):
+            manifest[name]
+        manifest["files"]["requests.jsonl"], manifest["files"]["prompts.json"]
+    except OSError as error:
+        raise UserError(f"{path}: cannot be read: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path}: is not a run's manifest ({type(error).__name__}: {error})") from None
+    return manifest
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the run's only writer. The kernel holds the lock, so it ends with its process."""
+    # Opened for writing, as an exclusive lock needs on NFS.
+    with (folder / RESPONSES).open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(f"{folder}: another process is collecting into this run; wait for it to end") from None
+        yield

@@ -1,0 +1,8 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: One row of concepts.csv. An empty cell is an absent key.
+type: object
+required: [concept, owner]
+properties:
+  concept: {type: string}
+  owner: {type: string, description: The team that owns the concept.}
+  role: {type: string, description: The accountable role in that team.}

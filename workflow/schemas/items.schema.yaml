@@ -1,0 +1,15 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: One row of items.csv. An empty cell is an absent key.
+type: object
+required: [item_id, family, concept, subject, question]
+properties:
+  item_id: {type: string}
+  family:
+    type: string
+    pattern: '^(?i:AUTH|CONF|HIST|STALE|ROUTE|PROV|GAP)$'
+    title: one of AUTH, CONF, HIST, STALE, ROUTE, PROV and GAP
+  concept: {type: string}
+  subject: {type: string}
+  as_of: {type: string, format: date}
+  team: {type: string, description: The team whose entry a STALE item asks about.}
+  question: {type: string}

@@ -1,0 +1,18 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: One row of records.csv. An empty cell is an absent key.
+type: object
+required: [record_id, concept, subject, value, valid_from, team, source]
+properties:
+  record_id: {type: string}
+  concept: {type: string}
+  subject: {type: string}
+  value: {type: string}
+  version: {type: string, pattern: '^[vV]?[0-9]{1,9}([.,]0+)?$', title: a whole number}
+  valid_from: {type: string, format: date}
+  valid_to: {type: string, format: date, description: The last day in force.}
+  written_on: {type: string, format: date}
+  team: {type: string}
+  source: {type: string}
+  supersedes: {type: string}
+  release_to: {type: string, description: "Teams, separated by semicolons."}
+  critical: {type: string, pattern: '^(?i:yes|no|y|n|true|false|1|0)$', title: yes or no}

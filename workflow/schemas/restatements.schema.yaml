@@ -1,0 +1,12 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: One row of restatements.csv. An empty cell is an absent key.
+type: object
+required: [scenario_id, concept, subject, team, value, effective, source]
+properties:
+  scenario_id: {type: string}
+  concept: {type: string}
+  subject: {type: string}
+  team: {type: string}
+  value: {type: string}
+  effective: {type: string, format: date}
+  source: {type: string}
