@@ -23,6 +23,14 @@ runs:
     timeout: 1800
     provenance:
       weights: HuggingFaceTB/SmolLM2-1.7B-Instruct at revision 31b70e2e869a7173562077fd711b654946d38674
+      quantisation: Q4_0, by llama-quantize from an f16 conversion
+      gguf_sha256: e046bb6f67c19d3c9cd7ccac1e1f314605384346c6ad54a57716d9c9c9c61f8b
+      server: llama.cpp llama-server at commit 0c1e57098, from the source of llama-cpp-python 0.3.36, built with GCC 12.2.0
+      server_flags: >-
+        -t 2 -c 49152 -np 6 --no-kv-unified --cache-ram 0 -fa off --spec-type ngram-mod
+        --spec-ngram-mod-n-match 3 --spec-ngram-mod-n-min 1 --spec-ngram-mod-n-max 3
+      server_sampling: the server's defaults, top_k 40, top_p 0.95 and min_p 0.05
+      hardware: 2 virtual cores of an AMD EPYC with AVX-512, no GPU
 
 # US dollars per million tokens. A batch costs half.
 prices:
