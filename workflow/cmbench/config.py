@@ -69,6 +69,17 @@ class Config:
         declared = self.data["runs"][name]
         return RunConfig(name=name, **{"price": self.data["prices"].get(declared["model"]), **declared})
 
+    def about(self, name: str) -> dict[str, Any]:
+        """The part of the config that one run depends on."""
+        run = self.data["runs"][name]
+        worlds = {world: folder for world, folder in self.data["worlds"].items() if world == run["world"]}
+        return {"worlds": worlds, "runs": {name: run}, "prices": self.data["prices"], "readings": self.readings}
+
+    def analysis(self, name: str) -> dict[str, Any]:
+        """How a run's tables are to be made. Where the config withholds nothing by name, the run's seal decides."""
+        readings = {key: value for key, value in self.readings.items() if key != "track_arms"}
+        return {**readings, "withhold": self.data["runs"].get(name, {}).get("withhold")}
+
     def worlds(self) -> dict[str, Path]:
         named = {name: Path(folder).expanduser() for name, folder in self.data["worlds"].items()}
         return _resources("worlds", "world.yaml") | named

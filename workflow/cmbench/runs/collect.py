@@ -38,7 +38,9 @@ class Design:
 
 
 def plan(design: Design) -> dict[str, Any]:
-    return money.plan(design.config, design.instrument, _in_hand(design))
+    """The plan of a run that has not begun. Until the run that it amends is stored, it reuses nothing."""
+    amended = design.config.amends
+    return money.plan(design.config, design.instrument, _reusable(design) if amended and run_folder(amended).is_dir() else {})
 
 
 def preflight(design: Design) -> None:
@@ -137,7 +139,7 @@ def _ask(config: RunConfig, run: Run) -> dict[Cell, str]:
 
 
 def _announce(estimate: dict[str, Any]) -> None:
-    print("{run}: {calls} calls, about {input_tokens:,} input tokens and ${usd:.2f}".format(**estimate), file=sys.stderr)
+    print("{run}: {calls_left} calls to make, for about ${usd_left:.2f}".format(**estimate), file=sys.stderr)
     if estimate["usd"] and (arms := ", ".join(estimate["too_short_to_cache"])):
         limit = estimate["shortest_cached_tokens"]
         print(f"The contexts of {arms} are probably too short to be cached (under {limit:,} tokens).", file=sys.stderr)

@@ -50,6 +50,11 @@ class Instrument:
         prompt, seed = self.prompts[cell.track][cell.item_id], self.settings["seed"] + cell.replicate
         return Request(self.system, self.contexts[cell.arm], prompt, self.contracts[cell.track], seed)
 
+    def in_reading_order(self, track: str) -> list[Cell]:
+        """A track's cells by item, arm and replicate, whatever order they were asked or answered in."""
+        place = {item_id: n for n, item_id in enumerate(self.prompts.get(track, {}))}
+        return sorted((cell for cell in self.cells if cell.track == track), key=lambda c: (place[c.item_id], *c[2:]))
+
     @cached_property
     def prompt_hashes(self) -> dict[tuple[str, str, str], str]:
         """By track, item and arm: the identity of the words sent, whoever answers them."""

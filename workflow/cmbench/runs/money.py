@@ -55,8 +55,22 @@ def _input_tokens(request: Request) -> int:
 
 
 def plan(run: RunConfig, instrument: Instrument, stored: Mapping[Cell, Response]) -> dict[str, Any]:
-    """An estimate for the calls that the run still has to make."""
-    cells = [cell for cell in instrument.cells if cell not in stored]
+    """An estimate for every call that the run pays for, and for those that it has still to make."""
+    bought = [cell for cell in instrument.cells if "reused_from" not in stored.get(cell, {})]
+    left = _estimate(run, instrument, [cell for cell in bought if cell not in stored])
+    return {
+        "run": run.name,
+        "model": instrument.settings["model"],
+        **_estimate(run, instrument, bought),
+        "calls_reused": len(instrument.cells) - len(bought),
+        "calls_left": left["calls"],
+        "usd_left": left["usd"],
+        "usd_spent": round(spent(stored.values()), 6),
+        "max_usd": run.max_usd,
+    }
+
+
+def _estimate(run: RunConfig, instrument: Instrument, cells: Sequence[Cell]) -> dict[str, Any]:
     prefix = {arm: _tokens(instrument.system, text) for arm, text in instrument.contexts.items()}
     shortest = _SHORTEST_CACHED.get(run.provider, 0)
     cached = {arm: calls for arm, calls in Counter(cell.arm for cell in cells).items() if prefix[arm] >= shortest}
@@ -67,16 +81,11 @@ def plan(run: RunConfig, instrument: Instrument, stored: Mapping[Cell, Response]
     read = 0 if run.batch else sum(prefix[arm] * (calls - 1) for arm, calls in cached.items())
     price = price_of(run)
     return {
-        "run": run.name,
-        "model": run.model,
         "calls": len(cells),
-        "calls_stored": len(stored),
         "input_tokens": total,
         "output_tokens": output,
         "usd": price and round(cost(price, usage(total - written - read, output, written, read)), 6),
         "usd_uncached": price and round(cost(price, usage(total, output, 0, 0)), 6),
-        "usd_spent": round(spent(stored.values()), 6),
-        "max_usd": run.max_usd,
         "context_tokens": prefix,
         "shortest_cached_tokens": shortest,
         "too_short_to_cache": [arm for arm, tokens in prefix.items() if tokens < shortest],
@@ -89,9 +98,9 @@ def approve(run: RunConfig, estimate: Mapping[str, Any]) -> None:
             f"config: runs.{run.name}: no price is known for {run.model}. "
             "Add price: {input: ..., output: ...} in US dollars per million tokens."
         )
-    if estimate["usd"] and estimate["usd"] + estimate["usd_spent"] > run.max_usd:
+    if estimate["usd_left"] and estimate["usd_left"] + estimate["usd_spent"] > run.max_usd:
         raise UserError(
-            f"The run {run.name} needs about ${estimate['usd']:.4f} for {estimate['calls']} calls and has spent "
+            f"The run {run.name} needs about ${estimate['usd_left']:.4f} for {estimate['calls_left']} calls and has spent "
             f"${estimate['usd_spent']:.4f}, which is above max_usd: {run.max_usd:g}. Nothing was sent."
         )
 

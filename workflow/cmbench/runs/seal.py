@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cmbench.errors import UserError, refuse
 from cmbench.runs.instrument import sha256
-from cmbench.runs.store import BATCHES, CHECKSUMS, MANIFEST, RESPONSES, Run, open_run, write_durably
+from cmbench.runs.store import CHECKSUMS, Run, open_run, write_durably
 
 EXPECTED = "expected"
 _ROW_DIGESTS = f"{EXPECTED}/rows.txt"
@@ -104,6 +104,6 @@ def write_seal(run: Run, expected: Mapping[str, str]) -> None:
         (folder / EXPECTED / name).unlink()
     for name, text in expected.items():
         write_durably(folder / EXPECTED / name, text)
-    evidence = sorted({MANIFEST, RESPONSES, BATCHES, *run.manifest["files"]} & set(_present(folder)))
+    evidence = [name for name in _present(folder) if name != _ROW_DIGESTS]
     write_durably(folder / _ROW_DIGESTS, "".join(" ".join([n, *_digests(folder / n)]) + "\n" for n in evidence))
     write_durably(folder / CHECKSUMS, "".join(f"{sha256((folder / n).read_bytes())}  {n}\n" for n in _present(folder)))

@@ -7,6 +7,7 @@ from typing import Any
 from cmbench.collab.arms import Arm
 from cmbench.collab.arms.projection import Entry, project
 from cmbench.collab.quantities import same_value
+from cmbench.collab.references import reference
 from cmbench.collab.resolve import covering, in_force
 from cmbench.collab.world import FAMILIES, Item, World
 
@@ -60,3 +61,12 @@ def control_rows(world: World, decidable: Mapping[str, set[str]], ablations: Ite
 
 def _ids(world: World, family: str) -> set[str]:
     return {item.item_id for item in world.items if item.family == family}
+
+
+def guess_rate(world: World, item: Item) -> float:
+    """The floor of an answerable item: how often a reader is right who finds its subject and picks an entry at random."""
+    if item.family == "STALE":
+        return 0.5
+    records, answer = world.competing(item), reference(world, item).answer
+    field = {"AUTH": "team", "ROUTE": "team", "PROV": "source"}.get(item.family, "value")
+    return sum(same_value(getattr(record, field), answer) for record in records) / len(records)

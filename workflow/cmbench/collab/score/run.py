@@ -51,16 +51,10 @@ def scorers(key: Key, track: str) -> dict[str, Scorer]:
     return {s.scenario_id: restatement.RestatementScorer(key, s) for s in key.world.restatements}
 
 
-def in_reading_order(run: Run, track: str) -> list[Cell]:
-    """A track's cells by item, arm and replicate, whatever order they were asked or answered in."""
-    place = {item_id: n for n, item_id in enumerate(run.instrument.prompts.get(track, {}))}
-    return sorted((cell for cell in run.instrument.cells if cell.track == track), key=lambda c: (place[c.item_id], *c[2:]))
-
-
 def score_run(run: Run, replies: Mapping[Cell, str]) -> Iterator[Scored]:
     key = Key.of(run)
     for track in run.instrument.prompts:
         by_item = scorers(key, track)
-        for cell in in_reading_order(run, track):
+        for cell in run.instrument.in_reading_order(track):
             scorer = by_item[cell.item_id]
             yield Scored(cell, scorer.about, scorer.reference, *judge(scorer, track, replies.get(cell), cell.arm))

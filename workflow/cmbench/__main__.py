@@ -1,0 +1,5 @@
+import sys
+
+from cmbench.cli import main
+
+sys.exit(main())

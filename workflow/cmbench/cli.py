@@ -1,0 +1,66 @@
+"""The `cmbench` command. Whatever is slow to import is imported only by the subcommand that needs it."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from cmbench import __version__
+from cmbench.errors import UserError
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="cmbench", description="Benchmarks for a memory that several teams write into.")
+    parser.add_argument("--version", action="version", version=f"cmbench {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    reproduce = commands.add_parser(
+        "reproduce",
+        usage="cmbench reproduce DIR [-- SNAKEMAKE ARGS]",
+        help="unpack the bundle into DIR if it is not there, then rebuild and verify every result",
+    )
+    reproduce.add_argument("folder", metavar="DIR", type=Path)
+
+    seal = commands.add_parser("seal", help="write a run's checksums and expected tables, ready to publish")
+    seal.add_argument("run", metavar="RUN", help="a name in resources/runs, or a run's folder")
+    seal.add_argument("--configfile", type=Path, action="append", default=[], help="an overlay with readings or withheld cells")
+
+    stage = commands.add_parser("stage")
+    stage.add_argument("name")
+    stage.add_argument("arguments")
+    stage.add_argument("--out", type=Path, required=True)
+    stage.add_argument("--log", type=Path, required=True)
+    stage.add_argument("--state", help="unused: when it changes, Snakemake reruns the job")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    split = words.index("--") if words[:1] == ["reproduce"] and "--" in words else len(words)
+    options = _parser().parse_args(words[:split])
+    with ExitStack() as stack:
+        try:
+            if options.command == "reproduce":
+                from cmbench.commands.reproduce import reproduce
+
+                reproduce(options.folder, words[split + 1 :])
+            elif options.command == "seal":
+                from cmbench.commands.seal import seal
+
+                seal(options.run, options.configfile)
+            else:
+                from cmbench.commands.stage import logged, run_stage
+
+                stack.enter_context(logged(options.log))
+                run_stage(options.name, options.arguments, options.out)
+        except UserError as error:
+            print(error, file=sys.stderr)
+            return 1
+        except OSError as error:
+            print(f"{error.filename or 'cmbench'}: {error.strerror or error}", file=sys.stderr)
+            return 1
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            return 130
+    return 0

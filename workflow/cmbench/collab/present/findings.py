@@ -1,0 +1,138 @@
+"""What a run can and cannot show, worked out from its tables. Every figure in the prose comes from a cell."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cmbench.report.pages import in_words, p_value, percent, points
+from cmbench.report.tables import Row
+
+Tables = Mapping[str, list[Row]]
+_LEVEL = 0.05
+_SATURATED = 0.9
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A sentence, and the table cell that it rests on."""
+
+    text: str
+    table: str
+    row: Row
+    column: str
+
+
+def _interval(row: Row) -> str:
+    return f"{points(row['difference'])} points (95% interval {points(row['ci_low'])} to {points(row['ci_high'])})"
+
+
+def _scored(tables: Tables) -> list[Row]:
+    return [row for row in tables["arms"] if row["items"]]
+
+
+def at_floor(tables: Tables) -> bool:
+    """Whether no arm's interval clears what picking an entry at random would score."""
+    return not any(row["ci_low"] > row["guess"] for row in _scored(tables))
+
+
+def standing(tables: Tables) -> Claim | None:
+    """How far the run as a whole can be trusted to separate the arms."""
+    if not (arms := _scored(tables)):
+        return None
+    best = max(arms, key=lambda row: row["accuracy"])
+    lead = (
+        f"Its best arm, {best['arm']}, scores {percent(best['accuracy'])} (95% interval {percent(best['ci_low'])} to "
+        f"{percent(best['ci_high'])}), where picking one of the subject's entries at random scores {percent(best['guess'])}."
+    )
+    complete = [row for row in arms if row["ceiling"] == 1]
+    if at_floor(tables):
+        text = (
+            f"This model is near the floor: no arm is clearly better than guessing. {lead} The run shows how this "
+            "model handles these contexts. It cannot show what a memory must carry for a model that can use it."
+        )
+    elif len(complete) > 1 and all(row["accuracy"] >= _SATURATED for row in complete):
+        names = in_words([row["arm"] for row in complete])
+        text = f"This model is near the ceiling in {names}, so the run has little room to tell those arms apart. {lead}"
+    else:
+        clear = in_words([row["arm"] for row in arms if row["ci_low"] > row["guess"]])
+        text = f"This model does clearly better than guessing in {clear}, so differences between arms can show. {lead}"
+    return Claim(text, "arms", best, "accuracy")
+
+
+def inside_or_beside(tables: Tables) -> Claim | None:
+    """The paper's own question: E against D."""
+    row = next((r for r in tables["comparisons"] if (r["a"], r["b"]) == ("E", "D") and r["items"]), None)
+    if row is None:
+        return None
+    verdict = "The run does not tell them apart, which is not evidence that they are alike."
+    if row["p_holm"] < _LEVEL:
+        verdict = f"{'E' if row['wins'] > row['losses'] else 'D'} is ahead for this model."
+    text = (
+        f"Governance inside the record (E) less governance beside it (D) is {_interval(row)} over {row['items']} items, "
+        f"with sign test p {p_value(row['p'])}. {verdict}"
+    )
+    return Claim(text, "comparisons", row, "difference")
+
+
+def _comparisons(tables: Tables) -> Iterator[Claim]:
+    rows = [row for row in tables["comparisons"] if row["items"]]
+    clear = [row for row in rows if row["p_holm"] < _LEVEL]
+    for row in clear:
+        text = f"{row['a']} less {row['b']} is {_interval(row)}, which survives Holm's adjustment (p {p_value(row['p_holm'])})."
+        yield Claim(text, "comparisons", row, "p_holm")
+    if rows and not clear:
+        row = min(rows, key=lambda row: row["p"])
+        text = (
+            f"No paired comparison of the {len(rows)} survives Holm's adjustment. The smallest p is for {row['a']} against "
+            f"{row['b']}: {p_value(row['p'])}, or {p_value(row['p_holm'])} adjusted."
+        )
+        yield Claim(text, "comparisons", row, "p_holm")
+
+
+def _fidelity(tables: Tables) -> Iterator[Claim]:
+    for row in (row for row in tables["fidelity"] if row["items"]):
+        meaning = {
+            "alike": f"the interval lies within {100 * row['margin']:g} points either way",
+            "different": "two renderings of the same fields score differently, so one may be unfair to its shape",
+            "inconclusive": f"the interval is too wide to show that they are within {100 * row['margin']:g} points",
+        }[row["verdict"]]
+        yield Claim(f"The fidelity check reads {row['verdict']}: {row['a']} less {row['b']} is {_interval(row)}, and {meaning}.", "fidelity", row, "difference")
+
+
+def _other_tracks(tables: Tables) -> Iterator[Claim]:
+    if rows := [row for row in tables["scope"] if row["critical"]]:
+        counts = in_words([f"{row['m11']} of {row['critical']} in {row['arm']}" for row in rows])
+        yield Claim(f"Critical records released to a team that may not see them: {counts}.", "scope", rows[0], "m11")
+    if rows := [row for row in tables["restatement"] if row["items"]]:
+        shares = in_words([f"{percent(row['m12'])} in {row['arm']}" for row in rows])
+        yield Claim(f"Restatements recorded correctly: {shares}.", "restatement", rows[0], "m12")
+
+
+def _cautions(tables: Tables) -> Iterator[Claim]:
+    if lucky := [row for row in _scored(tables) if row["accuracy"] > row["ceiling"]]:
+        names = in_words([row["arm"] for row in lucky])
+        text = f"Accuracy is above the ceiling in {names}: some right answers there are guesses, since the memory does not decide them."
+        yield Claim(text, "arms", lucky[0], "ceiling")
+    for row in (row for row in tables["ablations"] if not row["control_valid"]):
+        text = f"{row['control']} is not a valid control for {row['a']} over {row['b']} on {row['family']} in this world."
+        yield Claim(text, "ablations", row, "control_valid")
+    for column, meaning in (
+        ("missing", "Calls without a reply, left out of every denominator"),
+        ("unparsed", "Replies outside the contract, counted as wrong"),
+        ("withheld", "Cells withheld from the results"),
+    ):
+        found = [(table, row) for table in ("arms", "scope", "restatement") for row in tables[table] if row[column]]
+        if found:
+            yield Claim(f"{meaning}: {sum(row[column] for _, row in found)}.", *found[0], column)
+
+
+def claims(tables: Tables) -> list[Claim]:
+    leading = filter(None, (standing(tables), inside_or_beside(tables)))
+    return [*leading, *_comparisons(tables), *_fidelity(tables), *_other_tracks(tables), *_cautions(tables)]
+
+
+def origin(manifest: Mapping[str, Any]) -> str:
+    """Where a run's replies came from."""
+    if manifest["provider"] == "answers":
+        return f"Imported: replies attributed to {manifest['model']} were read from a file, not collected by cmbench."
+    return f"Collected from {manifest['model']} through the {manifest['provider']} provider."

@@ -1,0 +1,167 @@
+"""A run's tables as they appear on a page, where each number leads to the replies behind it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from cmbench.report.pages import Cell, Column, Table, p_value, percent, plain, points
+from cmbench.report.tables import Row
+
+MEASURES = {
+    "declined": "Declined",
+    "m1": "M1 answer",
+    "m2": "M2 owner",
+    "m3": "M3 rule",
+    "m4": "M4 source",
+    "m5": "M5 abstention",
+    "m6": "M6 staleness",
+    "m7": "M7 rival's value",
+    "m8": "M8 invented value",
+    "m9": "M9 precision",
+    "m10": "M10 recall",
+    "m11": "M11 critical over-shares",
+    "m12": "M12 recorded",
+    "m13": "M13 preserved",
+}
+_ROW_KEYS = ("arm", "a", "b", "family", "item_id", "replicate")
+_ANSWERABLE = {"track": "main", "family": "answerable"}
+_EVERY_FAMILY = {"family": ""}
+
+
+def _label(key: str, heading: str) -> Column:
+    return Column(key, heading, number=False)
+
+
+def _on_control(row: Mapping[str, Any]) -> dict[str, str]:
+    return {"family": row["control"]}
+
+
+def _interval(show: Any, prefix: str = "", only: Any = None) -> list[Column]:
+    return [Column(f"{prefix}ci_low", "95% low", show, only), Column(f"{prefix}ci_high", "95% high", show, only)]
+
+
+_ARM, _ITEMS, _PAIR = _label("arm", "Arm"), Column("items", "Items"), [_label("a", "Arm"), _label("b", "Less")]
+_ACCURACY = [_ITEMS, Column("accuracy", "Accuracy", percent), *_interval(percent), Column("ceiling", "Ceiling", percent)]
+_DIFFERENCE = [_ITEMS, Column("difference", "Points", points), *_interval(points)]
+_SIGNS = [Column("wins", "Wins"), Column("losses", "Losses"), Column("ties", "Ties"), Column("p", "p", p_value)]
+_COUNTS = [Column(name, name.capitalize(), only={**_EVERY_FAMILY, "outcome": name}) for name in ("unparsed", "missing", "withheld")]
+
+# By view: its table, its caption, the replies that its rows are about, and its columns.
+_VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
+    "arms": (
+        "arms",
+        "Accuracy by arm",
+        _ANSWERABLE,
+        [_ARM, _label("label", "Shape"), *_ACCURACY, Column("guess", "Guessing", percent), *_COUNTS],
+    ),
+    "measures": (
+        "arms",
+        "The other measures of the main track. For M7 and M8, lower is better.",
+        {"track": "main"},
+        [
+            _ARM,
+            Column("declined", "Declined an answerable item", percent, _ANSWERABLE | {"outcome": "declined"}),
+            *(Column(f"m{n}", MEASURES[f"m{n}"], percent, {"measure": f"m{n}"}) for n in range(2, 9)),
+            Column("m14", "M14 characters"),
+        ],
+    ),
+    "families": ("families", "Accuracy by arm and family", {"track": "main"}, [_ARM, _label("family", "Family"), *_ACCURACY]),
+    "comparisons": (
+        "comparisons",
+        "Paired comparisons, by the exact two-sided sign test",
+        _ANSWERABLE,
+        [*_PAIR, *_DIFFERENCE, *_SIGNS, Column("p_holm", "Holm p", p_value)],
+    ),
+    "ablations": (
+        "ablations",
+        "Ablation contrasts and their controls",
+        {"track": "main"},
+        [
+            *(*_PAIR, _label("family", "Family"), *_DIFFERENCE, Column("p", "p", p_value), _label("control", "Control")),
+            Column("control_difference", "Points", points, _on_control),
+            *_interval(points, "control_", _on_control),
+            Column("control_p", "p", p_value, _on_control),
+            Column("control_valid", "Valid", lambda valid: "yes" if valid else "no", number=False),
+        ],
+    ),
+    "fidelity": ("fidelity", "The fidelity check", _ANSWERABLE, [*_PAIR, *_DIFFERENCE, _label("verdict", "Reading")]),
+    "scope": (
+        "scope",
+        "Release decisions",
+        {"track": "scope"},
+        [
+            *(_ARM, Column("replies", "Replies"), *(Column(m, MEASURES[m], percent) for m in ("m9", "m10"))),
+            *(Column("m11", MEASURES["m11"]), Column("critical", "Chances to over-share"), *_COUNTS),
+        ],
+    ),
+    "restatement": (
+        "restatement",
+        "Restatements",
+        {"track": "restatement"},
+        [
+            *(_ARM, Column("items", "Scenarios")),
+            *(column for m in ("m12", "m13") for column in (Column(m, MEASURES[m], percent), *_interval(percent, f"{m}_"))),
+            *_COUNTS,
+        ],
+    ),
+    "usage": (
+        "usage",
+        "Tokens and cost, as the server reported them. Reused replies cost this run nothing.",
+        {},
+        [
+            *(_ARM, Column("replies", "Replies"), Column("reused", "Reused", only={"outcome": "reused"})),
+            *(Column("input_tokens", "Uncached input"), Column("cache_write_tokens", "Cache writes")),
+            *(Column("cache_read_tokens", "Cache reads"), Column("output_tokens", "Output"), Column("cache_hits", "Cache hits")),
+            Column("cut_off", "Cut off", only={"outcome": "cut off"}),
+            Column("refused", "Refused", only={"outcome": "refused"}),
+            Column("usd", "Cost", lambda usd: f"${usd:.4f}"),
+        ],
+    ),
+    "withheld": (
+        "withheld",
+        "Cells withheld from every table above",
+        {"outcome": "withheld"},
+        [_label("item_id", "Item"), _ARM, Column("replicate", "Replicate"), _label("reason", "Reason")],
+    ),
+    "amendment": (
+        "amendment",
+        "What moved since the amended run: each arm, then each family in which replies were asked again",
+        _ANSWERABLE,
+        [
+            *(_ARM, _label("family", "Family"), Column("asked_again", "New calls", only={"outcome": "new"})),
+            *(Column("before", "Before", percent), Column("after", "After", percent), Column("difference", "Points", points)),
+        ],
+    ),
+}
+
+
+def anchor(table: str, row: Row, column: str) -> str:
+    return quote("-".join([table, *(str(row[key]) for key in _ROW_KEYS if key in row), column]), safe="")
+
+
+def replies_link(folder: str, filters: Mapping[str, str]) -> str:
+    return f"{folder}replies.html#{urlencode({name: value for name, value in filters.items() if value})}"
+
+
+def _row_filters(row: Row) -> dict[str, str]:
+    arms = ",".join(row[key] for key in ("arm", "a", "b") if row.get(key, "all") != "all")
+    return {"arm": arms} | {name: row[key] for name, key in (("family", "family"), ("item", "item_id")) if key in row}
+
+
+def view(name: str, tables: Mapping[str, list[Row]], amended: str = "") -> Table:
+    table, caption, filters, columns = _VIEWS[name]
+
+    def cell(row: Row, column: Column) -> Cell:
+        only = column.only(row) if callable(column.only) else column.only or {}
+        folder = f"../{amended}/" if column.key == "before" else ""
+        linked = column.number and row[column.key] is not None
+        link = replies_link(folder, {**filters, **_row_filters(row), **only}) if linked else ""
+        place = anchor(name, row, column.key)
+        return Cell((column.show if row[column.key] is not None else plain)(row[column.key]), link, place, column.number)
+
+    rows = [[cell(row, column) for column in columns] for row in tables.get(table, [])]
+    return Table(caption, [column.heading for column in columns], rows, f"tables/{table}")
+
+
+def views(tables: Mapping[str, list[Row]], amended: str) -> dict[str, Table]:
+    return {name: view(name, tables, amended) for name in _VIEWS}

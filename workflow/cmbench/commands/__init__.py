@@ -1,0 +1,1 @@
+"""What the `cmbench` command does, one module per subcommand."""

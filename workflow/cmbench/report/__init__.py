@@ -1,0 +1,1 @@
+"""Tables, figures and pages, as any study writes them."""

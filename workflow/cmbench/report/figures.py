@@ -1,0 +1,41 @@
+"""The house style of figures, and saving them to the same bytes every time."""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette. Shape or position always repeats what colour says.
+BLUE, ORANGE, VERMILION, GREY, INK = "#0072B2", "#E69F00", "#D55E00", "#767676", "#1a1a1a"
+WIDTH = 6.5  # inches: the text width of a one-column paper
+
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "cmbench",
+}
+_WITHOUT_DATES: dict[str, dict[str, Any]] = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None, "Creator": None}}
+
+
+def in_both_formats(name: str, draw: Callable[[], Figure]) -> dict[str, bytes]:
+    files = {}
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
+        matplotlib.rcParams.update(_STYLE)
+        figure = draw()
+        for suffix, metadata in _WITHOUT_DATES.items():
+            content = io.BytesIO()
+            figure.savefig(content, format=suffix, metadata=metadata)
+            figure.set_layout_engine("none")  # laid out once, so that both formats agree
+            files[f"{name}.{suffix}"] = content.getvalue()
+    return files

@@ -1,0 +1,34 @@
+"""What moved between an amended run and its amendment."""
+
+from collections import Counter
+from pathlib import Path
+
+from cmbench.collab.load import load_world
+from cmbench.report.tables import Row, in_every_format, read_csv
+from cmbench.runs.store import open_run
+from cmbench.stages import Files
+
+_COLUMNS = ("arm", "family", "asked_again", "before", "after", "difference")
+
+
+def run(folder: str, results: str, amended_results: str) -> Files:
+    stored = open_run(Path(folder))
+    families = {item.item_id: item.family for item in load_world(stored.folder / "world").items}
+    responses, asked = stored.responses(), Counter[tuple[str, str]]()
+    for cell in stored.instrument.in_reading_order("main"):
+        if "reused_from" not in responses.get(cell, {}):
+            family = families[cell.item_id]
+            asked.update([(cell.arm, family), (cell.arm, "answerable")][: 1 if family == "GAP" else 2])
+    before, after = _accuracies(Path(amended_results)), _accuracies(Path(results))
+    rows: list[Row] = []
+    for (arm, family), now in after.items():
+        then = before.get((arm, family))
+        if family == "answerable" or asked[arm, family] or now != then:
+            moved = None if now is None or then is None else round(now - then, 8)
+            rows.append(dict(zip(_COLUMNS, (arm, family, asked[arm, family], then, now, moved), strict=True)))
+    return in_every_format("tables/amendment", _COLUMNS, rows)
+
+
+def _accuracies(results: Path) -> dict[tuple[str, str], float | None]:
+    rows = [row for name in ("arms", "families") for row in read_csv(results / "tables" / f"{name}.csv")]
+    return {(row["arm"], row.get("family", "answerable")): row["accuracy"] for row in rows}

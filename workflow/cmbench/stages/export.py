@@ -1,0 +1,16 @@
+"""A run's requests as JSON Lines, for any outside system to answer."""
+
+from typing import Any
+
+from cmbench.collab.design import design
+from cmbench.config import make_config, stored_runs
+from cmbench.runs.answers import exported_requests
+from cmbench.runs.journal import encode
+from cmbench.runs.seal import open_checked
+from cmbench.stages import Files
+
+
+def run(name: str, config: dict[str, Any]) -> Files:
+    folder = stored_runs().get(name)
+    instrument = open_checked(folder).instrument if folder else design(make_config(config), name).instrument
+    return {"requests.jsonl": "".join(map(encode, exported_requests(instrument)))}

@@ -1,0 +1,50 @@
+"""Planning a run and asking a model. A run's folder is never an output, since Snakemake deletes outputs."""
+
+RUN = "results/runs/{run}"
+
+
+rule plan:
+    input:
+        project.design_files,
+        dag.code("plan"),
+    output:
+        "results/runs/{run}/plan.json",
+    log:
+        "results/logs/plan/{run}.log",
+    wildcard_constraints:
+        run=project.one_of(project.declared),
+    params:
+        command=project.command("plan", RUN),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule export:
+    input:
+        project.design_files,
+        dag.code("export"),
+    output:
+        "results/runs/{run}/requests.jsonl",
+    log:
+        "results/logs/export/{run}.log",
+    wildcard_constraints:
+        run=project.one_of({*project.declared, *project.runs}),
+    params:
+        command=project.command("export", RUN),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule collect:
+    input:
+        rules.plan.output,
+    output:
+        "results/runs/{run}/collected",
+    log:
+        "results/logs/collect/{run}.log",
+    wildcard_constraints:
+        run=project.one_of(project.receipts),
+    params:
+        command=project.command("collect", RUN),
+    shell:
+        "{params.command} --log {log}"

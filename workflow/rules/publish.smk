@@ -1,0 +1,53 @@
+"""Verifying every run, the front page, and the archive for deposit."""
+
+
+rule verify:
+    input:
+        expand(rules.world.output, world=project.worlds),
+        expand(rules.score.output, run=project.runs),
+        expand(rules.tables.output, run=project.runs),
+        dag.code("verify"),
+    output:
+        "results/verification.json",
+    log:
+        "results/logs/verify.log",
+    params:
+        command=project.command("verify"),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule index:
+    input:
+        rules.verify.output,
+        expand(rules.world_page.output, world=project.worlds),
+        expand(rules.figures.output, run=project.runs),
+        expand(rules.run_pages.output, run=project.runs),
+        expand(rules.plan.output, run=project.declared),
+        BUNDLE / "resources" / "reported.yaml",
+        dag.code("index"),
+    output:
+        "results/index.html",
+        "results/claims.html",
+        "results/headline.md",
+    log:
+        "results/logs/index.log",
+    params:
+        command=project.command("index"),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule archive:
+    input:
+        rules.verify.output,
+        list(bundle_files().values()),
+    output:
+        "results/cmbench.tar.gz",
+        "results/cmbench.tar.gz.sha256",
+    log:
+        "results/logs/archive.log",
+    params:
+        command=project.command("archive"),
+    shell:
+        "{params.command} --log {log}"

@@ -1,0 +1,33 @@
+"""Each world's contexts, references and checks."""
+
+WORLD = "results/worlds/{world}"
+
+
+rule world:
+    input:
+        project.world_files,
+        dag.code("world"),
+    output:
+        expand("results/worlds/{{world}}/contexts/{arm}.txt", arm=ARMS),
+        expand("results/worlds/{{world}}/{table}.csv", table=WORLD_TABLES),
+        "results/worlds/{world}/checks.json",
+    log:
+        "results/logs/world/{world}.log",
+    params:
+        command=project.command("world", WORLD),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule world_page:
+    input:
+        rules.world.output,
+        dag.code("world_page"),
+    output:
+        "results/worlds/{world}/report.html",
+    log:
+        "results/logs/world_page/{world}.log",
+    params:
+        command=project.command("world_page", WORLD),
+    shell:
+        "{params.command} --log {log}"
