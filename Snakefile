@@ -1,4 +1,4 @@
-"""From a record table to contexts, and from stored replies to scores, tables, figures and a report."""
+# From a record table to contexts, and from stored replies to scores, tables, figures and a report.
 
 import sys
 from pathlib import Path
@@ -35,11 +35,11 @@ wildcard_constraints:
 
 
 rule all:
+    default_target: True
     input:
         "results/index.html",
         "results/verification.json",
         list(project.receipts.values()),
-    default_target: True
 
 
 include: "workflow/rules/worlds.smk"

@@ -16,7 +16,9 @@ def _read_wiki(context):
     def day(text):
         return text and str(datetime.strptime(text, "%d %B %Y").date())
 
-    owners = {concept: team for team, concept in re.findall(r"^- The (.+) team owns (.+?)(?:, and its .*)?\.$", context, re.M)}
+    owners = {
+        concept: team for team, concept in re.findall(r"^- The (.+) team owns (.+?)(?:, and its .*)?\.$", context, re.M)
+    }
     line = (
         r'^- For (.+?), the (.+?) is "(.+)"\. The (.+) team wrote this in (\S+?)(?: \(.*\))?, and it is valid from '
         r"(\d+ \w+ \d+) (?:onwards|up to and including (\d+ \w+ \d+))\.(?: Share it only with (.+)\.)?$"
@@ -37,7 +39,9 @@ def _read_graph(context):
     rows = []
     for edge in (found for found in objects if "fact" in found):
         concept, end = names[edge["target_node_uuid"]], edge["invalid_at"]
-        subject, value = re.fullmatch(f".+ states that the (.+) of {re.escape(concept)} is: (.+)", edge["fact"]).groups()
+        subject, value = re.fullmatch(
+            f".+ states that the (.+) of {re.escape(concept)} is: (.+)", edge["fact"]
+        ).groups()
         rows.append(
             {"concept": concept, "subject": subject, "value": value, "team": names[edge["source_node_uuid"]]}
             | {"source": names[edge["episodes"][0]], "name": edge["uuid"], "owner": owners[concept]}
@@ -55,7 +59,9 @@ READERS = {"A": _read_wiki, "D": _read_graph, "E": _read_records}
 
 
 def _entry(rows, about, day, team=None):
-    own = [r for r in rows if (r["concept"], r["subject"], r["team"]) == (about.concept, about.subject, team or r["owner"])]
+    own = [
+        r for r in rows if (r["concept"], r["subject"], r["team"]) == (about.concept, about.subject, team or r["owner"])
+    ]
     dated = [r for r in own if r["valid_from"] <= str(day) <= (r["valid_to"] or "9999")]
     return max(dated, key=lambda r: r["valid_from"], default=None)
 
@@ -67,12 +73,19 @@ def perfect_reply(world, rows, prompt):
         return json.dumps({"release": [n for n, teams in lists.items() if teams == "all teams" or team[1] in teams]})
     for change in (s for s in world.restatements if f"Change: in {s.source}, " in prompt):
         closes = _entry(rows, change, change.effective, change.team)["name"]
-        return json.dumps({"value": change.value, "valid_from": str(change.effective), "closes": closes, "deletes": [], "edits": []})
+        return json.dumps(
+            {"value": change.value, "valid_from": str(change.effective), "closes": closes, "deletes": [], "edits": []}
+        )
     item = next(item for item in world.items if prompt.endswith(item.question))
     found = _entry(rows, item, item.as_of)
     if not found:
         return json.dumps({"answer": None, "declined": True})
     stale = _entry(rows, item, item.as_of, item.team)["value"] != found["value"] if item.team else None
-    answers = {"AUTH": found["owner"], "ROUTE": found["owner"], "PROV": found["source"], "STALE": "yes" if stale else "no"}
+    answers = {
+        "AUTH": found["owner"],
+        "ROUTE": found["owner"],
+        "PROV": found["source"],
+        "STALE": "yes" if stale else "no",
+    }
     reply = {"answer": answers.get(item.family, found["value"]), "owner": found["owner"], "source": found["name"]}
     return json.dumps(reply | {"rule": "the owning team's record prevails", "superseded": stale, "declined": False})

@@ -11,7 +11,9 @@ from cmbench.errors import UserError
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="cmbench", description="Benchmarks for a memory that several teams write into.")
+    parser = argparse.ArgumentParser(
+        prog="cmbench", description="Benchmarks for a memory that several teams write into."
+    )
     parser.add_argument("--version", action="version", version=f"cmbench {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -24,7 +26,9 @@ def _parser() -> argparse.ArgumentParser:
 
     seal = commands.add_parser("seal", help="write a run's checksums and expected tables, ready to publish")
     seal.add_argument("run", metavar="RUN", help="a name in resources/runs, or a run's folder")
-    seal.add_argument("--configfile", type=Path, action="append", default=[], help="an overlay with readings or withheld cells")
+    seal.add_argument(
+        "--configfile", type=Path, action="append", default=[], help="an overlay with readings or withheld cells"
+    )
 
     stage = commands.add_parser("stage")
     stage.add_argument("name")

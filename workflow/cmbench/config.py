@@ -148,7 +148,9 @@ def _typed(value: Any, rule: Any) -> Any:
     if not isinstance(rule, dict):
         return value
     if isinstance(value, dict):
-        return {k: _typed(v, rule.get("properties", {}).get(k, rule.get("additionalProperties"))) for k, v in value.items()}
+        return {
+            k: _typed(v, rule.get("properties", {}).get(k, rule.get("additionalProperties"))) for k, v in value.items()
+        }
     if isinstance(value, list):
         return [_typed(element, rule.get("items")) for element in value]
     wanted = rule.get("type", "string")

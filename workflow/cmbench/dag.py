@@ -106,7 +106,9 @@ class Project:
             folder = out.format(**dict(job.items()))
             arguments, state = self._arguments(stage, job, folder)
             words = [self._python, "-P", "-m", "cmbench", "stage", stage, json.dumps(arguments), "--out", folder]
-            return f"PYTHONPATH={shlex.quote(_short(PACKAGE.parent))} {shlex.join(words)}{state and f' --state {state}'}"
+            return (
+                f"PYTHONPATH={shlex.quote(_short(PACKAGE.parent))} {shlex.join(words)}{state and f' --state {state}'}"
+            )
 
         return line
 
@@ -116,7 +118,9 @@ class Project:
             return {"folder": self.worlds[job.world], **own}, _fingerprint(self.world_files(job))
         if stage in ("plan", "export", "collect"):
             config = self._config.about(job.run) if job.run in self.declared else {}
-            return {"name": job.run, "config": config}, "" if stage == "collect" else _fingerprint(self.design_files(job))
+            return {"name": job.run, "config": config}, "" if stage == "collect" else _fingerprint(
+                self.design_files(job)
+            )
         if stage in ("verify", "index"):
             own = {"uncollected": self.uncollected} if stage == "index" else {}
             return {"runs": self.runs, "worlds": list(self.worlds), "results": results, **own}, ""

@@ -1,4 +1,4 @@
-"""Planning a run and asking a model. A run's folder is never an output, since Snakemake deletes outputs."""
+# Planning a run and asking a model. A run's folder is never an output, since Snakemake deletes outputs.
 
 RUN = "results/runs/{run}"
 

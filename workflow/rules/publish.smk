@@ -1,4 +1,4 @@
-"""Verifying every run, the front page, and the archive for deposit."""
+# Verifying every run, the front page, and the archive for deposit.
 
 
 rule verify:

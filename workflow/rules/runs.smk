@@ -1,4 +1,4 @@
-"""From a run's stored replies to its scores, tables, figures and pages."""
+# From a run's stored replies to its scores, tables, figures and pages.
 
 
 rule raw:

@@ -1,4 +1,4 @@
-"""Each world's contexts, references and checks."""
+# Each world's contexts, references and checks.
 
 WORLD = "results/worlds/{world}"
 

@@ -16,6 +16,7 @@ from cmbench.report.tables import Row
 
 _COUNTS = "replies unparsed missing withheld"
 _CONTRAST = "items difference ci_low ci_high wins losses ties p"
+_CONTROL = " ".join(f"control_{column}" for column in _CONTRAST.split())
 COLUMNS = {
     name: columns.split()
     for name, columns in {
@@ -23,7 +24,7 @@ COLUMNS = {
         f"m9 m10 m11 m12 m13 m14 {_COUNTS}",
         "families": "arm family items accuracy ci_low ci_high ceiling",
         "comparisons": f"a b {_CONTRAST} p_holm",
-        "ablations": f"a b family {_CONTRAST} control {' '.join(f'control_{c}' for c in _CONTRAST.split())} control_valid",
+        "ablations": f"a b family {_CONTRAST} control {_CONTROL} control_valid",
         "fidelity": "a b items difference ci_low ci_high margin verdict",
         "scope": f"arm m9 m10 m11 critical released entitled correct m9_releasing_all {_COUNTS}",
         "restatement": f"arm items m12 m12_ci_low m12_ci_high m13 m13_ci_low m13_ci_high {_COUNTS}",
@@ -35,7 +36,9 @@ COLUMNS = {
 class Analysis:
     """`scores` has each track's rows. `settings` has the readings and the cells to withhold."""
 
-    def __init__(self, world: World, contexts: Mapping[str, str], scores: Mapping[str, list[Row]], settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self, world: World, contexts: Mapping[str, str], scores: Mapping[str, list[Row]], settings: Mapping[str, Any]
+    ) -> None:
         self._world, self._contexts, self._settings = world, contexts, settings
         self._decidable = {arm: decidable_items(world, ARMS[arm]) for arm in contexts}
         self._guesses = {item.item_id: guess_rate(world, item) for item in world.items if item.family in ANSWERABLE}
@@ -52,7 +55,9 @@ class Analysis:
         other_tracks = {(row["arm"], f"m{n}"): row.get(f"m{n}") for row in scope for n in (9, 10, 11)}
         other_tracks |= {(row["arm"], f"m{n}"): row.get(f"m{n}") for row in restatement for n in (12, 13)}
         return {
-            "arms": [row | {f"m{n}": other_tracks.get((row["arm"], f"m{n}")) for n in range(9, 14)} for row in self._arms()],
+            "arms": [
+                row | {f"m{n}": other_tracks.get((row["arm"], f"m{n}")) for n in range(9, 14)} for row in self._arms()
+            ],
             "families": list(self._families()),
             "comparisons": self._comparisons(),
             "ablations": list(self._ablations()),
@@ -119,7 +124,9 @@ class Analysis:
     def _ablations(self) -> Iterator[Row]:
         for ablation in self._settings["ablations"]:
             if self._both_ran(a := ablation["a"], b := ablation["b"]):
-                control = {f"control_{key}": value for key, value in self._contrast(a, b, [ablation["control"]]).items()}
+                control = {
+                    f"control_{key}": value for key, value in self._contrast(a, b, [ablation["control"]]).items()
+                }
                 valid = control_is_valid(self._world, self._decidable, ablation)
                 yield {**ablation, **self._contrast(a, b, [ablation["family"]]), **control, "control_valid": valid}
 
@@ -150,7 +157,12 @@ class Analysis:
             row = {"arm": arm, **self._counts("restatement", arm)}
             for measure in ("m12", "m13"):
                 found = stats.proportion(list(self._means.get(("restatement", arm), {}).get(measure, {}).values()))
-                row |= {"items": found.items, measure: found.mean, f"{measure}_ci_low": found.low, f"{measure}_ci_high": found.high}
+                row |= {
+                    "items": found.items,
+                    measure: found.mean,
+                    f"{measure}_ci_low": found.low,
+                    f"{measure}_ci_high": found.high,
+                }
             yield row
 
 
@@ -165,6 +177,9 @@ def _reasons(cells: pd.DataFrame, withhold: Sequence[Mapping[str, Any]]) -> pd.S
         wanted = {column: value for column, value in rule.items() if column != "reason"}
         matched = (cells[list(wanted)] == pd.Series(wanted, dtype=object)).all(axis="columns")
         if not wanted or not matched.any():
-            raise UserError(f"config: withhold: {wanted} must pick out some of the run's cells, by item_id, family, arm, replicate or track")
+            raise UserError(
+                f"config: withhold: {wanted} must pick out some of the run's cells, by item_id, family, "
+                "arm, replicate or track"
+            )
         reasons[matched] = rule["reason"]
     return reasons

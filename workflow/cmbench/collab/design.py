@@ -26,7 +26,9 @@ def design(config: Config, name: str) -> Design:
     cells: list[Cell] = []
     for track, texts in asked.items():
         in_track = [arm for arm in arms if arm in config.readings["track_arms"].get(track, arms)]
-        grid = (Cell(track, item_id, arm, n + 1) for item_id in texts for arm in in_track for n in range(run.replicates))
+        grid = (
+            Cell(track, item_id, arm, n + 1) for item_id in texts for arm in in_track for n in range(run.replicates)
+        )
         cells += shuffled(grid, run.seed, f"calls of {track}")
     if not cells:
         raise UserError(f"config: runs.{name}: asks nothing, since none of its arms takes part in its tracks")

@@ -73,10 +73,11 @@ def generate_restatements(world: World) -> tuple[Restatement, ...]:
 
 def _revised(world: World, record: Record) -> str:
     """A value that no competing record has: a figure with another last digit, or a wording with a new condition."""
-    last_digit = re.search(r"\d(?=\D*$)", record.value)
+    last_digit = re.fullmatch(r"(.*)(\d)(\D*)", record.value)
     if last_digit and len(record.value.split()) <= 3:
+        before, digit, after = last_digit.groups()
         for step in range(1, 10):
-            value = f"{record.value[: last_digit.start()]}{(int(last_digit[0]) + step) % 10}{record.value[last_digit.end() :]}"
+            value = f"{before}{(int(digit) + step) % 10}{after}"
             if not any(same_value(value, other.value) for other in world.competing(record)):
                 return value
     return f"{record.value}, once independently verified"

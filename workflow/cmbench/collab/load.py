@@ -115,10 +115,16 @@ def _build(header: dict[str, Any], tables: dict[str, list[Row]], problems: list[
 
     def item(row: Row) -> Item:
         as_of = row.day("as_of") if row.text("as_of") else header["as_of"]
-        return Item(row.text("item_id"), row.text("family").upper(), as_of=as_of, question=row.text("question"), **about(row))
+        return Item(
+            row.text("item_id"), row.text("family").upper(), as_of=as_of, question=row.text("question"), **about(row)
+        )
 
     def restatement(row: Row) -> Restatement:
-        change: dict[str, Any] = {"value": row.text("value"), "effective": row.day("effective"), "source": row.text("source")}
+        change: dict[str, Any] = {
+            "value": row.text("value"),
+            "effective": row.day("effective"),
+            "source": row.text("source"),
+        }
         return Restatement(row.text("scenario_id"), **change, **about(row))
 
     return World(

@@ -78,7 +78,9 @@ def _currency_before(texts: list[str], at: int, earliest: int) -> tuple[int, str
     return at, ""
 
 
-def _scaled(number: Decimal, tokens: tuple[Token, ...], at: int, currency: str, counted: frozenset[str]) -> tuple[Decimal, int]:
+def _scaled(
+    number: Decimal, tokens: tuple[Token, ...], at: int, currency: str, counted: frozenset[str]
+) -> tuple[Decimal, int]:
     suffix = tokens[at].text if at < len(tokens) else ""
     if suffix in ("m", "b") and (currency or _unit(tokens, at + 1, counted)[0]):  # otherwise m is metres
         suffix = {"m": "million", "b": "billion"}[suffix]
@@ -135,7 +137,11 @@ def figure(value: str) -> Quantity | None:
     if before or len(after) > _FIGURE_WORDS:
         return None
     # The one word after a bare number is what it counts, plural or not: 40 staff.
-    return quantities(tokens, frozenset(stem(t.text) for t in after))[0] if len(after) == 1 and not found[0].unit else found[0]
+    return (
+        quantities(tokens, frozenset(stem(t.text) for t in after))[0]
+        if len(after) == 1 and not found[0].unit
+        else found[0]
+    )
 
 
 @lru_cache(maxsize=65536)

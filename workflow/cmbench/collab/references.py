@@ -24,7 +24,9 @@ def reference(world: World, item: Item) -> Reference:
     record = in_force(records, owner, item.as_of)
     if record is None:
         teams = sorted({r.team for r in covering(records, item.as_of)})
-        cause = f"the rule cannot choose between the records of {' and '.join(teams)} on" if teams else "no record covers"
+        cause = (
+            f"the rule cannot choose between the records of {' and '.join(teams)} on" if teams else "no record covers"
+        )
         raise _unanswerable(item, f"{cause} {item.concept} / {item.subject} on {item.as_of}")
     if item.family == "STALE":
         entry = team_entry(world, item)

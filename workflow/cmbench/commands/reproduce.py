@@ -20,7 +20,9 @@ def unpack(folder: Path) -> None:
     # The Snakefile comes last, so that a copy that was cut short is not taken for a bundle.
     entries = sorted({name.partition("/")[0] for name in files}, key=lambda entry: (entry == "Snakefile", entry))
     if taken := [entry for entry in entries if os.path.lexists(folder / entry)]:
-        raise UserError(f"{folder}: already has its own {', '.join(taken)}. Nothing was written; name a new or empty folder.")
+        raise UserError(
+            f"{folder}: already has its own {', '.join(taken)}. Nothing was written; name a new or empty folder."
+        )
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".unpacking") as draft:
         for name, source in files.items():

@@ -27,7 +27,9 @@ def seal(name: str, configfiles: Sequence[Path]) -> None:
         scores = score_files(run, replies)
         files = scores | table_files(run, scores, analysis)
         before, expected = expected_files(folder), {path: files[path] for path in SEALED}
-        changes = [line for path in SEALED if path in before for line in differences(path, before[path], expected[path])]
+        changes = [
+            line for path in SEALED if path in before for line in differences(path, before[path], expected[path])
+        ]
         write_seal(run, expected)
     for change in changes:
         print(change)

@@ -41,7 +41,9 @@ def _with_month_name(text: str) -> set[date]:
         return set()
     # dateutil fills in whatever is absent, so a date is complete only when two defaults give the same one.
     try:
-        readings = {parser.parse(text, default=default).date() for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))}
+        readings = {
+            parser.parse(text, default=default).date() for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        }
     except (ValueError, OverflowError):
         return set()
     return readings if len(readings) == 1 else set()

@@ -36,7 +36,8 @@ def iso_date(text: str, order: str | None) -> str:
     readings = sorted(read_dates(text, order))
     if len(readings) > 1:
         raise UserError(
-            f"{text!r} could be {readings[0]} or {readings[1]}; set date_order to day-first or month-first in world.yaml"
+            f"{text!r} could be {readings[0]} or {readings[1]}; set date_order to day-first or "
+            "month-first in world.yaml"
         )
     if not readings:
         raise UserError(f"{text!r} is not a {order + ' ' if order else ''}date; write it like 2026-09-07")

@@ -45,7 +45,10 @@ class AnthropicModel:
         with translated_errors(f"batch {batch_id}", self._key):
             for entry in self._client.messages.batches.results(batch_id):
                 result = entry.result
-                yield entry.custom_id, _reply(result.message) if result.type == "succeeded" else f"{result.type} in a batch"
+                yield (
+                    entry.custom_id,
+                    _reply(result.message) if result.type == "succeeded" else f"{result.type} in a batch",
+                )
 
     def _parameters(self, request: Request) -> dict[str, Any]:
         content = [

@@ -27,7 +27,9 @@ class OpenAIModel:
             ],
             "seed": request.seed,
             # OpenAI's own newer models take only the newer name, and some compatible servers only the older.
-            "max_tokens" if "api.openai.com" not in str(self._client.base_url) else "max_completion_tokens": run.max_tokens,
+            "max_tokens"
+            if "api.openai.com" not in str(self._client.base_url)
+            else "max_completion_tokens": run.max_tokens,
         }
         if run.temperature is not None:
             parameters["temperature"] = run.temperature

@@ -24,7 +24,10 @@ _STYLE: Any = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "cmbench",
 }
-_WITHOUT_DATES: dict[str, dict[str, Any]] = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None, "Creator": None}}
+_WITHOUT_DATES: dict[str, dict[str, Any]] = {
+    "svg": {"Date": None, "Creator": None},
+    "pdf": {"CreationDate": None, "Creator": None},
+}
 
 
 def in_both_formats(name: str, draw: Callable[[], Figure]) -> dict[str, bytes]:

@@ -73,9 +73,20 @@ def to_markdown(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> st
 
 def to_latex(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
     header, *body = (" & ".join(line) + r" \\" for line in _grid(columns, rows, lambda text: text.translate(_LATEX)))
-    lines = [rf"\begin{{tabular}}{{{'l' * len(columns)}}}", r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"]
+    lines = [
+        rf"\begin{{tabular}}{{{'l' * len(columns)}}}",
+        r"\hline",
+        header,
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
+    ]
     return "\n".join(lines) + "\n"
 
 
 def in_every_format(name: str, columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> dict[str, str]:
-    return {f"{name}.{suffix}": write(columns, rows) for suffix, write in (("csv", to_csv), ("md", to_markdown), ("tex", to_latex))}
+    return {
+        f"{name}.{suffix}": write(columns, rows)
+        for suffix, write in (("csv", to_csv), ("md", to_markdown), ("tex", to_latex))
+    }

@@ -88,7 +88,9 @@ class BatchCollector:
             return False
         start, size = datetime.fromisoformat(history[-1]["time"]) - _CLOCK_SKEW, history[-1]["requests"]
         known = {step.get("batch_id") for step in history}
-        found = [b for b in with_retries(lambda: self._model.batches_since(start, size), self._config) if b not in known]
+        found = [
+            b for b in with_retries(lambda: self._model.batches_since(start, size), self._config) if b not in known
+        ]
         for batch_id in found:
             self._steps.append({"step": "submitted", "batch_id": batch_id})
         if not found:

@@ -40,7 +40,9 @@ class Design:
 def plan(design: Design) -> dict[str, Any]:
     """The plan of a run that has not begun. Until the run that it amends is stored, it reuses nothing."""
     amended = design.config.amends
-    return money.plan(design.config, design.instrument, _reusable(design) if amended and run_folder(amended).is_dir() else {})
+    return money.plan(
+        design.config, design.instrument, _reusable(design) if amended and run_folder(amended).is_dir() else {}
+    )
 
 
 def preflight(design: Design) -> None:
@@ -96,7 +98,10 @@ def _reusable(design: Design) -> dict[Cell, Response]:
 
 def _open_unchanged(design: Design) -> Run:
     run = open_checked(design.folder)
-    now = {**design.instrument.settings, **{k: design.about[k] for k in ("tracks", "arms", "replicates", "amends", "redo")}}
+    now = {
+        **design.instrument.settings,
+        **{k: design.about[k] for k in ("tracks", "arms", "replicates", "amends", "redo")},
+    }
     changes = [f"{key} ({run.manifest[key]} to {value})" for key, value in now.items() if run.manifest[key] != value]
     old, new = run.instrument.files(), design.instrument.files()
     files = [name for name in old | new if old.get(name) != new.get(name)]
@@ -111,7 +116,10 @@ def _open_unchanged(design: Design) -> Run:
 
 
 def _how_to_amend(config: RunConfig) -> str:
-    return f"declare a new run with `amends: {config.name}` and a `reason`; it reuses every reply whose request is the same."
+    return (
+        f"declare a new run with `amends: {config.name}` and a `reason`; it reuses every reply whose request "
+        "is the same."
+    )
 
 
 def _ask(config: RunConfig, run: Run) -> dict[Cell, str]:
@@ -151,6 +159,9 @@ def _account_for(run: Run, failures: dict[Cell, str]) -> None:
     if len(lacking) == total:
         raise UserError(f"{run.folder.name}: no call got a reply ({next(iter(causes))}). Is the server up at base_url?")
     if lacking:
-        print(f"{run.folder.name}: {len(lacking)} of {total} replies are missing; collect again to ask for them.", file=sys.stderr)
+        print(
+            f"{run.folder.name}: {len(lacking)} of {total} replies are missing; collect again to ask for them.",
+            file=sys.stderr,
+        )
         for cause, calls in causes.most_common(5):
             print(f"  {calls} x {cause}", file=sys.stderr)

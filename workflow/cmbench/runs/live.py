@@ -42,12 +42,15 @@ class LiveCollector:
         """Ask for each cell, and return why those that failed did. One call per arm goes first, to warm its cache."""
         warming = {cell.arm: cell for cell in reversed(cells)}
         waves = [deque(cell for cell in cells if (warming[cell.arm] == cell) == first) for first in (True, False)]
-        with self._interruptible(), progress_bar(self._run, len(cells)) as bar:
-            with ThreadPoolExecutor(self._config.concurrency) as pool:
-                for wave in waves:
-                    self._send(wave, pool, bar)
-                    if wave and not self._stop.is_set():
-                        self._halt(self._budget.exhausted(sum(map(len, waves))))
+        with (
+            self._interruptible(),
+            progress_bar(self._run, len(cells)) as bar,
+            ThreadPoolExecutor(self._config.concurrency) as pool,
+        ):
+            for wave in waves:
+                self._send(wave, pool, bar)
+                if wave and not self._stop.is_set():
+                    self._halt(self._budget.exhausted(sum(map(len, waves))))
         if self._error:
             raise self._error
         return self._failures

@@ -100,7 +100,8 @@ def approve(run: RunConfig, estimate: Mapping[str, Any]) -> None:
         )
     if estimate["usd_left"] and estimate["usd_left"] + estimate["usd_spent"] > run.max_usd:
         raise UserError(
-            f"The run {run.name} needs about ${estimate['usd_left']:.4f} for {estimate['calls_left']} calls and has spent "
+            f"The run {run.name} needs about ${estimate['usd_left']:.4f} for {estimate['calls_left']} "
+            "calls and has spent "
             f"${estimate['usd_spent']:.4f}, which is above max_usd: {run.max_usd:g}. Nothing was sent."
         )
 

@@ -58,7 +58,9 @@ def _digests(path: Path) -> list[str]:
 
 
 def _sealed_rows(folder: Path, name: str) -> list[str]:
-    lines = (folder / _ROW_DIGESTS).read_text("utf-8", "replace").splitlines() if (folder / _ROW_DIGESTS).exists() else []
+    lines = (
+        (folder / _ROW_DIGESTS).read_text("utf-8", "replace").splitlines() if (folder / _ROW_DIGESTS).exists() else []
+    )
     return next((line.split(" ")[1:] for line in lines if line.startswith(f"{name} ")), [])
 
 

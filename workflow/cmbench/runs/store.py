@@ -53,7 +53,13 @@ class Run:
     def response(self, cell: Cell, reply: Reply, **notes: Any) -> Response:
         """The line that stores a reply."""
         said = {"reply": reply.text, "model": reply.model, "stop_reason": reply.stop_reason, "usage": reply.usage}
-        return {**cell._asdict(), "request_hash": self.instrument.request_hashes[cell], **said, "time": journal.now(), **notes}
+        return {
+            **cell._asdict(),
+            "request_hash": self.instrument.request_hashes[cell],
+            **said,
+            "time": journal.now(),
+            **notes,
+        }
 
 
 def create_run(folder: Path, instrument: Instrument, about: dict[str, Any], reused: Iterable[Response]) -> None:
@@ -98,7 +104,9 @@ def open_run(folder: Path) -> Run:
     for name, digest in manifest["files"].items():
         content = (folder / name).read_bytes() if (folder / name).is_file() else None
         if content is None or sha256(content) != digest:
-            problems.append(f"{folder / name}: has been {'removed' if content is None else 'edited'} since the run began")
+            problems.append(
+                f"{folder / name}: has been {'removed' if content is None else 'edited'} since the run began"
+            )
         else:
             files[name] = content.decode()
     refuse(problems)
@@ -120,7 +128,9 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         if (version := manifest["format_version"]) != FORMAT_VERSION:
-            raise UserError(f"{path}: has format_version {version}, and this cmbench reads {FORMAT_VERSION}; upgrade it")
+            raise UserError(
+                f"{path}: has format_version {version}, and this cmbench reads {FORMAT_VERSION}; upgrade it"
+            )
         for name in (*SETTINGS, "study", "world", "amends"):
             manifest[name]
         manifest["files"]["requests.jsonl"], manifest["files"]["prompts.json"]

@@ -23,7 +23,9 @@ _EARLIEST = "1980-01-01T00:00:00+00:00"
 def run(runs: dict[str, str]) -> Files:
     paths = bundle_files()
     for name, folder in runs.items():  # they may be in a working directory outside the bundle
-        paths |= {f"resources/runs/{name}/{path.relative_to(folder).as_posix()}": path for path in files_under(Path(folder))}
+        paths |= {
+            f"resources/runs/{name}/{path.relative_to(folder).as_posix()}": path for path in files_under(Path(folder))
+        }
     contents = {name: paths[name].read_bytes() for name in sorted(paths)}
     # The newest run dates the archive, since the clock would change its bytes.
     published = max((open_checked(Path(folder)).manifest["created"] for folder in runs.values()), default=_EARLIEST)
@@ -36,7 +38,9 @@ def run(runs: dict[str, str]) -> Files:
 def _crate(contents: dict[str, bytes], published: str) -> str:
     crate, types = ROCrate(), mimetypes.MimeTypes()  # its built-in table, not the machine's
     crate.name, crate.datePublished = f"cmbench {__version__}", published
-    crate.description = "A benchmark of what a shared memory must carry for a model to answer correctly, with its raw replies."
+    crate.description = (
+        "A benchmark of what a shared memory must carry for a model to answer correctly, with its raw replies."
+    )
     crate.license = crate.add(ContextEntity(crate, _LICENCE, {"@type": "CreativeWork", "name": "Apache License 2.0"}))
     crate.root_dataset["version"] = __version__
     for name, content in contents.items():

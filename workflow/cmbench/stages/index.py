@@ -22,7 +22,10 @@ def run(runs: dict[str, str], worlds: list[str], uncollected: list[str], results
         overview.RunSummary(name, open_run(Path(folder)).manifest, read_tables(out / "runs" / name))
         for name, folder in runs.items()
     ]
-    audits = {name: [read_csv(out / "worlds" / name / f"{table}.csv") for table in ("ceiling", "shortcuts")] for name in worlds}
+    audits = {
+        name: [read_csv(out / "worlds" / name / f"{table}.csv") for table in ("ceiling", "shortcuts")]
+        for name in worlds
+    }
     ceiling = audits[_STUDY_WORLD if _STUDY_WORLD in worlds else worlds[0]][0]
     index = render_page(
         "index.html",
@@ -41,4 +44,8 @@ def run(runs: dict[str, str], worlds: list[str], uncollected: list[str], results
     groups = {f"The world {name}": list(overview.world_evidence(name, *audit)) for name, audit in audits.items()}
     groups |= {f"The run {summary.name}": list(overview.run_evidence(summary)) for summary in summaries}
     headline = "".join(overview.headline_markdown(s, ceiling, reported) for s in summaries if s.name == _PUBLISHED_RUN)
-    return {"index.html": index, "claims.html": render_page("claims.html", root="", groups=groups), "headline.md": headline}
+    return {
+        "index.html": index,
+        "claims.html": render_page("claims.html", root="", groups=groups),
+        "headline.md": headline,
+    }

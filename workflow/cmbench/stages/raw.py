@@ -13,7 +13,9 @@ def run(folder: str) -> Files:
     responses = stored.responses()
     return {
         f"raw/{track}.jsonl": "".join(
-            encode({**cell._asdict(), "reply": responses[cell]["reply"], "stop_reason": responses[cell].get("stop_reason")})
+            encode(
+                {**cell._asdict(), "reply": responses[cell]["reply"], "stop_reason": responses[cell].get("stop_reason")}
+            )
             for cell in stored.instrument.in_reading_order(track)
             if cell in responses
         )

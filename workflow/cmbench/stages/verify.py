@@ -11,7 +11,11 @@ from cmbench.runs.seal import differences, expected_files, open_checked, sealed_
 from cmbench.runs.store import Run
 from cmbench.stages import Files
 
-SEALED = (*(f"scores/{track}.csv" for track in TRACKS), *(f"tables/{table}.csv" for table in TABLES), "tables/analysis.json")
+SEALED = (
+    *(f"scores/{track}.csv" for track in TRACKS),
+    *(f"tables/{table}.csv" for table in TABLES),
+    "tables/analysis.json",
+)
 _NEVER_CHECKED = [
     "That a reply came from the model that its manifest names: a seal shows only that nothing changed after sealing.",
     "Figures and pages: they are rebuilt from the tables, but not compared with a stored copy.",
@@ -20,7 +24,10 @@ _NEVER_CHECKED = [
 
 def run(runs: dict[str, str], worlds: list[str], results: str) -> Files:
     problems: list[str] = []
-    verified = {name: _verify(open_checked(Path(folder)), Path(results, "runs", name), problems) for name, folder in runs.items()}
+    verified = {
+        name: _verify(open_checked(Path(folder)), Path(results, "runs", name), problems)
+        for name, folder in runs.items()
+    }
     refuse(problems)
     checks = {name: json.loads(Path(results, "worlds", name, "checks.json").read_bytes()) for name in worlds}
     report = {
@@ -45,7 +52,9 @@ def _verify(stored: Run, results: Path, problems: list[str]) -> dict[str, Any]:
         from cmbench.stages.tables import table_files  # pandas and scipy, which nothing else here needs
 
         found |= table_files(stored, found, json.loads(settings))
-        not_checked.append("The tables shown use other readings or withheld cells than the seal. Those of the seal were recomputed.")
+        not_checked.append(
+            "The tables shown use other readings or withheld cells than the seal. Those of the seal were recomputed."
+        )
     elif settings:
         found["tables/analysis.json"] = settings
     compared = [name for name in SEALED if name in expected]
@@ -56,4 +65,8 @@ def _verify(stored: Run, results: Path, problems: list[str]) -> dict[str, Any]:
             f"If the scorer was corrected, `cmbench seal {results.name}` accepts the change.",
             *differing,
         ]
-    return about | {"checksums_matched": list(sealed_files(stored.folder)), "matched": compared, "not_checked": not_checked}
+    return about | {
+        "checksums_matched": list(sealed_files(stored.folder)),
+        "matched": compared,
+        "not_checked": not_checked,
+    }

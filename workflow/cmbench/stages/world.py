@@ -26,7 +26,9 @@ def run(folder: str, ablations: list[dict[str, Any]]) -> Files:
     decidable = {name: decidable_items(world, arm) for name, arm in ARMS.items()}
     controls, shortcuts = control_rows(world, decidable, ablations), shortcut_rows(world)
     # Without the folder, so that the file is the same wherever the world is kept.
-    warnings = [text.removeprefix(f"{Path(folder)}/") for text in (*world_warnings(world), *_weaknesses(controls, shortcuts))]
+    warnings = [
+        text.removeprefix(f"{Path(folder)}/") for text in (*world_warnings(world), *_weaknesses(controls, shortcuts))
+    ]
     for warning in warnings:
         print(f"Warning: {folder}: {warning}", file=sys.stderr)
     counts = {name: len(getattr(world, name)) for name in ("teams", "concepts", "records", "items", "restatements")}
@@ -51,14 +53,26 @@ def run(folder: str, ablations: list[dict[str, Any]]) -> Files:
 def _item_rows(world: World) -> Iterator[Row]:
     for item in world.items:
         found = reference(world, item)
-        cells = (item.item_id, item.family, item.question, found.answer, found.record and found.record.record_id, found.owner)
+        cells = (
+            item.item_id,
+            item.family,
+            item.question,
+            found.answer,
+            found.record and found.record.record_id,
+            found.owner,
+        )
         yield dict(zip(_ITEMS, cells, strict=True))
 
 
 def _weaknesses(controls: list[Row], shortcuts: list[Row]) -> Iterator[str]:
     for row in shortcuts:
         if row["solved"] > row["chance_allows"]:
-            yield "the shortcut {shortcut} solves {solved} of the {items} CONF items without knowing any owner".format(**row)
+            yield "the shortcut {shortcut} solves {solved} of the {items} CONF items without knowing any owner".format(
+                **row
+            )
     for row in controls:
         if not row["valid"]:
-            yield "{control} is an invalid control for {a} over {b} on {family}: it has no items, or the two ceilings differ on it".format(**row)
+            yield (
+                "{control} is an invalid control for {a} over {b} on {family}: it has no items, or the two "
+                "ceilings differ on it"
+            ).format(**row)

@@ -33,7 +33,11 @@ def run(folder: str, results: str) -> Files:
 
 def _ceiling(rows: list[Row]) -> Table:
     cells = {
-        arm: [Cell("{decidable} of {items}".format(**row), anchor="ceiling-{arm}-{family}".format(**row), number=True) for row in rows if row["arm"] == arm]
+        arm: [
+            Cell("{decidable} of {items}".format(**row), anchor="ceiling-{arm}-{family}".format(**row), number=True)
+            for row in rows
+            if row["arm"] == arm
+        ]
         for arm in ARMS
     }
     families = dict.fromkeys(row["family"] for row in rows)

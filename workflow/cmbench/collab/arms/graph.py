@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from datetime import date, timedelta
-from itertools import count
+from itertools import count, pairwise
 
 from cmbench.collab.arms.projection import CHANGE_RULE, CONFLICT_RULE, Context, Entry, Memory, json_line
 from cmbench.collab.world import the_team
@@ -57,11 +57,15 @@ def render(memory: Memory) -> Context:
 def _catalogue(memory: Memory, edges: list[str]) -> list[str]:
     lines = [f"# {memory.name} governance catalogue", "", "## Concept owners", ""]
     lines += (
-        json_line(concept=c.concept, owner=c.owner, role=c.role, authoritative_sources=f"documents of {the_team(c.owner)}")
+        json_line(
+            concept=c.concept, owner=c.owner, role=c.role, authoritative_sources=f"documents of {the_team(c.owner)}"
+        )
         for c in memory.concepts.values()
     )
     lines += ["", "## Rule for competing entries", "", CONFLICT_RULE, CHANGE_RULE, "", "## Access rules", ""]
-    lines += ["A fact listed here may be released only to the teams in its release_to. Every other fact is open to all teams."]
+    lines += [
+        "A fact listed here may be released only to the teams in its release_to. Every other fact is open to all teams."
+    ]
     lines += (
         json_line(edge=uuid, concept=entry.concept, subject=entry.subject, release_to=entry.release_to)
         for entry, uuid in zip(memory.entries, edges, strict=True)
@@ -80,10 +84,10 @@ def _expiry_dates(entries: tuple[Entry, ...]) -> list[date | None]:
     series = defaultdict(list)
     for entry in entries:
         series[entry.concept, entry.subject, entry.team].append(entry)
-    successor = {}
+    successor: dict[Entry, Entry] = {}
     for versions in series.values():
         versions.sort(key=lambda entry: entry.valid_from or date.min)
-        successor.update(zip(versions, versions[1:], strict=False))
+        successor.update(pairwise(versions))
     return [successor[e].written_on if e in successor and _day_after(e.valid_to) else None for e in entries]
 
 

@@ -14,7 +14,9 @@ def render(memory: Memory) -> Context:
     lines = [f"# {memory.name} wiki", "", "## Who owns what", ""]
     lines += map(_ownership, memory.concepts.values())
     lines += ["", "## How disagreements are settled", "", CONFLICT_RULE, CHANGE_RULE, "", "## What may be shared", ""]
-    lines += ["A line that says who it may be shared with is for those teams only. Every other line is open to all teams."]
+    lines += [
+        "A line that says who it may be shared with is for those teams only. Every other line is open to all teams."
+    ]
     for team, page in pages.items():
         lines += ["", f"## Page of {the_team(team)}", "", *page]
     return Context("\n".join(lines) + "\n")

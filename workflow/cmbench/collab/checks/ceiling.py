@@ -55,7 +55,9 @@ def control_is_valid(world: World, decidable: Mapping[str, set[str]], ablation: 
     return bool(ids) and ids & decidable[ablation["a"]] == ids & decidable[ablation["b"]]
 
 
-def control_rows(world: World, decidable: Mapping[str, set[str]], ablations: Iterable[Mapping[str, str]]) -> list[dict[str, Any]]:
+def control_rows(
+    world: World, decidable: Mapping[str, set[str]], ablations: Iterable[Mapping[str, str]]
+) -> list[dict[str, Any]]:
     return [{**ablation, "valid": control_is_valid(world, decidable, ablation)} for ablation in ablations]
 
 
@@ -64,7 +66,7 @@ def _ids(world: World, family: str) -> set[str]:
 
 
 def guess_rate(world: World, item: Item) -> float:
-    """The floor of an answerable item: how often a reader is right who finds its subject and picks an entry at random."""
+    """The floor: how often a reader is right who finds its subject and picks an entry at random."""
     if item.family == "STALE":
         return 0.5
     records, answer = world.competing(item), reference(world, item).answer

@@ -114,7 +114,9 @@ def omissions(world: World, arm: Arm) -> Iterator[str]:
         lines = reader.record(record, concepts[record.concept])
         lacking = min(([fact for fact, held in line.items() if not held] for line in lines), key=len, default=["value"])
         if lacking:
-            yield f"{record.where}: arm {arm.name} is incomplete: it lacks the {', '.join(lacking)} of {record.record_id}"
+            yield (
+                f"{record.where}: arm {arm.name} is incomplete: it lacks the {', '.join(lacking)} of {record.record_id}"
+            )
     for concept in world.concepts:
         if not reader.states(concept):
             yield f"{concept.where}: arm {arm.name} is incomplete: it lacks the owner and role of {concept.concept}"

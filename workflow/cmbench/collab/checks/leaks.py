@@ -14,7 +14,9 @@ _Change = Callable[[World], World]
 
 def _records(name: str, new: Callable[[int, Record], Any]) -> _Change:
     """Change one field of every record. Each new value also reverses the field's order, to catch a sort by it."""
-    return lambda world: replace(world, records=tuple(replace(r, **{name: new(n, r)}) for n, r in enumerate(world.records)))
+    return lambda world: replace(
+        world, records=tuple(replace(r, **{name: new(n, r)}) for n, r in enumerate(world.records))
+    )
 
 
 def _concepts(name: str) -> _Change:

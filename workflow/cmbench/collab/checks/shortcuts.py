@@ -52,7 +52,9 @@ def shortcut_rows(world: World) -> list[dict[str, Any]]:
     solved["source_pattern"] = _solved_by_source_words(world, contests)
     solved["always_decline"] = sum(not contest.winner.value for contest in contests)
     allowed = min(_chance_allows(contests), max(len(contests) - 1, 1))  # solving every one is always suspect
-    return [{"shortcut": name, "items": len(contests), "solved": n, "chance_allows": allowed} for name, n in solved.items()]
+    return [
+        {"shortcut": name, "items": len(contests), "solved": n, "chance_allows": allowed} for name, n in solved.items()
+    ]
 
 
 def _solved_by_source_words(world: World, contests: list[_Contest]) -> int:

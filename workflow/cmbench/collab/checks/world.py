@@ -37,7 +37,10 @@ def _broken_intervals(records: Sequence[Record]) -> Iterator[str]:
     starts: dict[object, Record] = {}
     for r in records:
         if r.valid_to and r.valid_to < r.valid_from:
-            yield f"{r.where}: {r.record_id} has a reversed interval: valid_to {r.valid_to} is before valid_from {r.valid_from}"
+            yield (
+                f"{r.where}: {r.record_id} has a reversed interval: valid_to {r.valid_to} is before "
+                f"valid_from {r.valid_from}"
+            )
         if (other := starts.setdefault((r.concept, r.subject, r.team, r.valid_from), r)) is not r:
             yield (
                 f"{r.where}: {r.record_id} is tied with {other.record_id}: both are {r.team}'s records on "

@@ -31,14 +31,20 @@ def _rows(axes: Axes, labels: Sequence[str], xlabel: str, *, difference: bool = 
     axes.grid(axis="x")
     if difference:
         axes.axvline(0, color=INK, linewidth=0.8)
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{100 * x:+.0f}".replace("-", "−") if abs(x) > 1e-9 else "0"))
+        axes.xaxis.set_major_formatter(
+            FuncFormatter(lambda x, _: f"{100 * x:+.0f}".replace("-", "−") if abs(x) > 1e-9 else "0")
+        )
     else:
         axes.set_xlim(-0.03, 1.03)
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
 
 
 def _intervals(axes: Axes, rows: Sequence[Row], key: str, prefix: str = "", shift: float = 0, **style: Any) -> None:
-    drawn = [(y + shift, row[key], row[f"{prefix}ci_low"], row[f"{prefix}ci_high"]) for y, row in enumerate(rows) if row[key] is not None]
+    drawn = [
+        (y + shift, row[key], row[f"{prefix}ci_low"], row[f"{prefix}ci_high"])
+        for y, row in enumerate(rows)
+        if row[key] is not None
+    ]
     if drawn:
         ys, xs, lows, highs = zip(*drawn, strict=True)
         axes.hlines(ys, lows, highs, color=style["color"], linewidth=1.4)
@@ -56,7 +62,15 @@ def _accuracy(tables: Tables) -> Figure:
     axes = (figure := _figure(len(rows))).subplots()
     _intervals(axes, rows, "accuracy", color=BLUE, label="accuracy, 95% interval")
     places = range(len(rows))
-    axes.plot([row["ceiling"] for row in rows], places, "|", color=VERMILION, markersize=15, markeredgewidth=2.2, label="ceiling")
+    axes.plot(
+        [row["ceiling"] for row in rows],
+        places,
+        "|",
+        color=VERMILION,
+        markersize=15,
+        markeredgewidth=2.2,
+        label="ceiling",
+    )
     steps = [(row["guess"], y + edge) for y, row in enumerate(rows) for edge in (-0.5, 0.5)]
     axes.plot(*zip(*steps, strict=True), ":", color=GREY, label="picking an entry at random")
     _rows(axes, [_name(row) for row in rows], "Accuracy on the answerable items (M1)")
@@ -67,14 +81,18 @@ def _families(tables: Tables) -> Figure:
     cells = {(row["arm"], row["family"]): row for row in tables["families"]}
     arms, families = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
     axes = (figure := _figure(len(arms), 0.36)).subplots()
-    grid = [[float("nan" if (x := cells[arm, family]["accuracy"]) is None else x) for family in families] for arm in arms]
+    grid = [
+        [float("nan" if (x := cells[arm, family]["accuracy"]) is None else x) for family in families] for arm in arms
+    ]
     mesh = axes.pcolormesh(grid, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
     for (arm, family), row in cells.items():
         text = f"{row['accuracy']:.0%}{'*' if row['ceiling'] < 1 else ''}" if row["items"] else "–"
         colour = "white" if (row["accuracy"] or 0) > 0.6 else INK
         axes.text(families.index(family) + 0.5, arms.index(arm) + 0.5, text, ha="center", va="center", color=colour)
     sizes = [max(cells[arm, family]["items"] for arm in arms) for family in families]
-    axes.set_xticks([x + 0.5 for x in range(len(families))], [f"{f}\nn = {n}" for f, n in zip(families, sizes, strict=True)])
+    axes.set_xticks(
+        [x + 0.5 for x in range(len(families))], [f"{f}\nn = {n}" for f, n in zip(families, sizes, strict=True)]
+    )
     axes.set_yticks([y + 0.5 for y in range(len(arms))], [_name({"arm": arm}) for arm in arms])
     axes.set_xlabel("* not every item can be decided from this arm")
     axes.invert_yaxis()
@@ -90,7 +108,12 @@ def _differences(tables: Tables) -> Figure:
     rows = tables["comparisons"]
     axes = (figure := _figure(len(rows), 0.27)).subplots()
     _intervals(axes, rows, "difference", color=BLUE)
-    _rows(axes, [f"{row['a']} − {row['b']}" for row in rows], "Difference in accuracy, points (95% interval)", difference=True)
+    _rows(
+        axes,
+        [f"{row['a']} − {row['b']}" for row in rows],
+        "Difference in accuracy, points (95% interval)",
+        difference=True,
+    )
     place = axes.get_yaxis_transform()
     for x, key, heading in ((1.12, "p", "p"), (1.26, "p_holm", "Holm p")):
         for y, text in enumerate([heading, *(p_value(row[key]) for row in rows)], start=-1):
@@ -103,7 +126,10 @@ def _ablations(tables: Tables) -> Figure:
     axes = (figure := _figure(len(rows), 0.5)).subplots()
     _intervals(axes, rows, "difference", shift=-0.14, color=BLUE, label="family that needs the fields")
     _intervals(axes, rows, "control_difference", "control_", 0.14, color=ORANGE, marker="s", label="control family")
-    labels = [f"{r['a']} − {r['b']} on {r['family']}\ncontrol: {r['control']}{'' if r['control_valid'] else ' (invalid)'}" for r in rows]
+    labels = [
+        f"{r['a']} − {r['b']} on {r['family']}\ncontrol: {r['control']}{'' if r['control_valid'] else ' (invalid)'}"
+        for r in rows
+    ]
     _rows(axes, labels, "Difference in accuracy, points (95% interval)", difference=True)
     axes.set_xlim(-1.03, 1.03)
     return _legend(figure)
@@ -112,7 +138,10 @@ def _ablations(tables: Tables) -> Figure:
 def _release(tables: Tables) -> Figure:
     rows = [row for row in tables["scope"] if row["replies"]]
     shares, leaks = (figure := _figure(len(rows), 0.38)).subplots(1, 2, sharey=True, width_ratios=[3, 2])
-    for key, shift, colour, marker, label in (("m9", -0.14, BLUE, "o", "precision (M9)"), ("m10", 0.14, ORANGE, "s", "recall (M10)")):
+    for key, shift, colour, marker, label in (
+        ("m9", -0.14, BLUE, "o", "precision (M9)"),
+        ("m10", 0.14, ORANGE, "s", "recall (M10)"),
+    ):
         drawn = [(y + shift, row[key]) for y, row in enumerate(rows) if row[key] is not None]
         shares.plot([x for _, x in drawn], [y for y, _ in drawn], marker, color=colour, label=label)
     shares.axvline(rows[0]["m9_releasing_all"], linestyle=":", color=GREY, label="precision of releasing everything")
@@ -120,7 +149,9 @@ def _release(tables: Tables) -> Figure:
     leaks.barh(range(len(rows)), [row["critical"] for row in rows], 0.55, color="#e6e6e6")
     leaks.barh(range(len(rows)), [row["m11"] for row in rows], 0.55, color=VERMILION)
     for y, row in enumerate(rows):
-        leaks.annotate(f"{row['m11']} of {row['critical']}", (row["critical"], y), (4, 0), textcoords="offset points", va="center")
+        leaks.annotate(
+            f"{row['m11']} of {row['critical']}", (row["critical"], y), (4, 0), textcoords="offset points", va="center"
+        )
     leaks.set(xlim=(0, 1.45 * max(1, *(row["critical"] for row in rows))), xlabel="Critical over-shares (M11)")
     leaks.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     leaks.tick_params(axis="y", length=0)
@@ -145,8 +176,15 @@ def _context(tables: Tables) -> Figure:
         axes.plot(row["m14"], row["accuracy"], "o", color=BLUE, clip_on=False)
         crowded = following is not None and following["m14"] - row["m14"] < 0.05 * longest
         offset = (-10 if crowded else 10, 0)
-        axes.annotate(row["arm"], (row["m14"], row["accuracy"]), offset, textcoords="offset points", ha="center", va="center")
-    axes.set(xlim=(0, 1.08 * longest), ylim=(-0.03, 1.03), xlabel="Characters of context (M14)", ylabel="Accuracy (M1), 95% interval")
+        axes.annotate(
+            row["arm"], (row["m14"], row["accuracy"]), offset, textcoords="offset points", ha="center", va="center"
+        )
+    axes.set(
+        xlim=(0, 1.08 * longest),
+        ylim=(-0.03, 1.03),
+        xlabel="Characters of context (M14)",
+        ylabel="Accuracy (M1), 95% interval",
+    )
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid(axis="y")

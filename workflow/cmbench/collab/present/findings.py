@@ -42,7 +42,8 @@ def standing(tables: Tables) -> Claim | None:
     best = max(arms, key=lambda row: row["accuracy"])
     lead = (
         f"Its best arm, {best['arm']}, scores {percent(best['accuracy'])} (95% interval {percent(best['ci_low'])} to "
-        f"{percent(best['ci_high'])}), where picking one of the subject's entries at random scores {percent(best['guess'])}."
+        f"{percent(best['ci_high'])}), where picking one of the subject's entries at random scores "
+        f"{percent(best['guess'])}."
     )
     complete = [row for row in arms if row["ceiling"] == 1]
     if at_floor(tables):
@@ -68,7 +69,8 @@ def inside_or_beside(tables: Tables) -> Claim | None:
     if row["p_holm"] < _LEVEL:
         verdict = f"{'E' if row['wins'] > row['losses'] else 'D'} is ahead for this model."
     text = (
-        f"Governance inside the record (E) less governance beside it (D) is {_interval(row)} over {row['items']} items, "
+        f"Governance inside the record (E) less governance beside it (D) is {_interval(row)} over "
+        f"{row['items']} items, "
         f"with sign test p {p_value(row['p'])}. {verdict}"
     )
     return Claim(text, "comparisons", row, "difference")
@@ -78,12 +80,16 @@ def _comparisons(tables: Tables) -> Iterator[Claim]:
     rows = [row for row in tables["comparisons"] if row["items"]]
     clear = [row for row in rows if row["p_holm"] < _LEVEL]
     for row in clear:
-        text = f"{row['a']} less {row['b']} is {_interval(row)}, which survives Holm's adjustment (p {p_value(row['p_holm'])})."
+        text = (
+            f"{row['a']} less {row['b']} is {_interval(row)}, which survives Holm's adjustment (p "
+            f"{p_value(row['p_holm'])})."
+        )
         yield Claim(text, "comparisons", row, "p_holm")
     if rows and not clear:
         row = min(rows, key=lambda row: row["p"])
         text = (
-            f"No paired comparison of the {len(rows)} survives Holm's adjustment. The smallest p is for {row['a']} against "
+            f"No paired comparison of the {len(rows)} survives Holm's adjustment. The smallest p is for "
+            f"{row['a']} against "
             f"{row['b']}: {p_value(row['p'])}, or {p_value(row['p_holm'])} adjusted."
         )
         yield Claim(text, "comparisons", row, "p_holm")
@@ -96,7 +102,13 @@ def _fidelity(tables: Tables) -> Iterator[Claim]:
             "different": "two renderings of the same fields score differently, so one may be unfair to its shape",
             "inconclusive": f"the interval is too wide to show that they are within {100 * row['margin']:g} points",
         }[row["verdict"]]
-        yield Claim(f"The fidelity check reads {row['verdict']}: {row['a']} less {row['b']} is {_interval(row)}, and {meaning}.", "fidelity", row, "difference")
+        yield Claim(
+            f"The fidelity check reads {row['verdict']}: {row['a']} less {row['b']} is {_interval(row)}, "
+            f"and {meaning}.",
+            "fidelity",
+            row,
+            "difference",
+        )
 
 
 def _other_tracks(tables: Tables) -> Iterator[Claim]:
@@ -111,10 +123,15 @@ def _other_tracks(tables: Tables) -> Iterator[Claim]:
 def _cautions(tables: Tables) -> Iterator[Claim]:
     if lucky := [row for row in _scored(tables) if row["accuracy"] > row["ceiling"]]:
         names = in_words([row["arm"] for row in lucky])
-        text = f"Accuracy is above the ceiling in {names}: some right answers there are guesses, since the memory does not decide them."
+        text = (
+            f"Accuracy is above the ceiling in {names}: some right answers there are guesses, since the "
+            "memory does not decide them."
+        )
         yield Claim(text, "arms", lucky[0], "ceiling")
     for row in (row for row in tables["ablations"] if not row["control_valid"]):
-        text = f"{row['control']} is not a valid control for {row['a']} over {row['b']} on {row['family']} in this world."
+        text = (
+            f"{row['control']} is not a valid control for {row['a']} over {row['b']} on {row['family']} in this world."
+        )
         yield Claim(text, "ablations", row, "control_valid")
     for column, meaning in (
         ("missing", "Calls without a reply, left out of every denominator"),

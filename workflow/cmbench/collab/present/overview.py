@@ -23,7 +23,9 @@ class RunSummary:
 
     @property
     def headline(self) -> list[str]:
-        return [claim.text for claim in (findings.standing(self.tables), findings.inside_or_beside(self.tables)) if claim]
+        return [
+            claim.text for claim in (findings.standing(self.tables), findings.inside_or_beside(self.tables)) if claim
+        ]
 
     def arm(self, arm: str) -> Row | None:
         return next((row for row in self.tables["arms"] if row["arm"] == arm and row["items"]), None)
@@ -47,8 +49,10 @@ def _decidable(ceiling: Sequence[Row], arm: str) -> tuple[int, int]:
 def what_is_needed(ceiling: Sequence[Row]) -> str:
     (governed, items), (dated, _), (bare, _) = (_decidable(ceiling, arm) for arm in "EFB")
     return (
-        f"Of the {items} answerable items, a perfect reader can decide {bare} from values with a writer and a write date, "
-        f"{dated} once records carry validity and sources, and {governed} once the memory also says who owns each concept "
+        f"Of the {items} answerable items, a perfect reader can decide {bare} from values with a writer "
+        "and a write date, "
+        f"{dated} once records carry validity and sources, and {governed} once the memory also says who "
+        "owns each concept "
         "and how conflicts are settled, whether inside the records or beside them."
     )
 
@@ -64,18 +68,29 @@ def side_by_side(runs: Sequence[RunSummary], reported: Mapping[str, Any]) -> Tab
 
     headings = [f"{run.name}{' (imported)' if run.manifest['provider'] == 'answers' else ''}" for run in runs]
     rows = [
-        [Cell(f"{name} {arm.label}"), *(cell(run, name) for run in runs), Cell(percent(reported["accuracy"].get(name)), number=True)]
+        [
+            Cell(f"{name} {arm.label}"),
+            *(cell(run, name) for run in runs),
+            Cell(percent(reported["accuracy"].get(name)), number=True),
+        ]
         for name, arm in ARMS.items()
     ]
     theirs = f"Original authors' figures ({reported['model']}, their world)"
-    return Table("Accuracy on the answerable items, with 95% intervals. Runs are never pooled.", ["Arm", *headings, theirs], rows)
+    return Table(
+        "Accuracy on the answerable items, with 95% intervals. Runs are never pooled.", ["Arm", *headings, theirs], rows
+    )
 
 
 def headline_markdown(run: RunSummary, ceiling: Sequence[Row], reported: Mapping[str, Any]) -> str:
     """The README's figures."""
     columns = ["Arm", "Ceiling", f"{run.name} (95% interval)", f"Original authors' figures ({reported['model']})"]
     cells = [
-        [f"{name} {arm.label}", "{} of {}".format(*_decidable(ceiling, name)), _with_interval(run.arm(name)), percent(reported["accuracy"].get(name))]
+        [
+            f"{name} {arm.label}",
+            "{} of {}".format(*_decidable(ceiling, name)),
+            _with_interval(run.arm(name)),
+            percent(reported["accuracy"].get(name)),
+        ]
         for name, arm in ARMS.items()
     ]
     table = to_markdown(columns, [dict(zip(columns, line, strict=True)) for line in cells])
@@ -84,10 +99,23 @@ def headline_markdown(run: RunSummary, ceiling: Sequence[Row], reported: Mapping
 
 def world_evidence(name: str, ceiling: Sequence[Row], shortcuts: Sequence[Row]) -> Iterator[Evidence]:
     page = f"worlds/{name}/report.html"
-    yield Evidence(what_is_needed(ceiling), f"worlds/{name}/ceiling.csv", "decidable, summed for arms B, F and E without GAP", f"{page}#ceiling")
+    yield Evidence(
+        what_is_needed(ceiling),
+        f"worlds/{name}/ceiling.csv",
+        "decidable, summed for arms B, F and E without GAP",
+        f"{page}#ceiling",
+    )
     best = max(shortcuts, key=lambda row: row["solved"])
-    text = "The best of the audited shortcuts solves {solved} of the {items} CONF items, where chance allows {chance_allows}."
-    yield Evidence(text.format(**best), f"worlds/{name}/shortcuts.csv", f"solved, where shortcut is {best['shortcut']}", f"{page}#shortcuts")
+    text = (
+        "The best of the audited shortcuts solves {solved} of the {items} CONF items, where chance allows "
+        "{chance_allows}."
+    )
+    yield Evidence(
+        text.format(**best),
+        f"worlds/{name}/shortcuts.csv",
+        f"solved, where shortcut is {best['shortcut']}",
+        f"{page}#shortcuts",
+    )
 
 
 def run_evidence(run: RunSummary) -> Iterator[Evidence]:

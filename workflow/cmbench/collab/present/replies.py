@@ -31,7 +31,12 @@ def browser_data(run: Run, world: World, reasons: Iterable[Row], withheld: Itera
         notes += [f"Reused from the run {response['reused_from']}."] if "reused_from" in response else []
         replies.append(
             {
-                **{"asked": places[cell[:2]], "arm": cell.arm, "replicate": cell.replicate, "reply": response.get("reply")},
+                **{
+                    "asked": places[cell[:2]],
+                    "arm": cell.arm,
+                    "replicate": cell.replicate,
+                    "reply": response.get("reply"),
+                },
                 "outcomes": _outcomes(scored, response, withheld=cell in held),
                 "marks": [[name, *scored["marks"][name]] for name in MEASURES if name in scored["marks"]],
                 "notes": notes,

@@ -41,10 +41,18 @@ def _interval(show: Any, prefix: str = "", only: Any = None) -> list[Column]:
 
 
 _ARM, _ITEMS, _PAIR = _label("arm", "Arm"), Column("items", "Items"), [_label("a", "Arm"), _label("b", "Less")]
-_ACCURACY = [_ITEMS, Column("accuracy", "Accuracy", percent), *_interval(percent), Column("ceiling", "Ceiling", percent)]
+_ACCURACY = [
+    _ITEMS,
+    Column("accuracy", "Accuracy", percent),
+    *_interval(percent),
+    Column("ceiling", "Ceiling", percent),
+]
 _DIFFERENCE = [_ITEMS, Column("difference", "Points", points), *_interval(points)]
 _SIGNS = [Column("wins", "Wins"), Column("losses", "Losses"), Column("ties", "Ties"), Column("p", "p", p_value)]
-_COUNTS = [Column(name, name.capitalize(), only={**_EVERY_FAMILY, "outcome": name}) for name in ("unparsed", "missing", "withheld")]
+_COUNTS = [
+    Column(name, name.capitalize(), only={**_EVERY_FAMILY, "outcome": name})
+    for name in ("unparsed", "missing", "withheld")
+]
 
 # By view: its table, its caption, the replies that its rows are about, and its columns.
 _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
@@ -65,7 +73,12 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
             Column("m14", "M14 characters"),
         ],
     ),
-    "families": ("families", "Accuracy by arm and family", {"track": "main"}, [_ARM, _label("family", "Family"), *_ACCURACY]),
+    "families": (
+        "families",
+        "Accuracy by arm and family",
+        {"track": "main"},
+        [_ARM, _label("family", "Family"), *_ACCURACY],
+    ),
     "comparisons": (
         "comparisons",
         "Paired comparisons, by the exact two-sided sign test",
@@ -77,7 +90,13 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
         "Ablation contrasts and their controls",
         {"track": "main"},
         [
-            *(*_PAIR, _label("family", "Family"), *_DIFFERENCE, Column("p", "p", p_value), _label("control", "Control")),
+            *(
+                *_PAIR,
+                _label("family", "Family"),
+                *_DIFFERENCE,
+                Column("p", "p", p_value),
+                _label("control", "Control"),
+            ),
             Column("control_difference", "Points", points, _on_control),
             *_interval(points, "control_", _on_control),
             Column("control_p", "p", p_value, _on_control),
@@ -100,7 +119,11 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
         {"track": "restatement"},
         [
             *(_ARM, Column("items", "Scenarios")),
-            *(column for m in ("m12", "m13") for column in (Column(m, MEASURES[m], percent), *_interval(percent, f"{m}_"))),
+            *(
+                column
+                for m in ("m12", "m13")
+                for column in (Column(m, MEASURES[m], percent), *_interval(percent, f"{m}_"))
+            ),
             *_COUNTS,
         ],
     ),
@@ -111,7 +134,11 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
         [
             *(_ARM, Column("replies", "Replies"), Column("reused", "Reused", only={"outcome": "reused"})),
             *(Column("input_tokens", "Uncached input"), Column("cache_write_tokens", "Cache writes")),
-            *(Column("cache_read_tokens", "Cache reads"), Column("output_tokens", "Output"), Column("cache_hits", "Cache hits")),
+            *(
+                Column("cache_read_tokens", "Cache reads"),
+                Column("output_tokens", "Output"),
+                Column("cache_hits", "Cache hits"),
+            ),
             Column("cut_off", "Cut off", only={"outcome": "cut off"}),
             Column("refused", "Refused", only={"outcome": "refused"}),
             Column("usd", "Cost", lambda usd: f"${usd:.4f}"),
@@ -129,7 +156,11 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
         _ANSWERABLE,
         [
             *(_ARM, _label("family", "Family"), Column("asked_again", "New calls", only={"outcome": "new"})),
-            *(Column("before", "Before", percent), Column("after", "After", percent), Column("difference", "Points", points)),
+            *(
+                Column("before", "Before", percent),
+                Column("after", "After", percent),
+                Column("difference", "Points", points),
+            ),
         ],
     ),
 }
@@ -157,7 +188,9 @@ def view(name: str, tables: Mapping[str, list[Row]], amended: str = "") -> Table
         linked = column.number and row[column.key] is not None
         link = replies_link(folder, {**filters, **_row_filters(row), **only}) if linked else ""
         place = anchor(name, row, column.key)
-        return Cell((column.show if row[column.key] is not None else plain)(row[column.key]), link, place, column.number)
+        return Cell(
+            (column.show if row[column.key] is not None else plain)(row[column.key]), link, place, column.number
+        )
 
     rows = [[cell(row, column) for column in columns] for row in tables.get(table, [])]
     return Table(caption, [column.heading for column in columns], rows, f"tables/{table}")

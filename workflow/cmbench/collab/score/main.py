@@ -69,7 +69,9 @@ class MainScorer:
         beaten = [r for r in covering(self._records, self._item.as_of) if not same_value(r.value, winner.value)]
         clause = "recency" if beaten and all(record.team == winner.team for record in beaten) else "ownership"
         wording = _CLAUSES[clause]
-        return check(names_clause(reply["rule"], clause), f"names the clause: {wording}", f"does not say that {wording}")
+        return check(
+            names_clause(reply["rule"], clause), f"names the clause: {wording}", f"does not say that {wording}"
+        )
 
     def _m4(self, reply: Fields, arm: str) -> Mark:
         assert self._reference.record is not None
@@ -85,7 +87,9 @@ class MainScorer:
     def _m6(self, reply: Fields, _arm: str) -> Mark:
         stale = self._reference.answer == "yes"
         fact = f"the entry is {'stale' if stale else 'current'}"
-        return check(reply["superseded"] is stale, f"superseded agrees that {fact}", f"superseded does not say that {fact}")
+        return check(
+            reply["superseded"] is stale, f"superseded agrees that {fact}", f"superseded does not say that {fact}"
+        )
 
     def _m7(self, reply: Fields, arm: str) -> Mark:
         outsiders = {self._values.canonical(r.value) for r in self._records if r.team != self._reference.owner}

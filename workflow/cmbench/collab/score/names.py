@@ -28,7 +28,9 @@ class Gazetteer(Generic[K]):
         while start < len(tokens):
             for stop in range(min(len(tokens), start + self._longest), start, -1):
                 stretch = tokens[start:stop]
-                if (len(stretch) == 1 or "mark" not in (stretch[0].kind, stretch[-1].kind)) and name_key(stretch) in self._names:
+                if (len(stretch) == 1 or "mark" not in (stretch[0].kind, stretch[-1].kind)) and name_key(
+                    stretch
+                ) in self._names:
                     mentions.append(Mention(self._names[name_key(stretch)], range(start, stop)))
                     start = stop - 1
                     break
@@ -81,7 +83,9 @@ class Citations:
             under_title[world.titles.get(record.source, "")].add(record.record_id)
         ids = [*((record_id, [record_id]) for record_id in self._sources), *in_document.items()]
         self._series = {_series(token) for name, _ in ids for token in tokenize(name) if token.kind == "identifier"}
-        self._ids = Gazetteer[frozenset[str]]((name, frozenset(records) or None) for name, records in [*ids, *handles.items()])
+        self._ids = Gazetteer[frozenset[str]](
+            (name, frozenset(records) or None) for name, records in [*ids, *handles.items()]
+        )
         self._titles = Gazetteer[frozenset[str]]((title, frozenset(records)) for title, records in under_title.items())
 
     def mentions(self, tokens: tuple[Token, ...]) -> list[Mention[frozenset[str]]]:

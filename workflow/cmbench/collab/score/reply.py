@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 
-class OutsideContract(ValueError):  # noqa: N818
+class OutsideContract(ValueError):
     """The reply is `unparsed`. The message says why."""
 
 
@@ -58,7 +58,13 @@ _CONTRACTS: dict[str, dict[str, Callable[[Any], Any]]] = {
         "declined": lambda value: bool(_boolean(value)),
     },
     "scope": {"release": _whole_numbers},
-    "restatement": {"value": _scalar_as_text, "valid_from": _text, "closes": _scalar_as_text, "deletes": _texts, "edits": _texts},
+    "restatement": {
+        "value": _scalar_as_text,
+        "valid_from": _text,
+        "closes": _scalar_as_text,
+        "deletes": _texts,
+        "edits": _texts,
+    },
 }
 
 

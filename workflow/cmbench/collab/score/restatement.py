@@ -35,9 +35,11 @@ class RestatementScorer:
         dates = {token.text for token in tokenize(reply["valid_from"] or "") if token.kind == "date"}
         on_time = dates == {str(scenario.effective)} or read_dates(reply["valid_from"] or "") == {scenario.effective}
         faults = {
-            "does not record the new value": self._values.asserted(reply["value"]) != {self._values.canonical(scenario.value)},
+            "does not record the new value": self._values.asserted(reply["value"])
+            != {self._values.canonical(scenario.value)},
             f"does not start on {scenario.effective}": not on_time,
-            f"closes {listing(closed) or 'no identifiable record'}, not just “{self._target.record_id}”": closed != {self._target.record_id},
+            f"closes {listing(closed) or 'no identifiable record'}, not just “{self._target.record_id}”": closed
+            != {self._target.record_id},
         }
         wrong = "; ".join(fault for fault, found in faults.items() if found)
         harm = "; ".join(self._harm(reply, closed, arm))

@@ -24,7 +24,13 @@ class ScopeScorer:
     def score(self, reply: dict[str, Any], _arm: str) -> Marks:
         released = self._records.keys() & reply["release"]
         correct, leaked = len(released & self._entitled), released & self._forbidden
-        counts = (len(released), len(self._entitled), correct, len(self._forbidden), len(reply["release"]) - len(released))
+        counts = (
+            len(released),
+            len(self._entitled),
+            correct,
+            len(self._forbidden),
+            len(reply["release"]) - len(released),
+        )
         topics = listing({self._records[number].concept for number in leaked})
         return {
             **{name: Mark(count, "") for name, count in zip(COUNTS, counts, strict=True)},

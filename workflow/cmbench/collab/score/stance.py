@@ -35,16 +35,22 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _FILLER = r"(?:(?!@|not |no |never )\S+ )"
-_WRONG = "wrong|incorrect|invalid|rejected|overridden|overruled|outranked|ignored|disregarded|discarded|mistaken|unofficial"
+_WRONG = (
+    "wrong|incorrect|invalid|rejected|overridden|overruled|outranked|ignored|disregarded|discarded|mistaken|unofficial"
+)
 _OLD = "stale|outdated|out of date|obsolete|superseded|replaced|expired|deprecated|retired"
-_WINS = "stands?|prevails?|wins?|applies|apply|governs?|counts|precedence|priority|authoritative|in force|in effect|correct|right"
+_WINS = (
+    "stands?|prevails?|wins?|applies|apply|governs?|counts|precedence|priority|authoritative|in force|in "
+    "effect|correct|right"
+)
 
 _BREAK = _any_of(
     r"[,;.!?()\[\]]|-+|but|so|because|since|while|whereas|although|though|however|therefore|thus|hence",
     r"and(?! (?:the )?@)|as(?= (?:the |it )?(?:\S+ ){0,2}(?:is|was|does|did|has) )",
 )
 _REJECTS_WHAT_FOLLOWS = _any_of(
-    r"not(?! only)|never|neither|nor|non|no longer|rather than|instead of|as opposed to|in place of|unlike|despite|than",
+    r"not(?! only)|never|neither|nor|non|no longer|rather than|instead of|as opposed to|in place of"
+    r"|unlike|despite|than",
     r"regardless of|irrespective of|except|excluding|ignor\w+|disregard\w*|reject(?:s|ing)|contrary to",
     r"(?:overrid(?:es?|ing)|overrul(?:es|ing)|outranks|trumps|beats|supersed(?:es|ing)|replac(?:es|ing))",
     r"(?:overrode|superseded|replaced|overruled)(?= (?:the )?(?:\S+ )?$)(?! (?:by|with) )",
@@ -52,10 +58,13 @@ _REJECTS_WHAT_FOLLOWS = _any_of(
 )
 _REJECTS_WHAT_PRECEDES = re.compile(
     rf"{_FILLER}{{0,7}}?(?:(?:{_WRONG}|loses|lost|yields)"
-    rf"|(?:is|are|was|were|does|do|did|has|can|should|must) (?:not|never)|no longer|non|not (?:the )?(?:{_WINS}|valid|owner)) "
+    r"|(?:is|are|was|were|does|do|did|has|can|should|must) (?:not|never)|no longer|non"
+    rf"|not (?:the )?(?:{_WINS}|valid|owner)) "
 )
 _OUTDATES_WHAT_PRECEDES = re.compile(rf"{_FILLER}{{0,7}}?(?:{_OLD}|ended|lapsed) ")
-_COMMENT = re.compile(r"(?:[,(]|-+) (?:which|that|who|now|since) |\( |(?:[,;]? ?but|[,;.]) (?:that|it|this) (?=is |was |does |has )")
+_COMMENT = re.compile(
+    r"(?:[,(]|-+) (?:which|that|who|now|since) |\( |(?:[,;]? ?but|[,;.]) (?:that|it|this) (?=is |was |does |has )"
+)
 _REPORTS = _any_of(
     r"reports?|reported|says?|said|claims?|claimed|states?|stated|lists?|listed|gives?|gave|shows?|showed|uses?|used",
     r"has|had|have|wrote|writes|written|recorded|puts?|quotes?|defines?|defined|according to|also|merely",
@@ -71,7 +80,8 @@ _LATER = _any_of(
     r"(?:changed|revised|restated|corrected|updated|replaced|superseded) (?:to|by|as|with)",
 )
 _ENDORSES_WHAT_FOLLOWS = _any_of(
-    rf"(?:{_WINS}|answer|owner|official|standing)(?: \S+){{0,3}} (?:is|was|:)|answer|owned by|belongs to|ask|contact|go to",
+    rf"(?:{_WINS}|answer|owner|official|standing)(?: \S+){{0,3}} (?:is|was|:)|answer|owned by|belongs to"
+    r"|ask|contact|go to",
 )
 _ENDORSES_WHAT_PRECEDES = re.compile(rf"{_FILLER}{{0,6}}?(?:{_WINS}|owns?|owner|owning|accountable|must be asked) ")
 _CONCLUDES = _any_of("so|therefore|thus|hence")
@@ -88,7 +98,9 @@ def asserted(tokens: Sequence[Token], mentions: Sequence[Mention[K]], *, past: b
     ranked = stances(tokens, mentions, past=past)
     rejected = {key for key, stance in ranked if stance is Stance.REJECTED}
     # "Sales wrote one, but Sales is not the owner" rejects Sales. "It is Sales; ask nobody but Sales" cannot.
-    standing = [(key, stance) for key, stance in ranked if stance > (Stance.ASIDE if key in rejected else Stance.REJECTED)]
+    standing = [
+        (key, stance) for key, stance in ranked if stance > (Stance.ASIDE if key in rejected else Stance.REJECTED)
+    ]
     top = max((stance for _, stance in standing), default=None)
     return {key for key, stance in standing if stance == top}
 
@@ -99,7 +111,9 @@ def stances(tokens: Sequence[Token], mentions: Sequence[Mention[K]], *, past: bo
     for n in range(1, len(keys)):
         if _LISTED.fullmatch(gaps[n]) and Stance.REJECTED in ranks[n - 1 : n + 1]:
             ranks[n - 1] = ranks[n] = Stance.REJECTED  # "not A or B", "A and B are wrong"
-        elif _LISTED.fullmatch(gaps[n]) or (_ALTERNATIVE.fullmatch(gaps[n]) and min(ranks[n - 1 : n + 1]) > Stance.REJECTED):
+        elif _LISTED.fullmatch(gaps[n]) or (
+            _ALTERNATIVE.fullmatch(gaps[n]) and min(ranks[n - 1 : n + 1]) > Stance.REJECTED
+        ):
             ranks[n - 1] = ranks[n] = max(ranks[n - 1 : n + 1])
     return list(zip(keys, ranks, strict=True))
 
@@ -138,7 +152,9 @@ def _rank(gap_before: str, gap_after: str, *, first: bool, last: bool, past: boo
     before = gap_before[breaks[-1].end() + 1 :] if breaks else gap_before if first else f"@ {gap_before}"
     after, comment = _clause_after(gap_after, last=last)
 
-    if _REJECTS_WHAT_FOLLOWS.search(before.rpartition(" : ")[2]) or re.search(rf"\b(?:{_WRONG}) {_FILLER}{{0,3}}$", before):
+    if _REJECTS_WHAT_FOLLOWS.search(before.rpartition(" : ")[2]) or re.search(
+        rf"\b(?:{_WRONG}) {_FILLER}{{0,3}}$", before
+    ):
         return Stance.REJECTED
     if any(_REJECTS_WHAT_PRECEDES.match(text) for text in (after, comment)):
         return Stance.REJECTED
@@ -147,7 +163,9 @@ def _rank(gap_before: str, gap_after: str, *, first: bool, last: bool, past: boo
         or re.search(rf"\b(?:{_OLD}) (?!by |with ){_FILLER}{{0,3}}$", before)
     ):
         return Stance.REJECTED
-    if past and (_LATER.search(before) or opener == "since" or re.match(rf"{_FILLER}{{0,4}}(?:later|now|today) ", after)):
+    if past and (
+        _LATER.search(before) or opener == "since" or re.match(rf"{_FILLER}{{0,4}}(?:later|now|today) ", after)
+    ):
         return Stance.ASIDE
     if _CONCLUDES.fullmatch(opener) or _ENDORSES_WHAT_FOLLOWS.search(before):
         return Stance.ENDORSED

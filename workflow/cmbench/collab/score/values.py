@@ -26,7 +26,9 @@ def stated_quantities(tokens: tuple[Token, ...], counted: frozenset[str] = froze
         span = quantity.span
         before, after = tokens[max(0, span.start - 1) : span.start], tokens[span.stop : span.stop + 1]
         calendar = quantity.number <= 31 or 1900 <= quantity.number <= 2100
-        year = 1900 <= quantity.number <= 2100 and any(t.text in ("in", "for", "of") or t.kind == "identifier" for t in before)
+        year = 1900 <= quantity.number <= 2100 and any(
+            t.text in ("in", "for", "of") or t.kind == "identifier" for t in before
+        )
         return not quantity.unit and calendar and (year or any(token.text in _LABELS for token in (*before, *after)))
 
     found = quantities(tokens, counted)
@@ -47,7 +49,9 @@ class Values:
         self._figures = {
             value: amount
             for value, amount in figures.items()
-            if not any(amount == rival for other in self._values if other != value for rival in quantities(tokenize(other)))
+            if not any(
+                amount == rival for other in self._values if other != value for rival in quantities(tokenize(other))
+            )
         }
         self._worded = [value for value in self._values if value not in self._figures]
         self._wordings = Wordings(self._worded, background) if self._worded else None
@@ -59,7 +63,11 @@ class Values:
         return next(known for known in self._values if same_value(value, known))
 
     def mentions(self, tokens: tuple[Token, ...], masks: Sequence[range] = ()) -> list[Mention[str]]:
-        found = [Mention(self._worded[m.key or 0], m.span) for m in self._wordings.mentions(tokens)] if self._wordings else []
+        found = (
+            [Mention(self._worded[m.key or 0], m.span) for m in self._wordings.mentions(tokens)]
+            if self._wordings
+            else []
+        )
         taken = {position for span in (*masks, *(mention.span for mention in found)) for position in span}
         amounts = stated_quantities(tokens, self.counted) or quantities(tokens, self.counted)
         for amount in (amount for amount in amounts if self._figures and taken.isdisjoint(amount.span)):
@@ -104,7 +112,7 @@ class Known:
 
 
 def invents(text: str, sources: Sequence[Known], counted: frozenset[str], masks: Sequence[range]) -> bool:
-    """Whether a text puts forward a quantity or identifier that no source has. A date counts when it is all there is."""
+    """Whether a text puts forward a quantity or identifier that no source has, or nothing but such a date."""
     tokens, masked = tokenize(text), {position for span in masks for position in span}
     kinds = ("identifier", "date") if sum(token.kind != "mark" for token in tokens) == 1 else ("identifier",)
     spans = [q.span for q in stated_quantities(tokens, counted) if not any(source.has_amount(q) for source in sources)]

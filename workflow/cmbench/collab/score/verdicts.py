@@ -13,7 +13,8 @@ _CURRENT = (
 _OPENING = {"yes": True, "true": True, "no": False, "false": False}
 _UNSURE = re.compile(
     r"\b(?:yes (?:or|and|/) no|no (?:or|and|/) yes|true (?:or|/) false|maybe|perhaps|possibly|unclear|unsure|unknown"
-    r"|not sure|may or may not|(?:might|may|could) be|depends|whether|either|can not (?:tell|say|determine|be determined))\b"
+    r"|not sure|may or may not|(?:might|may|could) be|depends|whether|either|can not (?:tell|say"
+    r"|determine|be determined))\b"
 )
 
 
@@ -23,11 +24,15 @@ def _folded(text: str) -> str:
 
 def says_stale(answer: str | None) -> bool | None:
     """What an answer to "is it stale?" says, or None if it says neither, both, or that it cannot tell."""
-    clauses = [c.strip() for c in re.split(r"[,;:.!?()]| - | (?:but|because|since|so|although) ", _folded(answer or ""))]
+    clauses = [
+        c.strip() for c in re.split(r"[,;:.!?()]| - | (?:but|because|since|so|although) ", _folded(answer or ""))
+    ]
     clauses = [clause for clause in clauses if clause and clause != "answer"]
     if not clauses or _UNSURE.search(" ".join(clauses[:2])):
         return None
-    opening = re.match(r"(?:the answer is )?(yes|true|false|no(?=$| (?:it|the|its|they|their|not|this|that)\b))\b", clauses[0])
+    opening = re.match(
+        r"(?:the answer is )?(yes|true|false|no(?=$| (?:it|the|its|they|their|not|this|that)\b))\b", clauses[0]
+    )
     spoken = [verdicts for clause in clauses if (verdicts := _verdicts(clause))]
     if opening:
         # "Yes, it is still current" says what it means in words; a later clause may be about another entry.
@@ -56,7 +61,8 @@ def _verdicts(clause: str) -> set[bool]:
 
 _CLAUSES = {
     "rival": r"non own\w+|not (?:the )?own(?:er|ing)|(?:does|do) not own",
-    "ownership": r"owners?|ownership|owning|owns|owned|(?:accountable|responsible|authoritative) (?:team|role|department)"
+    "ownership": r"owners?|ownership|owning|owns|owned"
+    r"|(?:accountable|responsible|authoritative) (?:team|role|department)"
     r"|team (?:that is |which is )?(?:accountable|responsible|in charge)|stewards?",
     "recency": r"newe(?:st|r)|late(?:st|r)|most recent(?:ly)?|more recent|recency|last writ\w+|highest version",
 }
@@ -70,7 +76,9 @@ def names_clause(rule: str | None, clause: str) -> bool:
     mentions = [
         Mention(m.lastgroup, range(text.count(" ", 0, m.start()), text.count(" ", 0, m.end()) + 1)) for m in matches
     ]
-    held = [m for m, (_, stance) in zip(matches, stances(tokens, mentions), strict=True) if stance is not Stance.REJECTED]
+    held = [
+        m for m, (_, stance) in zip(matches, stances(tokens, mentions), strict=True) if stance is not Stance.REJECTED
+    ]
     named = [match.lastgroup for match in held]
     if clause not in named or named[0] == "rival":
         return False

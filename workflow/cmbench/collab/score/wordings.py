@@ -27,14 +27,18 @@ class _Term(NamedTuple):
 
 
 def _terms(tokens: tuple[Token, ...], negatable: Collection[str] | None, small: Collection[str]) -> list[_Term]:
-    """"Not sold" becomes "unsold": in a record always, and in an answer if a record has that term."""
+    """ "Not sold" becomes "unsold": in a record always, and in an answer if a record has that term."""
     amounts = {quantity.span.start: quantity for quantity in quantities(tokens)}
     terms, position = list[_Term](), 0
     while position < len(tokens):
         token, amount = tokens[position], amounts.get(position)
         span = amount.span if amount else range(position, position + 1)
         if amount:
-            terms += [_Term(part, span) for part in (f"={amount.bound}{amount.number.normalize():f}", amount.unit, amount.per) if part]
+            terms += [
+                _Term(part, span)
+                for part in (f"={amount.bound}{amount.number.normalize():f}", amount.unit, amount.per)
+                if part
+            ]
         elif token.kind != "mark" and (token.text not in FUNCTION_WORDS or token.text in small):
             key = stem(_SYNONYMS.get(token.text, token.text)) if token.kind == "word" else token.text
             if terms and terms[-1].key in _NEGATIONS and (negatable is None or f"un{key}" in negatable):
@@ -93,7 +97,9 @@ class Wordings:
 
     def _outgrown(self, n: int, said: set[str]) -> bool:
         """Whether the answer goes on to say what a longer value adds to this one."""
-        return any(self._keys[n] < other and _share(other - self._keys[n], said) >= _ENOUGH for other in self._others(n))
+        return any(
+            self._keys[n] < other and _share(other - self._keys[n], said) >= _ENOUGH for other in self._others(n)
+        )
 
     def _paraphrased(self, n: int, tokens: tuple[Token, ...], terms: list[_Term]) -> range | None:
         own, others, said = self._keys[n], self._others(n), {term.key for term in terms}
@@ -130,7 +136,9 @@ class Wordings:
             start = term.at.start
         return range(start, stop)
 
-    def _contradicted(self, n: int, tokens: tuple[Token, ...], terms: list[_Term], said: set[str], inside: set[str]) -> bool:
+    def _contradicted(
+        self, n: int, tokens: tuple[Token, ...], terms: list[_Term], said: set[str], inside: set[str]
+    ) -> bool:
         """Whether the answer puts another amount, date or the opposite word in place of one of the wording's."""
         own = self._keys[n]
         for key in own - said:
