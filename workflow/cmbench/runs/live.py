@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
+from typing import Never
+
 from tqdm import tqdm
 
 from cmbench.config import RunConfig
@@ -23,7 +25,7 @@ from cmbench.runs.store import RESPONSES, Run
 _FAILURES_IN_AN_OUTAGE = 16
 
 
-def progress_bar(run: Run, left: int) -> "tqdm[None]":
+def progress_bar(run: Run, left: int) -> "tqdm[Never]":
     total, interval = len(run.instrument.cells), 0.2 if sys.stderr.isatty() else 10
     layout = "{desc}: {percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} calls{postfix}, {remaining} left"
     return tqdm(desc=run.folder.name, total=total, initial=total - left, mininterval=interval, bar_format=layout)
@@ -55,7 +57,7 @@ class LiveCollector:
             raise self._error
         return self._failures
 
-    def _send(self, queue: deque[Cell], pool: ThreadPoolExecutor, bar: "tqdm[None]") -> None:
+    def _send(self, queue: deque[Cell], pool: ThreadPoolExecutor, bar: "tqdm[Never]") -> None:
         flying: dict[Future[float], Cell] = {}
         while True:
             while queue and len(flying) < self._config.concurrency and not self._stop.is_set():

@@ -1,0 +1,20 @@
+# Any base with Python 3.11 or later, its venv module and bash will do. docs/container.md says which was tested.
+ARG BASE=python:3.12.8-slim-bookworm
+FROM ${BASE}
+
+ENV CMBENCH_ENV=/opt/cmbench HOME=/tmp LANG=C.UTF-8
+WORKDIR /cmbench
+COPY . .
+
+# The optional secret is a CA bundle, for building behind a proxy that inspects TLS. It is not kept in the image.
+RUN --mount=type=secret,id=ca,target=/run/secrets/ca \
+    if [ -s /run/secrets/ca ]; then export PIP_CERT=/run/secrets/ca; fi \
+    && PIP_NO_CACHE_DIR=1 python3 envs/run python -m compileall -q workflow \
+    && useradd --uid 1000 --no-create-home --home-dir /tmp cmbench \
+    && chmod -R a+rX /cmbench /opt/cmbench \
+    && chmod a+x envs/run \
+    && install -d -m 1777 results resources/runs .snakemake .pytest_cache .hypothesis
+
+USER 1000
+ENTRYPOINT ["/cmbench/envs/run"]
+CMD ["snakemake", "--cores", "all", "--forceall"]

@@ -1,0 +1,41 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from harness import BAKERY, KEY
+from server import ScriptedServer
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_credentials():
+    """No test can see the user's keys or addresses, or go through a proxy."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("ANTHROPIC_", "OPENAI_")) or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def bakery(tmp_path):
+    """A copy of the bakery world, free to break."""
+    return shutil.copytree(BAKERY, tmp_path / "bakery")
+
+
+@pytest.fixture
+def server(workdir, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    with ScriptedServer() as scripted:
+        yield scripted
+        scripted.shutdown()

@@ -1,0 +1,105 @@
+"""Ways to drive the product that several test files share."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cmbench.collab.design import design
+from cmbench.collab.layout import TABLES
+from cmbench.commands.stage import write_files
+from cmbench.config import make_config
+from cmbench.report.tables import read_csv
+from cmbench.runs.collect import collect
+from cmbench.stages import raw, score, tables
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = ROOT / "tests" / "data"
+BAKERY, DEFAULT = DATA / "bakery", ROOT / "resources" / "worlds" / "default"
+PUBLISHED = ROOT / "resources" / "runs" / "smollm2-1.7b"
+KEY = "scripted-key-for-tests"
+PRICE = {"input": 1, "output": 5, "cache_write": 1.25, "cache_read": 0.1}
+
+
+def program(name):
+    """A program's path. Without it the test skips, except in CI."""
+    if path := shutil.which(name):
+        return path
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
+
+
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), "utf-8")
+
+
+def lines(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def overlay(server, name="trial", folder=BAKERY, **settings):
+    """A config that declares one run against the scripted server."""
+    address = server.url + ("/v1" if settings.get("provider") == "openai" else "")
+    run = {"world": "own", "model": "scripted", "base_url": address, "price": PRICE, "max_wait": 0.01, **settings}
+    return {"worlds": {"own": str(folder)}, "runs": {name: {k: v for k, v in run.items() if v is not None}}}
+
+
+def laid_out(config):
+    return design(make_config(config), next(iter(config["runs"])))
+
+
+def gather(config):
+    """Collect a run in this process, and return its stored replies."""
+    collect(run := laid_out(config))
+    return lines(run.folder / "responses.jsonl")
+
+
+def collector(config, **options):
+    """Collect a run in a process of its own, as the rule does."""
+    arguments = json.dumps({"name": next(iter(config["runs"])), "config": config})
+    command = [sys.executable, "-m", "cmbench", "stage", "collect", arguments, "--out", "out", "--log", "collect.log"]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
+
+
+def tabulate(config):
+    """Take a stored run through the stages up to its tables, and return them."""
+    name = next(iter(config["runs"]))
+    folder, results = f"resources/runs/{name}", Path("results", "runs", name)
+    write_files(results, raw.run(folder))
+    write_files(results, score.run(folder, str(results)))
+    write_files(results, tables.run(folder, str(results), make_config(config).analysis(name)))
+    return {table: read_csv(results / "tables" / f"{table}.csv") for table in TABLES}
+
+
+def snakemake_command(workdir, *arguments, bundle=ROOT, config=None, cores=2):
+    command = [sys.executable, "-m", "snakemake", *arguments, "-s", bundle / "Snakefile", "-d", workdir]
+    if config:
+        Path(workdir, "overlay.json").write_text(json.dumps(config))
+        command += ["--configfile", Path(workdir, "overlay.json")]
+    return [*command, "--cores", str(cores), "--scheduler", "greedy"]
+
+
+def snakemake(workdir, *arguments, fails=False, env=None, **options):
+    """Run the real workflow, and return all that it printed."""
+    done = subprocess.run(
+        snakemake_command(workdir, *arguments, **options),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        cwd=workdir,
+        env=os.environ | (env or {}),
+    )
+    assert bool(done.returncode) == fails, done.stdout
+    assert "Traceback" not in done.stdout, done.stdout
+    return done.stdout
+
+
+def snapshot(folder):
+    """Every file's bytes but the logs'."""
+    files = {path.relative_to(folder).as_posix(): path for path in Path(folder).rglob("*") if path.is_file()}
+    return {name: path.read_bytes() for name, path in files.items() if not name.startswith("logs/")}
