@@ -11,12 +11,7 @@ from cmbench.bundle import bundle_files
 from cmbench.collab.arms import ARMS
 from cmbench.collab.layout import FIGURES, TABLES, TRACKS, WORLD_TABLES
 
-# The bundle's own config.yaml supplies the defaults, wherever the working directory is.
-if Path("config.yaml").exists():
-
-    configfile: "config.yaml"
-
-
+# `config` holds what the command line gave. It is merged over config.yaml, wherever the working directory is.
 project = dag.open_project(
     config, leading=workflow.is_main_process, contained=bool(workflow.deployment_settings.deployment_method)
 )

@@ -12,9 +12,6 @@ class BundleHook(BuildHookInterface):
         if version == "editable":
             return
         bundle = runpy.run_path(str(Path(self.root, "workflow", "cmbench", "bundle.py")))
-        files = bundle["bundle_files"]()
-        build_data["force_include"].update({str(path): f"cmbench/_bundle/{name}" for name, path in files.items()})
-        # A file can be mapped only once, so the package itself goes in under a second spelling of its path.
-        for name in files:
-            if name.startswith("workflow/cmbench/"):
-                build_data["force_include"][name] = name.removeprefix("workflow/")
+        for name, path in bundle["bundle_files"]().items():
+            if not path.is_relative_to(bundle["PACKAGE"]):  # the wheel holds the package already
+                build_data["force_include"][str(path)] = f"cmbench/_bundle/{name}"

@@ -35,7 +35,9 @@ def files_under(folder: Path) -> list[Path]:
 def bundle_files() -> dict[str, Path]:
     """Everything that a copy of the bundle holds, by its path within the copy."""
     paths = [*(path for folder in _FOLDERS for path in files_under(ROOT / folder)), *(ROOT / name for name in _FILES)]
-    return {path.relative_to(ROOT).as_posix(): path for path in paths if path.is_file()}
+    files = {path.relative_to(ROOT).as_posix(): path for path in paths if path.is_file()}
+    code = (path for path in files_under(PACKAGE) if not path.is_relative_to(PACKAGE / "_bundle"))
+    return files | {f"workflow/cmbench/{path.relative_to(PACKAGE).as_posix()}": path for path in code}
 
 
 def mode_of(content: bytes) -> int:

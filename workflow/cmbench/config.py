@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -99,12 +100,10 @@ def _resources(kind: str, marker: str) -> dict[str, Path]:
     return {folder.name: folder for folder in folders if folder.is_dir() and any(folder.glob(marker))}
 
 
-def read_config(files: Iterable[Path]) -> Config:
-    """The bundle's config.yaml, the working directory's if it has one, then each of `files`."""
-    merged: Any = {}
-    for path in [*filter(Path.exists, [Path("config.yaml")]), *files]:
-        merged = _merge(merged, read_yaml(path, typed=True) or {})
-    return make_config(merged)
+def read_config(overlays: Iterable[Any]) -> Config:
+    """The bundle's config.yaml, the working directory's if it has one, then each of the overlays."""
+    local = read_yaml(Path("config.yaml"), typed=True) if Path("config.yaml").exists() else None
+    return make_config(reduce(_merge, overlays, local or {}))
 
 
 def make_config(overlay: Any) -> Config:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.bundle import PACKAGE, ROOT, files_under
-from cmbench.config import Config, make_config, run_folder, stored_runs
+from cmbench.config import Config, read_config, run_folder, stored_runs
 from cmbench.errors import UserError
 
 _IMPORT = re.compile(r"^\s*from (cmbench[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -158,7 +158,7 @@ def open_project(overlay: Any, *, leading: bool, contained: bool) -> Project:
     `leading` is false in the copies of Snakemake that an executor starts. `contained` jobs use their image's Python.
     """
     try:
-        config = make_config(overlay)
+        config = read_config([overlay])
         project = Project(config, "python" if contained else sys.executable)
         if leading and config.collect:
             from cmbench.collab.design import design

@@ -6,6 +6,7 @@ from pathlib import Path
 from cmbench.config import read_config, stored_runs
 from cmbench.errors import UserError
 from cmbench.inputs.schemas import suggestion
+from cmbench.inputs.text import read_yaml
 from cmbench.runs.journal import Journal
 from cmbench.runs.seal import differences, expected_files, open_for_resealing, write_seal
 from cmbench.runs.store import MANIFEST, RESPONSES, locked
@@ -19,7 +20,8 @@ def seal(name: str, configfiles: Sequence[Path]) -> None:
     folder = runs.get(name, Path(name))
     if name not in runs and not (folder / MANIFEST).exists():
         raise UserError(f"There is no stored run called {name!r}{suggestion(name, list(runs))}")
-    analysis, run = read_config(configfiles).analysis(folder.resolve().name), open_for_resealing(folder)
+    config = read_config(read_yaml(path, typed=True) for path in configfiles)
+    analysis, run = config.analysis(folder.resolve().name), open_for_resealing(folder)
     with locked(folder):
         if not run.sealed:
             Journal(folder / RESPONSES).mend()

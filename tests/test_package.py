@@ -1,0 +1,81 @@
+"""The package's layers, its command, and the wheel."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from cmbench import __version__, dag
+from cmbench.bundle import PACKAGE, bundle_files
+from cmbench.cli import main
+from cmbench.commands.reproduce import unpack
+from cmbench.inputs.schemas import schema
+from harness import ROOT, snapshot
+
+# A module may import its own layer and those after it.
+LAYERS = ["__main__", "cli", "dag", "commands", "stages", "collab", "report", "runs", "models", "stats", "config"]
+LAYERS += ["inputs", "errors", "bundle", "__init__"]
+
+
+def test_imports_run_one_way_and_never_reach_snakemake():
+    def layer(path):
+        return LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+
+    modules = list(PACKAGE.rglob("*.py"))
+    assert [(m, imported) for m in modules for imported in dag.imports_of(m) if layer(imported) < layer(m)] == []
+    # The workflow finds a stage's code by its `from cmbench...` lines, so no other form may be used.
+    other_forms = re.compile(r"^\s*(import (cmbench|snakemake)|from (\.|snakemake))", re.M)
+    assert [module for module in modules if other_forms.search(module.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [("cli", "anthropic openai pandas scipy matplotlib jsonschema yaml"), ("stages.score", "anthropic openai")],
+)
+def test_the_command_starts_light_and_scoring_loads_no_model_client(module, heavy):
+    code = f"import sys, cmbench.{module}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert f"cmbench.{module}" in loaded and set(heavy.split()).isdisjoint(loaded)
+
+
+def test_the_wheel_unpacks_the_whole_bundle_and_runs_it_with_the_users_arguments(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}, "text": True}
+    code = "from cmbench.commands.reproduce import *; unpack(Path('copy')); print(bundle_files()['Snakefile'])"
+    assert subprocess.check_output([sys.executable, "-c", code], **options).startswith(str(tmp_path / "site"))
+    assert snapshot(tmp_path / "copy") == {name: path.read_bytes() for name, path in bundle_files().items()}
+
+    # A scripted launcher stands in for the real one, which would download an environment.
+    (tmp_path / "copy/envs/run").write_text("import sys; print(*sys.argv[1:]); sys.exit(3)")
+    done = subprocess.run(
+        [sys.executable, "-m", "cmbench", "reproduce", "copy", "--", "-n"], capture_output=True, **options
+    )
+    assert (done.stdout, done.returncode) == ("snakemake --cores all -n\n", 3)
+
+
+def test_reproduce_never_overwrites_a_users_files(tmp_path, capsys):
+    (tmp_path / "README.md").write_text("mine")
+    assert main(["reproduce", str(tmp_path)]) == 1 and "already has its own README.md" in capsys.readouterr().err
+    assert snapshot(tmp_path) == {"README.md": b"mine"}
+    (tmp_path / "README.md").rename(tmp_path / "notes.txt")
+    unpack(tmp_path)
+    assert (tmp_path / "notes.txt").read_text() == "mine" and os.access(tmp_path / "envs/run", os.X_OK)
+
+
+def test_the_citation_has_the_packages_version():
+    assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text()
+
+
+def test_the_manual_covers_every_config_key_and_its_links_resolve():
+    keys = schema("config")["properties"]
+    reference = (ROOT / "docs/config.md").read_text("utf-8")
+    named = [*keys, *keys["runs"]["additionalProperties"]["properties"], *keys["readings"]["properties"]]
+    assert [key for key in named if f"`{key}`" not in reference] == []
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        links = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+        assert [link for link in links if not Path(page.parent, link).exists()] == []
