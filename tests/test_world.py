@@ -115,6 +115,12 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_world(bakery, encoding
     assert load_world(bakery) == clean
 
 
+def test_a_table_under_a_near_name_is_not_taken_for_an_absent_one(bakery):
+    (bakery / "items.csv").rename(bakery / "Items.tsv")
+    with pytest.raises(UserError, match=r"Items\.tsv: is not read; save it as items\.csv"):
+        load_world(bakery)
+
+
 def test_date_order_settles_an_ambiguous_date(bakery):
     edit(bakery / "records.csv", "2026-05-01,,", "01/05/2026,,")
     edit(bakery / "world.yaml", "teams:", "date_order: day-first\nteams:")

@@ -43,7 +43,8 @@ class _Names:
 def load_world(folder: Path) -> World:
     """Read a world, refusing broken rows and unknown names. Its logic is checked by `checks.world`."""
     header = _read_header(folder / "world.yaml")
-    problems: list[str] = []
+    problems = _misnamed(folder)
+    refuse(problems)
     tables = {
         name: read_table(folder / f"{name}.csv", name, header.get("date_order"), problems)
         for name in _TABLES
@@ -58,6 +59,15 @@ def load_world(folder: Path) -> World:
     if "restatements" not in tables:
         world = replace(world, restatements=generate_restatements(world))
     return world
+
+
+def _misnamed(folder: Path) -> list[str]:
+    """Items.csv or items.xlsx in place of items.csv would otherwise pass for an absent file, and be generated."""
+    return [
+        f"{path}: is not read; save it as {path.stem.lower()}.csv"
+        for path in sorted(folder.glob("*.*"))
+        if path.stem.lower() in _TABLES and not (folder / f"{path.stem.lower()}.csv").exists()
+    ]
 
 
 def _read_header(path: Path) -> dict[str, Any]:

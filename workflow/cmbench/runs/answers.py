@@ -55,7 +55,7 @@ def _answer(line: str, instrument: Instrument) -> tuple[Cell, str | None]:
         raise UserError("is not a JSON object on one line")
     if missing := [name for name in ("item_id", "arm", "replicate", "reply") if name not in row]:
         raise UserError(f"lacks {', '.join(missing)}")
-    item_id, replicate = str(row["item_id"]), str(row["replicate"])
+    item_id, replicate = str(row["item_id"]), str(row["replicate"]).removesuffix(".0")
     track = row.get("track") or next((t for t, prompts in instrument.prompts.items() if item_id in prompts), "")
     cell = Cell(str(track), item_id, str(row["arm"]), int(replicate) if replicate.isdecimal() else 0)
     if cell not in instrument.request_hashes:

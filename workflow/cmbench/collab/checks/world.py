@@ -81,6 +81,10 @@ def world_warnings(world: World) -> Iterator[str]:
     for record in world.records:
         if record.critical and not record.release_to:
             yield f"{record.where}: {record.record_id} is critical but open to every team"
+    sources = {record.source for record in world.records}
+    for document in world.documents:
+        if document.source not in sources:
+            yield f"{document.where}: no record has the source {document.source}"
     for item in world.items:
         if item.family == "GAP" and world.competing(item):
             yield f"{item.where}: {item.item_id} is a GAP item whose subject is recorded for other dates"

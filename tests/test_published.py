@@ -1,0 +1,80 @@
+"""The published run, rebuilt as a reviewer would rebuild it."""
+
+import hashlib
+import json
+import re
+import subprocess
+import sys
+import tarfile
+
+import pytest
+from rocrate.rocrate import ROCrate
+
+from cmbench.collab.layout import FIGURES
+from cmbench.runs.seal import open_checked
+from harness import PUBLISHED, ROOT, laid_out, snakemake, snapshot
+
+TARGETS = ("all", "archive")
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    workdir = tmp_path_factory.mktemp("built")
+    snakemake(workdir, *TARGETS, env={"TZ": "UTC", "LC_ALL": "C.UTF-8", "PYTHONHASHSEED": "1"})
+    return workdir
+
+
+def test_the_run_is_whole_sealed_and_verified(built):
+    found = json.loads((built / "results/verification.json").read_text())["runs"][PUBLISHED.name]
+    assert (found["sealed"], found["replies"], found["missing"], found["not_checked"]) == (True, 510, 0, [])
+    run = open_checked(PUBLISHED)
+    assert {reply["model"] for reply in run.responses().values()} == {"HuggingFaceTB/SmolLM2-1.7B-Instruct"}
+    assert {"weights", "quantisation", "server"} <= set(run.manifest["provenance"])
+
+
+def test_todays_world_arms_and_prompts_are_those_of_the_published_run(workdir):
+    assert laid_out({"runs": {PUBLISHED.name: {}}}).instrument.files() == open_checked(PUBLISHED).instrument.files()
+
+
+def test_every_figure_comes_as_svg_and_pdf(built):
+    figures = snapshot(built / "results/runs" / PUBLISHED.name / "figures")
+    assert all(figures[f"{name}.pdf"].startswith(b"%PDF") and b"<svg" in figures[f"{name}.svg"] for name in FIGURES)
+    assert not any(b"no replies for this figure" in content for content in figures.values())
+
+
+def test_the_readmes_headline_figures_have_not_drifted(built):
+    quoted = re.search(r"(?s)<!-- results/headline.md -->\n(.*)<!-- end -->", (ROOT / "README.md").read_text("utf-8"))
+    assert quoted[1] == (built / "results/headline.md").read_text("utf-8")
+    figure = built / "results/runs" / PUBLISHED.name / "figures/accuracy.svg"
+    assert (ROOT / "docs/accuracy.svg").read_bytes() == figure.read_bytes()
+
+
+def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and_core_count(built, tmp_path):
+    with tarfile.open(built / "results/cmbench.tar.gz") as archive:
+        assert archive.getmember("cmbench/envs/run").mode == 0o755
+        archive.extractall(tmp_path / "else where é", **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
+    copy = tmp_path / "else where é" / "cmbench"
+    sums = dict(reversed(line.split("  ")) for line in (copy / "SHA256SUMS").read_text().splitlines())
+    assert sums == {
+        name: hashlib.sha256(data).hexdigest() for name, data in snapshot(copy).items() if name != "SHA256SUMS"
+    }
+    crate = ROCrate(copy)
+    assert crate.mainEntity.id == "Snakefile" and len(crate.data_entities) == len(sums) - 1
+
+    (copy / "matplotlibrc").write_text("font.size: 20\n")
+    snakemake(copy, *TARGETS, bundle=copy, cores=1, env={"TZ": "Asia/Kathmandu", "LC_ALL": "C", "PYTHONHASHSEED": "2"})
+    ours, theirs = snapshot(built / "results"), snapshot(copy / "results")
+    assert [name for name in ours if ours[name] != theirs[name]] == []
+
+
+def test_snakemakes_own_report_has_the_captions(built):
+    snakemake(built, "--report", "report.html")
+    assert "share of items that can be decided" in (built / "report.html").read_text("utf-8")
+
+
+def test_the_manuals_rule_graph_is_the_workflows(built):
+    command = [sys.executable, "-m", "snakemake", *TARGETS, "-s", ROOT / "Snakefile", "--rulegraph"]
+    dot = subprocess.run(command, cwd=built, capture_output=True, text=True, check=True).stdout
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
+    assert set(re.findall(r"(\w+) --> (\w+)", (ROOT / "docs/architecture.md").read_text("utf-8"))) == edges
