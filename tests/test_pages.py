@@ -49,8 +49,9 @@ def results(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
+    chromium = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def percent(fraction: float | None) -> str:
 
 
 def points(difference: float | None) -> str:
-    return NOTHING if difference is None else f"{100 * difference:+.1f}".replace("-", "−")
+    return NOTHING if difference is None else f"{100 * difference:+.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
 def p_value(p: float | None) -> str:

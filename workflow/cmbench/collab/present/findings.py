@@ -26,6 +26,10 @@ def _interval(row: Row) -> str:
     return f"{points(row['difference'])} points (95% interval {points(row['ci_low'])} to {points(row['ci_high'])})"
 
 
+def _p(p: float) -> str:
+    return f"p = {p_value(p)}".replace("= <", "< ")
+
+
 def _scored(tables: Tables) -> list[Row]:
     return [row for row in tables["arms"] if row["items"]]
 
@@ -69,9 +73,9 @@ def inside_or_beside(tables: Tables) -> Claim | None:
     if row["p_holm"] < _LEVEL:
         verdict = f"{'E' if row['wins'] > row['losses'] else 'D'} is ahead for this model."
     text = (
-        f"Governance inside the record (E) less governance beside it (D) is {_interval(row)} over "
+        f"Governance inside the record (E) minus governance beside it (D) is {_interval(row)} over "
         f"{row['items']} items, "
-        f"with sign test p {p_value(row['p'])}. {verdict}"
+        f"with sign test {_p(row['p'])}. {verdict}"
     )
     return Claim(text, "comparisons", row, "difference")
 
@@ -81,8 +85,8 @@ def _comparisons(tables: Tables) -> Iterator[Claim]:
     clear = [row for row in rows if row["p_holm"] < _LEVEL]
     for row in clear:
         text = (
-            f"{row['a']} less {row['b']} is {_interval(row)}, which survives Holm's adjustment (p "
-            f"{p_value(row['p_holm'])})."
+            f"{row['a']} minus {row['b']} is {_interval(row)}, which survives Holm's adjustment "
+            f"({_p(row['p_holm'])})."
         )
         yield Claim(text, "comparisons", row, "p_holm")
     if rows and not clear:
@@ -103,7 +107,7 @@ def _fidelity(tables: Tables) -> Iterator[Claim]:
             "inconclusive": f"the interval is too wide to show that they are within {100 * row['margin']:g} points",
         }[row["verdict"]]
         yield Claim(
-            f"The fidelity check reads {row['verdict']}: {row['a']} less {row['b']} is {_interval(row)}, "
+            f"The fidelity check reads {row['verdict']}: {row['a']} minus {row['b']} is {_interval(row)}, "
             f"and {meaning}.",
             "fidelity",
             row,
@@ -152,4 +156,5 @@ def origin(manifest: Mapping[str, Any]) -> str:
     """Where a run's replies came from."""
     if manifest["provider"] == "answers":
         return f"Imported: replies attributed to {manifest['model']} were read from a file, not collected by cmbench."
-    return f"Collected from {manifest['model']} through the {manifest['provider']} provider."
+    api = "Anthropic's Messages API" if manifest["provider"] == "anthropic" else "an OpenAI-compatible API"
+    return f"Collected from {manifest['model']} through {api}."

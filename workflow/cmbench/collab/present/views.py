@@ -40,7 +40,7 @@ def _interval(show: Any, prefix: str = "", only: Any = None) -> list[Column]:
     return [Column(f"{prefix}ci_low", "95% low", show, only), Column(f"{prefix}ci_high", "95% high", show, only)]
 
 
-_ARM, _ITEMS, _PAIR = _label("arm", "Arm"), Column("items", "Items"), [_label("a", "Arm"), _label("b", "Less")]
+_ARM, _ITEMS, _PAIR = _label("arm", "Arm"), Column("items", "Items"), [_label("a", "Arm"), _label("b", "Minus")]
 _ACCURACY = [
     _ITEMS,
     Column("accuracy", "Accuracy", percent),
