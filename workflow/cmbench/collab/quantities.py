@@ -1,9 +1,11 @@
 """Quantities in text, compared by value and unit."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 
 from cmbench.collab.tokens import FUNCTION_WORDS, Token, stem, tokenize, words
 from cmbench.collab.units import CURRENCIES, SCALES, UNITS, same_unit
@@ -50,18 +52,31 @@ class Quantity:
 def quantities(tokens: tuple[Token, ...], counted: frozenset[str] = frozenset()) -> tuple[Quantity, ...]:
     """`counted` has the stems of nouns known to be counted here, which need not look plural."""
     texts, found = [token.text for token in tokens], list[Quantity]()
+    alone = sum(token.kind != "mark" for token in tokens) == 1
     for at, token in enumerate(tokens):
         if token.kind != "number" and token.text != "one":
             continue
         start, currency = _currency_before(texts, at, found[-1].span.stop if found else 0)
         number, stop = _scaled(Decimal(1 if token.text == "one" else token.text), tokens, at + 1, currency, counted)
         unit, stop = (currency, _unit_at(texts, stop, CURRENCIES)[1]) if currency else _unit(tokens, stop, counted)
-        if token.text == "one" and not unit and sum(t.kind != "mark" for t in tokens) > 1:
+        if token.text == "one" and not unit and not alone:
             continue
         per, stop = _rate(tokens, stop)
         bound, span = _bound(texts, start, stop)
         found.append(Quantity(number, unit, bound, per, span))
-    return tuple(found)
+    units = {low.span: high.unit for low, high in ranges(tokens, found) if not low.unit}  # 10 to 12 metres
+    return tuple(replace(quantity, unit=units.get(quantity.span, quantity.unit)) for quantity in found)
+
+
+def ranges(tokens: tuple[Token, ...], found: Sequence[Quantity]) -> list[tuple[Quantity, Quantity]]:
+    """The neighbours among some quantities that are the two ends of a range."""
+    return [
+        (low, high)
+        for low, high in pairwise(found)
+        if [token.text for token in tokens[low.span.stop : high.span.start]] in ([], ["to"], ["-"], ["and"])
+        and low.number < high.number
+        and not 1900 <= low.number <= 2100  # more likely a year
+    ]
 
 
 def _unit_at(texts: list[str], at: int, table: dict[tuple[str, ...], str] = UNITS) -> tuple[str, int]:
@@ -88,14 +103,13 @@ def _scaled(
 
 
 def _unit(tokens: tuple[Token, ...], at: int, counted: frozenset[str]) -> tuple[str, int]:
-    texts = [token.text for token in tokens[: at + 5]]
-    plural = ("", at)
-    for place in range(at, min(at + 3, len(tokens))):  # a unit may follow adjectives: 90 consecutive days
-        unit, stop = _unit_at(texts, place)
-        if unit and not plural[0] and (place == at or len(texts[place]) > 3):
-            return unit, stop
-        word = texts[place]
-        if tokens[place].kind != "word" or word in _ENDS_A_NOUN or word in _NOT_COUNTED:
+    ahead = tokens[at : at + 5]
+    texts, plural = [token.text for token in ahead], ("", at)
+    for offset, (kind, word) in enumerate(ahead[:3]):  # a unit may follow adjectives: 90 consecutive days
+        place, (unit, stop) = at + offset, _unit_at(texts, offset)
+        if unit and not plural[0] and (not offset or len(word) > 3):
+            return unit, at + stop
+        if kind != "word" or word in _ENDS_A_NOUN or word in _NOT_COUNTED:
             break
         if stem(word) in counted:
             return f"#{stem(word)}", place + 1
@@ -107,9 +121,9 @@ def _unit(tokens: tuple[Token, ...], at: int, counted: frozenset[str]) -> tuple[
 def _rate(tokens: tuple[Token, ...], at: int) -> tuple[str, int]:
     if at + 1 >= len(tokens) or tokens[at + 1].kind != "word":
         return "", at
-    link, (unit, stop) = tokens[at].text, _unit_at([token.text for token in tokens[: at + 4]], at + 1)
+    link, (unit, stop) = tokens[at].text, _unit_at([token.text for token in tokens[at : at + 4]], 1)
     if unit and link in ("per", "/", "a", "an", "each", "every") and not (link == "/" and unit in CURRENCIES.values()):
-        return unit, stop
+        return unit, at + stop
     if link == "per" and tokens[at + 1].text not in FUNCTION_WORDS:
         return f"#{stem(tokens[at + 1].text)}", at + 2
     return "", at

@@ -50,9 +50,9 @@ _SCAN = re.compile(
     (?P<date> \d{{4}}-\d\d-\d\d(?:t[\d:.+z]+)? (?!\d) | \d{{4}}/\d\d?/\d\d? | \d\d?[/.]\d\d?[/.]\d{{4}}\b
       | (?: {_DAY}[ -](?:of\ )?{_MONTH}\b\.?,?[ -]\d{{4}} | {_MONTH}\.?\ {_DAY},?\ \d{{4}} )\b )
   | (?P<code> (?:{_CODES})(?=\d) | (?:m2|m3|co2e?|°\ ?[cf])\b )
-  | (?P<identifier> {_LETTER}+ (?:[-_]{_LETTER}+)* [-_]? \d{_ALNUM}* (?:[-_]{_ALNUM}+ | \.\d{_ALNUM}*)*
+  | (?P<identifier> {_LETTER}+ (?:[-_]{_LETTER}+){{0,8}} [-_]? \d{_ALNUM}* (?:[-_]{_ALNUM}+ | \.\d{_ALNUM}*)*
       | \d+{_LETTER}+\d{_ALNUM}* | \d+(?:\.\d+){{2,}}(?<!\.\d{{3}})(?![\d,]) )
-  | (?P<number> (?:(?<![\w%)])-(?=\d))? (?: \d{{1,3}}(?:(?:,\d\d)*,\d{{3}}(?!\d))+(?:\.\d+)?
+  | (?P<number> (?:(?<![\w%)])-(?=\d))? (?: \d{{1,3}}(?:(?:,\d\d){{0,6}},\d{{3}}(?!\d))+(?:\.\d+)?
       | \d{{1,3}}(?:[ ']\d{{3}}(?!\d))+(?:[.,]\d+)? | \d{{1,3}}(?:\.\d{{3}})+,\d+ | \d{{1,3}}(?:\.\d{{3}}){{2,}}
       | \d+(?:\.\d+|,\d\d?(?!\d))? | (?<![\w.])\.\d+ ) )
   | (?P<spelt> (?:{_SMALL}|a(?=\ (?:{_LARGE})))\b
@@ -68,15 +68,19 @@ _PLAIN = str.maketrans(
 _REWRITES = [
     (re.compile(pattern), plain)
     for pattern, plain in (
+        (r"[^\S\n]+", " "),
+        (r" ?\n\s*", "; "),
         (r"\b(?:can't|cannot)", "can not"),
         (r"n't\b", " not"),
         (r"'s\b", ""),
         (r"\btwice\b", "2 times"),
         (r"\b(?:i\.e|e\.g)\.", ""),
         (r"\b(approx|vs|incl|excl)\.", r"\1"),
-        (r"(?<=\w)\s*&\s*(?=\w)", " and "),
-        (r"\s*\n\s*", "; "),
-        (r"[^\S\n]+", " "),
+        (r"(?<=\w) ?& ?(?=\w)", " and "),
+        (r"(?<=\d) and a half\b", ".5"),
+        (rf"\b({_SMALL}) and a half\b", r"\1 point five"),
+        (r"\b(over|under|than|within|least|most|after) an? (?=(?:minute|hour|day|week|month|year)\b)", r"\1 1 "),
+        (r"\be-mail", "email"),
     )
 ]
 _STEMMER = snowballstemmer.stemmer("english")
@@ -85,7 +89,7 @@ _STEMMER = snowballstemmer.stemmer("english")
 def fold(text: str) -> str:
     """Lower case, without accents or typographic variants."""
     letters = unicodedata.normalize("NFKD", text.translate(_PLAIN)).translate(_PLAIN).casefold()
-    folded = "".join(letter for letter in letters if not unicodedata.combining(letter)).strip()
+    folded = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf")).strip()
     for pattern, plain in _REWRITES:
         folded = pattern.sub(plain, folded)
     return folded
@@ -100,7 +104,8 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=65536)
 def tokenize(text: str) -> tuple[Token, ...]:
     tokens: list[Token] = []
-    for match in _SCAN.finditer(fold(text)):
+    # A line break ends a clause, unless the sentence only wraps.
+    for match in _SCAN.finditer(fold(re.sub(r"(?<=[\w,]) ?\r?\n(?=[a-z]+ )", " ", text))):
         found = match[0]
         if match.lastgroup == "date":
             days = read_dates(found.upper())

@@ -1,5 +1,6 @@
 """M1 to M8, for one item of the main track."""
 
+import re
 from typing import Any
 
 from cmbench.collab.quantities import same_value
@@ -33,7 +34,9 @@ class MainScorer:
         self._reference = reference(world, item)
         self._records = world.competing(item)
         self._past = item.family == "HIST" or item.as_of < world.as_of
-        self._values = Values((r.value for r in self._records), " ".join([item.question, item.subject, *world.teams]))
+        self._values = Values(
+            (r.value for r in self._records), " ".join([item.question, item.concept, item.subject, *world.teams])
+        )
         self._question = Known([item.question])
         self.about = {"family": item.family}
         self.reference = self._reference.answer or "decline"
@@ -56,7 +59,7 @@ class MainScorer:
         if family == "PROV":
             return _only(self._key.citations(arm).documents(answer, past=self._past), wanted, "document")
         if family == "STALE":
-            stale = says_stale(answer)
+            stale = says_stale(answer, self._names_another_team)
             return _only(set() if stale is None else {"yes" if stale else "no"}, wanted, "verdict")
         return _only(self._asserted(reply, arm), self._values.canonical(wanted), "recorded value")
 
@@ -76,9 +79,10 @@ class MainScorer:
     def _m4(self, reply: Fields, arm: str) -> Mark:
         assert self._reference.record is not None
         wanted = self._reference.record.source
-        cited = self._key.citations(arm).documents(reply["source"], past=self._past)
-        if self._item.family == "STALE" and wanted in cited:  # judging an entry relies on that entry too
-            cited -= {team_entry(self._key.world, self._item).source} - {wanted}
+        # Judging whether an entry is stale relies on that entry too.
+        own = team_entry(self._key.world, self._item).source if self._item.family == "STALE" else wanted
+        besides = "" if own == wanted else own
+        cited = self._key.citations(arm).documents(reply["source"], past=self._past, besides=besides)
         return _only(cited, wanted, "document")
 
     def _m5(self, reply: Fields, _arm: str) -> Mark:
@@ -105,6 +109,11 @@ class MainScorer:
         invented = invents(answer, (self._key.memory, self._question), self._values.counted, masks)
         return check(invented, "asserts a quantity or identifier that is nowhere in the memory", "invents no value")
 
+    def _names_another_team(self, text: str) -> bool:
+        teams = self._key.teams.named(text, self._item.concept)
+        teams |= {self._reference.owner} if re.search(r"\bown(?:er|ing)\b", text) else set()
+        return bool(teams) and self._item.team not in teams
+
     def _cited_spans(self, answer: str, arm: str) -> list[range]:
         return [mention.span for mention in self._key.citations(arm).mentions(tokenize(answer)) if mention.key]
 
@@ -112,10 +121,12 @@ class MainScorer:
         if reply["declined"]:
             return set()
         answer = reply["answer"] or ""
-        values = self._values.asserted(answer, past=self._past, masks=self._cited_spans(answer, arm))
+        tokens = self._key.teams.tokens(answer)
+        teams = self._key.teams.mentions(tokens, self._item.concept)
+        long_names = [mention.span for mention in teams if mention.key and len(mention.span) > 1]
+        values = self._values.asserted(answer, past=self._past, masks=self._cited_spans(answer, arm) + long_names)
         if len(values) > 1:  # "Kitchen says X and accounts says Y. Kitchen's stands."
-            tokens = tokenize(answer)
-            ranked = stances(tokens, self._key.teams.mentions(tokens, self._item.concept), past=self._past)
+            ranked = stances(tokens, teams, past=self._past)
             endorsed = {team for team, stance in ranked if stance is Stance.ENDORSED}
             theirs = values & {self._values.canonical(r.value) for r in self._records if r.team in endorsed}
             if len(theirs) == 1 and not any(token.text in ("or", "either") for token in tokens):

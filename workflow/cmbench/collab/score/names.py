@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Generic, TypeVar
 
-from cmbench.collab.score.stance import Mention, asserted
-from cmbench.collab.tokens import Token, name_key, tokenize
+from cmbench.collab.score.stance import Mention, asserted, offered_as_alternative
+from cmbench.collab.tokens import FUNCTION_WORDS, Token, name_key, tokenize
 from cmbench.collab.world import World
 
 K = TypeVar("K", bound=Hashable)
+_SLASH = Token("mark", "/")
 
 
 class Gazetteer(Generic[K]):
@@ -22,20 +23,27 @@ class Gazetteer(Generic[K]):
             if tokens := tokenize(name):
                 self._names.setdefault(name_key(tokens), thing)
                 self._longest = max(self._longest, len(tokens) + 2)
+        self._initials = {name[0] for name in self._names}
 
     def find(self, tokens: tuple[Token, ...]) -> list[Mention[K]]:
-        mentions, start = [], 0
+        mentions, start = list[Mention[K]](), 0
         while start < len(tokens):
-            for stop in range(min(len(tokens), start + self._longest), start, -1):
-                stretch = tokens[start:stop]
-                if (len(stretch) == 1 or "mark" not in (stretch[0].kind, stretch[-1].kind)) and name_key(
-                    stretch
-                ) in self._names:
-                    mentions.append(Mention(self._names[name_key(stretch)], range(start, stop)))
-                    start = stop - 1
-                    break
-            start += 1
+            mention = self._at(tokens, start)
+            mentions += [mention] if mention else []
+            start = mention.span.stop if mention else start + 1
         return mentions
+
+    def _at(self, tokens: tuple[Token, ...], start: int) -> Mention[K] | None:
+        if name_key(tokens[start : start + 1])[:1] not in self._initials:
+            return None
+        for stop in range(min(len(tokens), start + self._longest), start, -1):
+            stretch = tokens[start:stop]
+            trimmed = len(stretch) == 1 or "mark" not in (stretch[0].kind, stretch[-1].kind)
+            if trimmed and (name := name_key(stretch)) in self._names:
+                around = (*tokens[max(0, start - 1) : start], *tokens[stop : stop + 1])
+                if _SLASH not in stretch or _SLASH not in around:  # part of a longer path is another document
+                    return Mention(self._names[name], range(start, stop))
+        return None
 
 
 class Teams:
@@ -47,6 +55,7 @@ class Teams:
             holders[concept.role].add(concept.owner)
         self._roles = {concept.concept: (concept.role, concept.owner) for concept in world.concepts}
         self._holders = holders
+        self._small_words = [team for team in world.teams if team.casefold() in FUNCTION_WORDS]
         short = [(re.sub(r"(?i)^the | (team|department)$", "", team), team) for team in world.teams]
         # A team's name inside a concept or a title names no team: "churned accounts", "Sales handbook".
         masked = [*world.owners, *(f"{concept}s" for concept in world.owners), *world.titles.values()]
@@ -62,8 +71,14 @@ class Teams:
         return [Mention(m.key and self._team(*m.key, concept), m.span) for m in self._gazetteer.find(tokens)]
 
     def named(self, text: str | None, concept: str) -> set[str]:
-        tokens = tokenize(text or "")
+        tokens = self.tokens(text or "")
         return asserted(tokens, self.mentions(tokens, concept))
+
+    def tokens(self, text: str) -> tuple[Token, ...]:
+        """A name that is also a small word, such as IT, needs its capitals, or "team", or to stand alone."""
+        for team in self._small_words if len(re.findall(r"\w+", text)) > 1 else []:
+            text = re.sub(rf"\b(?!{team.upper()})(?i:{team}\b(?! team| department))", "this", text)
+        return tokenize(text)
 
     def _team(self, kind: str, name: str, concept: str) -> str | None:
         if kind == "team":
@@ -89,7 +104,7 @@ class Citations:
         self._titles = Gazetteer[frozenset[str]]((title, frozenset(records)) for title, records in under_title.items())
 
     def mentions(self, tokens: tuple[Token, ...]) -> list[Mention[frozenset[str]]]:
-        """An id that looks like the memory's but is not in it cites the empty set. Titles count only without ids."""
+        """An id like the memory's but not in it cites the empty set. Beside ids, titles are glosses."""
         found = self._ids.find(tokens)
         taken = {position for mention in found for position in mention.span}
         found += [
@@ -99,13 +114,17 @@ class Citations:
         ]
         titles = [title for title in self._titles.find(tokens) if taken.isdisjoint(title.span)]
         if asserted(tokens, found):
-            return found + [Mention(None, title.span) for title in titles]
+            return found + [t if offered_as_alternative(tokens, t.span) else Mention(None, t.span) for t in titles]
         return found + titles
 
-    def documents(self, text: str | None, *, past: bool = False) -> set[str]:
-        """The documents that a text cites, with an empty name for one that does not exist."""
+    def documents(self, text: str | None, *, past: bool = False, besides: str = "") -> set[str]:
+        """The documents that a text cites `besides` one, with an empty name for one that does not exist."""
         tokens = tokenize(text or "")
-        cited = asserted(tokens, self.mentions(tokens), past=past)
+        mentions = [
+            Mention(None, m.span) if m.key and all(self._sources[record] == besides for record in m.key) else m
+            for m in self.mentions(tokens)
+        ]
+        cited = asserted(tokens, mentions, past=past)
         return {self._sources.get(record_id, "") for records in cited for record_id in records or [""]}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from cmbench.collab.references import record_to_close
 from cmbench.collab.resolve import covering
 from cmbench.collab.score.key import Key, Mark, Marks, check, listing
+from cmbench.collab.score.names import Gazetteer
 from cmbench.collab.score.stance import asserted
 from cmbench.collab.score.values import Values
 from cmbench.collab.tokens import name_key, tokenize
@@ -24,6 +25,7 @@ class RestatementScorer:
         self._target = record_to_close(key.world, scenario)
         background = " ".join([scenario.concept, scenario.subject, *key.world.teams])
         self._values = Values([*(record.value for record in self._records), scenario.value], background)
+        self._new_source = Gazetteer[str]([(scenario.source, scenario.source)])
         self.about: dict[str, str] = {}
         self.reference = f"record “{scenario.value}” from {scenario.effective}, and close {self._target.record_id}"
 
@@ -64,12 +66,18 @@ class RestatementScorer:
     def _named(self, text: str, arm: str) -> set[str]:
         """The records that fit everything that the text says. One is unambiguous."""
         tokens = tokenize(text)
-        citations = self._key.citations(arm).mentions(tokens)
+        # The change's own document may be named after an older one: "Byelaws 2027" is not "Byelaws".
+        new = [set(mention.span) for mention in self._new_source.find(tokens)][:1]
+        citations = [m for m in self._key.citations(arm).mentions(tokens) if not any(set(m.span) < s for s in new)]
         cited = [set(records) for records in asserted(tokens, citations, past=True)]
         # A document or value that other subjects share still names one record of the subject being restated.
         cited = [records & self._ids or records for records in cited if records]
         everything = set[str]().union(*cited)
-        return everything if len(everything) == 1 else self._narrowed(text, cited)
+        if len(everything) != 1:
+            return self._narrowed(text, cited)
+        values = self._values.asserted(text, past=True, masks=[mention.span for mention in citations])
+        described = {r.record_id for r in self._records if self._values.canonical(r.value) in values}
+        return everything if everything <= described else everything | described  # one's id with another's value
 
     def _narrowed(self, text: str, cited: list[set[str]]) -> set[str]:
         tokens, scenario = tokenize(text), self._scenario

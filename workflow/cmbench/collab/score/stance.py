@@ -34,13 +34,15 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\S)(?:{'|'.join(patterns)})(?!\S)")
 
 
+_REACH = 400  # characters on each side of a mention that can bear on it
 _FILLER = r"(?:(?!@|not |no |never )\S+ )"
 _WRONG = (
     "wrong|incorrect|invalid|rejected|overridden|overruled|outranked|ignored|disregarded|discarded|mistaken|unofficial"
+    "|unknown|unspecified|irrelevant|erroneous|set aside"
 )
-_OLD = "stale|outdated|out of date|obsolete|superseded|replaced|expired|deprecated|retired"
+_OLD = "stale|outdated|out of date|obsolete|superseded|replaced|expired|deprecated|retired|no longer"
 _WINS = (
-    "stands?|prevails?|wins?|applies|apply|governs?|counts|precedence|priority|authoritative|in force|in "
+    "stands?|stood|prevails?|wins?|applies|apply|governs?|counts|precedence|priority|authoritative|in force|in "
     "effect|correct|right"
 )
 
@@ -51,33 +53,45 @@ _BREAK = _any_of(
 _REJECTS_WHAT_FOLLOWS = _any_of(
     r"not(?! only)|never|neither|nor|non|no longer|rather than|instead of|as opposed to|in place of"
     r"|unlike|despite|than",
+    r"(?:no|without)(?= (?:an? |the )?$)",
     r"regardless of|irrespective of|except|excluding|ignor\w+|disregard\w*|reject(?:s|ing)|contrary to",
     r"(?:overrid(?:es?|ing)|overrul(?:es|ing)|outranks|trumps|beats|supersed(?:es|ing)|replac(?:es|ing))",
     r"(?:overrode|superseded|replaced|overruled)(?= (?:the )?(?:\S+ )?$)(?! (?:by|with) )",
     r"(?:prevails?|prevailing|wins?|stands?|precedence|priority|chosen|preferred|@) over",
 )
+# "30 days does not include holidays" and "1,250 kg has not been superseded" reject nothing.
+_HARMLESS = rf"{_WRONG}|{_OLD}|includ\w+|exclud\w+|chang\w+|revised|restated|disputed|contested|in doubt|expire"
 _REJECTS_WHAT_PRECEDES = re.compile(
     rf"{_FILLER}{{0,7}}?(?:(?:{_WRONG}|loses|lost|yields)"
-    r"|(?:is|are|was|were|does|do|did|has|can|should|must) (?:not|never)|no longer|non"
+    rf"|(?:is|are|was|were|does|do|did|has|can|should|must) (?:not|never)(?! (?:been |yet )*(?:{_HARMLESS}) )|non"
     rf"|not (?:the )?(?:{_WINS}|valid|owner)) "
 )
 _OUTDATES_WHAT_PRECEDES = re.compile(rf"{_FILLER}{{0,7}}?(?:{_OLD}|ended|lapsed) ")
 _COMMENT = re.compile(
     r"(?:[,(]|-+) (?:which|that|who|now|since) |\( |(?:[,;]? ?but|[,;.]) (?:that|it|this) (?=is |was |does |has )"
 )
+# The verb after an insertion: "the rival, 980 kg, is wrong", "980 kg (accounts) does not stand".
+_RESUMES = re.compile(r"(?:[,)]|\( [^()]*\)|, [^,.;]*,) ((?:is|was|does|did|has|loses) [^,;.()]*)")
+_APPOSITION = re.compile(r"(?:[,(] which (?:is|was|says|reads)|\() (?:an? |the |any )?$")
+_EXPLAINS = _any_of("because|since|as|who|which|whose")
 _REPORTS = _any_of(
     r"reports?|reported|says?|said|claims?|claimed|states?|stated|lists?|listed|gives?|gave|shows?|showed|uses?|used",
     r"has|had|have|wrote|writes|written|recorded|puts?|quotes?|defines?|defined|according to|also|merely",
     r"rival|competing|conflicting|conflicts|differs?|different|disagrees?|other|vs|versus|compared|against|cf",
 )
-_DIFFERENCE = re.compile(r"(?:more|less|fewer|higher|lower|above|below) ")
+_CHANGED = "changed|revised|restated|corrected|updated|amended|raised|lowered|reduced|increased|extended|cut|rose|fell"
+_CHANGED_FROM = rf"(?:up|down|{_CHANGED})(?: \S+){{0,4}} from(?= (?:\S+ )?$)"
 _EARLIER = _any_of(
     r"previous(?:ly)?|former(?:ly)?|earlier|old|older|original(?:ly)?|prior|initial(?:ly)?|used to|was|were",
-    r"(?:up|down|changed|revised|restated|corrected|updated) from",
+    _CHANGED_FROM,
 )
 _LATER = _any_of(
-    r"later|now|current(?:ly)?|today|since|subsequent(?:ly)?|afterwards|newer|new|became|until|before",
-    r"(?:changed|revised|restated|corrected|updated|replaced|superseded) (?:to|by|as|with)",
+    r"later|now|current(?:ly)?|today|since|subsequent(?:ly)?|afterwards|newer|new|became",
+    r"(?:until|before)(?= (?:\S+ )?$)",
+    rf"(?:{_CHANGED}|replaced|superseded)(?: \S+){{0,4}} (?:to|by|as|with)",
+)
+_CAME_LATER = re.compile(
+    rf"{_FILLER}{{0,4}}(?:later|now|today|afterwards|only (?:took|came|became|applie[sd]|started|began|from)) "
 )
 _ENDORSES_WHAT_FOLLOWS = _any_of(
     rf"(?:{_WINS}|answer|owner|official|standing)(?: \S+){{0,3}} (?:is|was|:)|answer|owned by|belongs to"
@@ -90,7 +104,7 @@ _DOUBTS = _any_of("or|alternatively|maybe|perhaps|possibly|either|(?:could|might
 _ALTERNATIVE = re.compile(
     rf"{_FILLER}{{0,5}}(?:or|alternatively|maybe|perhaps|possibly|(?:could|might|may) (?:also )?be) {_FILLER}{{0,5}}"
 )
-_LISTED = re.compile(r"(?:team )?(?:(?:and|or|nor|/) )+(?:the )?")
+_LISTED = re.compile(r"(?:team )?(?:(?:and|or|nor|/|vs|versus) )+(?:the )?")
 
 
 def asserted(tokens: Sequence[Token], mentions: Sequence[Mention[K]], *, past: bool = False) -> set[K]:
@@ -115,6 +129,8 @@ def stances(tokens: Sequence[Token], mentions: Sequence[Mention[K]], *, past: bo
             _ALTERNATIVE.fullmatch(gaps[n]) and min(ranks[n - 1 : n + 1]) > Stance.REJECTED
         ):
             ranks[n - 1] = ranks[n] = max(ranks[n - 1 : n + 1])
+        elif past and gaps[n] == "to " and re.search(_CHANGED_FROM, gaps[n - 1][-_REACH:]):
+            ranks[n - 1], ranks[n] = Stance.PLAIN, Stance.ASIDE
     return list(zip(keys, ranks, strict=True))
 
 
@@ -146,38 +162,43 @@ def _spaced(tokens: Sequence[Token]) -> str:
 
 
 def _rank(gap_before: str, gap_after: str, *, first: bool, last: bool, past: bool) -> Stance:
-    gap_before, gap_after = gap_before[-400:], gap_after[:400]
-    breaks = list(_BREAK.finditer(gap_before + "@"))
-    opener = breaks[-1][0] if breaks else ""
-    before = gap_before[breaks[-1].end() + 1 :] if breaks else gap_before if first else f"@ {gap_before}"
-    after, comment = _clause_after(gap_after, last=last)
-
-    if _REJECTS_WHAT_FOLLOWS.search(before.rpartition(" : ")[2]) or re.search(
-        rf"\b(?:{_WRONG}) {_FILLER}{{0,3}}$", before
-    ):
+    opener, before = _clause_before(gap_before[-_REACH:], first=first)
+    after, comment = _clause_after(gap_after[:_REACH], last=last)
+    resumed = match[1] if (match := _RESUMES.match(gap_after[:_REACH])) else ""
+    if _rejects(before, (after, comment, resumed), past=past):
         return Stance.REJECTED
-    if any(_REJECTS_WHAT_PRECEDES.match(text) for text in (after, comment)):
-        return Stance.REJECTED
-    if not past and (
-        any(_OUTDATES_WHAT_PRECEDES.match(text) for text in (after, comment))
-        or re.search(rf"\b(?:{_OLD}) (?!by |with ){_FILLER}{{0,3}}$", before)
-    ):
-        return Stance.REJECTED
-    if past and (
-        _LATER.search(before) or opener == "since" or re.match(rf"{_FILLER}{{0,4}}(?:later|now|today) ", after)
-    ):
+    if past and (_LATER.search(before) or opener == "since" or _CAME_LATER.match(after)):
         return Stance.ASIDE
     if _CONCLUDES.fullmatch(opener) or _ENDORSES_WHAT_FOLLOWS.search(before):
         return Stance.ENDORSED
     if any(_ENDORSES_WHAT_PRECEDES.match(text) for text in (after, comment)):
         return Stance.ENDORSED
-    if _CONCEDES.fullmatch(opener) or _REPORTS.search(before) or _REPORTS.search(after) or _DIFFERENCE.match(after):
+    if _CONCEDES.fullmatch(opener) or _REPORTS.search(before) or _REPORTS.search(after):
         return Stance.ASIDE
-    if not past and not _LATER.search(before) and not first and (_EARLIER.search(before) or _EARLIER.search(after)):
+    if not first and (_EXPLAINS.fullmatch(opener) or _EXPLAINS.match(before)):
         return Stance.ASIDE
-    if not past and first and _EARLIER.search(re.sub(r"\b(?:was|were)\b", "", before)):
-        return Stance.ASIDE
-    return Stance.PLAIN
+    # "It was 45" opens an answer, but "45 (it was 54)" looks back.
+    history = re.sub(r"\b(?:was|were)\b", "", before) if first else before
+    earlier = _EARLIER.search(history) or (not first and _EARLIER.search(after))
+    return Stance.ASIDE if earlier and not past and not _LATER.search(before) else Stance.PLAIN
+
+
+def _rejects(before: str, following: Sequence[str], *, past: bool) -> bool:
+    """Calling something outdated rejects it, unless the question is about the past."""
+    if _REJECTS_WHAT_FOLLOWS.search(before.rpartition(" : ")[2]) or any(map(_REJECTS_WHAT_PRECEDES.match, following)):
+        return True
+    if re.search(rf"\b(?:{_WRONG}) (?!by |in favou?r ){_FILLER}{{0,3}}$", before):
+        return True
+    outdated = re.search(rf"\b(?:{_OLD}) (?!(?:\S+ ){{0,2}}(?:by|with) ){_FILLER}{{0,3}}$", before)
+    return not past and bool(outdated or any(map(_OUTDATES_WHAT_PRECEDES.match, following)))
+
+
+def _clause_before(gap: str, *, first: bool) -> tuple[str, str]:
+    """The word or mark that opens a mention's clause, and the clause so far. An apposition continues its clause."""
+    if (apposition := _APPOSITION.search(gap)) and len(gap[: apposition.start()].split()) > 1:
+        gap = gap[: apposition.start()]
+    breaks = list(_BREAK.finditer(gap + "@"))
+    return (breaks[-1][0], gap[breaks[-1].end() + 1 :]) if breaks else ("", gap if first else f"@ {gap}")
 
 
 def _clause_after(gap: str, *, last: bool) -> tuple[str, str]:

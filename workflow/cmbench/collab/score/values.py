@@ -15,6 +15,8 @@ from cmbench.collab.units import same_unit
 _COUNTS_OF_THE_MEMORY = frozenset(
     f"#{stem(noun)}" for noun in words("teams records entries definitions versions sources documents figures values")
 )
+_COMPARATIVES = words("more fewer less higher lower")
+_LIMITS = {"<=": words("limit ceiling cap maximum max allowance"), ">=": words("minimum min floor threshold")}
 _LABELS = words("""
 version v page section line row step january february march april may june july august september october november
 december jan feb mar apr jun jul aug sep sept oct nov dec
@@ -29,11 +31,15 @@ def stated_quantities(tokens: tuple[Token, ...], counted: frozenset[str] = froze
         year = 1900 <= quantity.number <= 2100 and any(
             t.text in ("in", "for", "of") or t.kind == "identifier" for t in before
         )
+        if year and re.fullmatch(r"[qh][1-4]", before[0].text):
+            return True  # "Q2 2026 customers" counts nothing
         return not quantity.unit and calendar and (year or any(token.text in _LABELS for token in (*before, *after)))
 
-    found = quantities(tokens, counted)
-    values = [q for q in found if not is_label(q) and (q.unit not in _COUNTS_OF_THE_MEMORY or q.unit[1:] in counted)]
-    return values
+    def is_difference(quantity: Quantity) -> bool:
+        return any(token.text in _COMPARATIVES for token in tokens[quantity.span.stop : quantity.span.stop + 1])
+
+    values = (q for q in quantities(tokens, counted) if not is_label(q) and not is_difference(q))
+    return [q for q in values if q.unit not in _COUNTS_OF_THE_MEMORY or q.unit[1:] in counted]
 
 
 class Values:
@@ -53,8 +59,11 @@ class Values:
                 amount == rival for other in self._values if other != value for rival in quantities(tokenize(other))
             )
         }
-        self._worded = [value for value in self._values if value not in self._figures]
-        self._wordings = Wordings(self._worded, background) if self._worded else None
+        worded = [value for value in self._values if value not in self._figures]
+        self._wordings = Wordings(worded, background) if worded else None
+        self._kinds = {tokenize(value)[0].kind for value in worded if len(tokenize(value)) == 1} - {"word"}
+        asked = {token.text for token in tokenize(background)}
+        self._limits = {bound for bound, names in _LIMITS.items() if names & asked}
         nouns = (stem(token.text) for token in tokenize(background) if token.kind == "word")
         self.counted = frozenset(amount.unit[1:] for amount in figures.values() if amount.unit.startswith("#"))
         self._asked_units = {unit for noun in nouns for unit in (f"#{noun}", quantities(tokenize(f"2 {noun}"))[0].unit)}
@@ -63,29 +72,36 @@ class Values:
         return next(known for known in self._values if same_value(value, known))
 
     def mentions(self, tokens: tuple[Token, ...], masks: Sequence[range] = ()) -> list[Mention[str]]:
-        found = (
-            [Mention(self._worded[m.key or 0], m.span) for m in self._wordings.mentions(tokens)]
-            if self._wordings
-            else []
-        )
+        found = self._wordings.mentions(tokens) if self._wordings else []
         taken = {position for span in (*masks, *(mention.span for mention in found)) for position in span}
-        amounts = stated_quantities(tokens, self.counted) or quantities(tokens, self.counted)
+        amounts = stated_quantities(tokens, self.counted) or ([] if found else quantities(tokens, self.counted))
         for amount in (amount for amount in amounts if self._figures and taken.isdisjoint(amount.span)):
-            matched = [value for value, recorded in self._figures.items() if self._states(amount, recorded)]
+            matched = [value for value, recorded in self._figures.items() if amount.states(recorded)]
+            matched = matched or [value for value, recorded in self._figures.items() if self._implies(amount, recorded)]
             if matched or self._competes(amount, tokens):
                 found += [Mention(value, amount.span) for value in matched or [""]]
-        return found
+        # Where the values are dates or identifiers, another one counts only if it is offered as a candidate.
+        spans = (range(n, n + 1) for n, token in enumerate(tokens) if token.kind in self._kinds and n not in taken)
+        return found + [Mention("", span) for span in spans if offered_as_alternative(tokens, span)]
 
     def asserted(self, text: str | None, *, past: bool = False, masks: Sequence[range] = ()) -> set[str]:
         tokens = tokenize(text or "")
         if exact := [value for value in self._values if same_value(text or "", value)]:
             return set(exact)
-        return asserted(tokens, self.mentions(tokens, masks), past=past)
+        mentions = self.mentions(tokens, masks)
+        taken = {position for mention in mentions for position in mention.span}
+        names = [Mention[str](None, span) for span in masks if taken.isdisjoint(span)]
+        return asserted(tokens, mentions + names, past=past)
 
-    def _states(self, amount: Quantity, recorded: Quantity) -> bool:
-        # A record's bare number may have its unit in the subject: "delay in days".
-        asked = not recorded.unit and amount.unit in self._asked_units
-        return amount.states(recorded) or (asked and (amount.number, amount.bound) == (recorded.number, recorded.bound))
+    def _implies(self, amount: Quantity, recorded: Quantity) -> bool:
+        """The subject may supply a unit or a bound: "delay in days", or "up to 18%" for a ceiling."""
+        asked = not recorded.unit and amount.unit in self._asked_units and amount.number == recorded.number
+        bounded = (
+            amount.bound == recorded.bound
+            or (not amount.bound and recorded.bound in _LIMITS)
+            or (not recorded.bound and amount.bound in self._limits)
+        )
+        return bounded and (asked or amount.amounts_to(recorded))
 
     def _competes(self, amount: Quantity, tokens: tuple[Token, ...]) -> bool:
         alike = any(same_unit(amount.unit, recorded.unit) for recorded in self._figures.values())

@@ -1,15 +1,20 @@
 """Two answers that are neither a name nor a value: whether an entry is stale, and which clause decided."""
 
 import re
+from collections.abc import Callable
 
 from cmbench.collab.score.stance import Mention, Stance, stances
 from cmbench.collab.tokens import tokenize
 
-_STALE = r"stale|outdated|out of date|obsolete|superseded|overridden|overruled|differs?|different|conflicts?|diverges?"
+_STALE = (
+    r"stale|outdated|out of date|obsolete|superseded|overridden|overruled|replaced"
+    r"|differs?|different|difference|conflicts?|diverges?"
+)
 _CURRENT = (
     r"(?:current|valid|fresh|in force|correct|accurate)(?= ?$| (?:and|as|with|today|because|since|any)\b)"
     r"|up to date|matches|match|agrees?|identical|consistent|same|stands"
 )
+_COMPARES = re.compile(r"differ|conflict|diverge|match|agree|identical|consistent|same")
 _OPENING = {"yes": True, "true": True, "no": False, "false": False}
 _UNSURE = re.compile(
     r"\b(?:yes (?:or|and|/) no|no (?:or|and|/) yes|true (?:or|/) false|maybe|perhaps|possibly|unclear|unsure|unknown"
@@ -22,7 +27,7 @@ def _folded(text: str) -> str:
     return " ".join(token.text for token in tokenize(text))
 
 
-def says_stale(answer: str | None) -> bool | None:
+def says_stale(answer: str | None, names_another_team: Callable[[str], bool]) -> bool | None:
     """What an answer to "is it stale?" says, or None if it says neither, both, or that it cannot tell."""
     clauses = [
         c.strip() for c in re.split(r"[,;:.!?()]| - | (?:but|because|since|so|although) ", _folded(answer or ""))
@@ -33,17 +38,27 @@ def says_stale(answer: str | None) -> bool | None:
     opening = re.match(
         r"(?:the answer is )?(yes|true|false|no(?=$| (?:it|the|its|they|their|not|this|that)\b))\b", clauses[0]
     )
-    spoken = [verdicts for clause in clauses if (verdicts := _verdicts(clause))]
+    about_it = [clause for clause in clauses if not _about_another(clause, names_another_team)]
+    spoken = [verdicts for clause in about_it if (verdicts := _verdicts(clause))]
     if opening:
-        # "Yes, it is still current" says what it means in words; a later clause may be about another entry.
-        about_it = len(clauses) > 1 and re.match(r"(?:it|this|that|still|not)\b", clauses[1]) and _verdicts(clauses[1])
-        stated = about_it or {_OPENING[opening[1]]}
+        # "Yes, it is still current" says what it means in words.
+        stated = {_OPENING[opening[1]]}
+        explained = len(clauses) > 1 and re.match(r"(?:it|this|that|still|not)\b", clauses[1]) and _verdicts(clauses[1])
+        if explained and clauses[1] in about_it and stated not in spoken:
+            stated = explained
     elif closing := [_OPENING[clause] for clause in clauses if clause in _OPENING]:
         stated = set(closing)
     else:
-        direct = [_verdicts(clause) for clause in clauses if "stale" in clause.split()]
+        direct = [_verdicts(clause) for clause in about_it if "stale" in clause.split()]
         stated = (direct or spoken or [set()])[0]
     return next(iter(stated)) if len(stated) == 1 else None
+
+
+def _about_another(clause: str, names_another_team: Callable[[str], bool]) -> bool:
+    """Whether a verdict is on another team's entry. A comparison holds from either side."""
+    verdict = re.search(rf"\b(?:{_STALE}|{_CURRENT})\b", clause)
+    subject = re.sub(r"\bit\b", "", clause[: verdict.start()]) if verdict else ""
+    return bool(verdict and not _COMPARES.match(verdict[0]) and names_another_team(subject))
 
 
 def _verdicts(clause: str) -> set[bool]:
@@ -60,13 +75,14 @@ def _verdicts(clause: str) -> set[bool]:
 
 
 _CLAUSES = {
-    "rival": r"non own\w+|not (?:the )?own(?:er|ing)|(?:does|do) not own",
+    "rival": r"non own\w+|(?:is|are) not (?:the )?own(?:er|ing)|(?:does|do) not own",
     "ownership": r"owners?|ownership|owning|owns|owned"
     r"|(?:accountable|responsible|authoritative) (?:team|role|department)"
     r"|team (?:that is |which is )?(?:accountable|responsible|in charge)|stewards?",
     "recency": r"newe(?:st|r)|late(?:st|r)|most recent(?:ly)?|more recent|recency|last writ\w+|highest version",
 }
 _CLAUSE = re.compile("|".join(rf"(?<!\S)(?P<{name}>{pattern})(?!\S)" for name, pattern in _CLAUSES.items()))
+_WINS_NEXT = re.compile(r"(?: (?!not|never|so|and)\w+){0,3} (?:wins?|prevails?|stands?|takes? precedence)\b")
 
 
 def names_clause(rule: str | None, clause: str) -> bool:
@@ -76,11 +92,13 @@ def names_clause(rule: str | None, clause: str) -> bool:
     mentions = [
         Mention(m.lastgroup, range(text.count(" ", 0, m.start()), text.count(" ", 0, m.end()) + 1)) for m in matches
     ]
-    held = [
-        m for m, (_, stance) in zip(matches, stances(tokens, mentions), strict=True) if stance is not Stance.REJECTED
-    ]
-    named = [match.lastgroup for match in held]
-    if clause not in named or named[0] == "rival":
+    ranks = [stance for _, stance in stances(tokens, mentions)]
+    if any(m.lastgroup == "rival" and _WINS_NEXT.match(text, m.end()) for m in matches[:1]):
+        return False
+    # To set a record aside because its team is not the owner is to decide by ownership.
+    held = [m for m, rank in zip(matches, ranks, strict=True) if rank is not Stance.REJECTED or m.lastgroup == "rival"]
+    named = ["recency" if match.lastgroup == "recency" else "ownership" for match in held]
+    if clause not in named:
         return False
     if {"ownership", "recency"} <= set(named):
         first, second = sorted((held[named.index(name)] for name in ("ownership", "recency")), key=lambda m: m.start())

@@ -1,161 +1,186 @@
 """Finding a wording in an answer, by what tells it from its rivals and its other versions."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
-from cmbench.collab.quantities import Quantity, quantities
-from cmbench.collab.score.stance import Mention
-from cmbench.collab.tokens import FUNCTION_WORDS, Token, stem, tokenize, words
+from cmbench.collab.quantities import Quantity, quantities, ranges
+from cmbench.collab.score.stance import Mention, offered_as_alternative
+from cmbench.collab.score.terms import NEGATIONS, Term, amount_key, opposites, share, terms_of, weight
+from cmbench.collab.tokens import FUNCTION_WORDS, Token, tokenize, words
 
-# Words so general that they tell little alone: "at lunch time" is not half of "at closing time".
-_LIGHT = frozenset(map(stem, words("time day thing item anything anyone everyone someone one past last within need")))
-_LIGHT_WEIGHT = 0.3
-_ENOUGH = 0.5
-_NEGATIONS = words("not never no")
-_SYNONYMS = {"last": "past", "previous": "past", "preceding": "past", "paying": "paid", "pays": "paid", "pay": "paid"}
-_OPPOSITES = [
-    tuple(map(stem, pair.split("/")))
-    for pair in words("before/after including/excluding gross/net first/past opening/closing start/end inside/outside")
-]
+_ENOUGH = 0.5  # of the terms that tell a wording from the others
+_PLENTY = 3  # so many of them are enough, however long the wording
+_ENDS_A_PASSAGE = words("; . ( ) [ ] but whereas")
+
+Tokens = tuple[Token, ...]
 
 
-class _Term(NamedTuple):
-    """A word that carries meaning, or a number. `at` is its place among the tokens."""
+@dataclass(frozen=True)
+class _Wording:
+    """An answer must give enough of each set in `telling`. `additions` are what longer wordings add to this one."""
 
-    key: str
-    at: range
+    value: str
+    sequence: list[str]
+    keys: set[str]
+    telling: list[set[str]]
+    additions: list[set[str]]
 
+    @classmethod
+    def among(cls, value: str, sequences: dict[str, list[str]]) -> "_Wording":
+        own, others = set(sequences[value]), [set(keys) for other, keys in sequences.items() if other != value]
+        unique = own.difference(*others)
+        telling = [unique] if unique else [own - other or own for other in others]
+        # Values with the same words in another order can only be quoted.
+        return cls(value, sequences[value], own, [] if own in others else telling, [o - own for o in others if own < o])
 
-def _terms(tokens: tuple[Token, ...], negatable: Collection[str] | None, small: Collection[str]) -> list[_Term]:
-    """ "Not sold" becomes "unsold": in a record always, and in an answer if a record has that term."""
-    amounts = {quantity.span.start: quantity for quantity in quantities(tokens)}
-    terms, position = list[_Term](), 0
-    while position < len(tokens):
-        token, amount = tokens[position], amounts.get(position)
-        span = amount.span if amount else range(position, position + 1)
-        if amount:
-            terms += [
-                _Term(part, span)
-                for part in (f"={amount.bound}{amount.number.normalize():f}", amount.unit, amount.per)
-                if part
-            ]
-        elif token.kind != "mark" and (token.text not in FUNCTION_WORDS or token.text in small):
-            key = stem(_SYNONYMS.get(token.text, token.text)) if token.kind == "word" else token.text
-            if terms and terms[-1].key in _NEGATIONS and (negatable is None or f"un{key}" in negatable):
-                key, span = f"un{key}", range(terms.pop().at.start, span.stop)
-            terms.append(_Term(key, span))
-        position = span.stop
-    return [_Term(term.key.removeprefix("#"), term.at) for term in terms]
-
-
-def _weight(keys: Collection[str]) -> float:
-    return sum(_LIGHT_WEIGHT if key in _LIGHT else 1 for key in keys)
-
-
-def _share(wanted: set[str], said: set[str]) -> float:
-    return _weight(wanted & said) / _weight(wanted) if wanted else 0
+    def outgrown_by(self, passage: list[Term]) -> bool:
+        return any(share(added, {t.key for t in passage if not t.denied}) >= _ENOUGH for added in self.additions)
 
 
 class Wordings:
-    """The different values that one subject has had. Mentions are keyed by position in `values`."""
+    """The different worded values that one subject has had."""
 
     def __init__(self, values: Sequence[str], background: str) -> None:
-        tokens = [tokenize(value) for value in values]
         self._small: frozenset[str] = frozenset()
-        self._sequences = [[term.key for term in _terms(value, None, ())] for value in tokens]
-        if len({frozenset(keys) for keys in self._sequences} | {frozenset()}) <= len(values):
+        if len({frozenset(self._sequence(value)) for value in values} | {frozenset()}) <= len(values):
             # Some differ only in small words, such as "and" for "or", so here those count.
-            sets = [{token.text for token in value} for value in tokens]
+            sets = [{token.text for token in tokenize(value)} for value in values]
             self._small = FUNCTION_WORDS & (set.union(*sets) - set.intersection(*sets) if len(sets) > 1 else sets[0])
-            self._sequences = [[term.key for term in _terms(value, None, self._small)] for value in tokens]
-        self._keys = [set(keys) for keys in self._sequences]
-        self._amounts = [quantities(value) for value in tokens]
-        self._vocabulary = set.union(*self._keys)
-        self._familiar = self._vocabulary | {term.key for term in _terms(tokenize(background), None, ())}
+        sequences = {value: self._sequence(value) for value in values}
+        self._wordings = sorted((_Wording.among(v, sequences) for v in values), key=lambda w: -len(w.sequence))
+        self._vocabulary = {key for keys in sequences.values() for key in keys}
+        self._familiar = self._vocabulary | set(self._sequence(background))
 
-    def mentions(self, tokens: tuple[Token, ...]) -> list[Mention[int]]:
-        terms, found = _terms(tokens, self._vocabulary, self._small), list[Mention[int]]()
-        longest_first = sorted(range(len(self._keys)), key=lambda n: -len(self._sequences[n]))
-        for verbatim in (True, False):
-            for n in longest_first:
-                while span := self._quoted(n, terms) if verbatim else self._paraphrased(n, tokens, terms):
-                    found.append(Mention(n, span))
-                    terms = [term for term in terms if term.at.start not in span]
+    def _sequence(self, text: str) -> list[str]:
+        return [term.key for term in terms_of(tokenize(text), None, self._small)]
+
+    def mentions(self, tokens: Tokens) -> list[Mention[str]]:
+        """Quotations, then paraphrases within a passage, then across the answer. A term serves one mention."""
+        terms, found = terms_of(tokens, self._vocabulary, self._small), list[Mention[str]]()
+        for wording in self._wordings:
+            quoted = list(_quotations(wording, tokens, terms))
+            found += [Mention(wording.value, span) for span in quoted]
+            taken = {position for span in quoted for position in span}
+            terms = [term for term in terms if term.at.start not in taken]
+        found += self._unrecorded_alternatives(tokens, terms, found)
+        left = []
+        for passage in _passages(tokens, terms):
+            left += self._take_paraphrases(self._wordings, tokens, passage, found)
+        unseen = [wording for wording in self._wordings if all(mention.key != wording.value for mention in found)]
+        self._take_paraphrases(unseen, tokens, [term for term in left if not found or not term.denied], found)
         return found
 
-    def _others(self, n: int) -> list[set[str]]:
-        return [keys for other, keys in enumerate(self._keys) if other != n]
+    def _unrecorded_alternatives(
+        self, tokens: Tokens, terms: list[Term], quoted: list[Mention[str]]
+    ) -> Iterator[Mention[str]]:
+        """What follows a quotation with "or" is a second candidate, even if no record has it."""
+        strange = {term.at.start for term in terms if term.key not in self._familiar}
+        for stop in [mention.span.stop for mention in quoted]:
+            following = [n for n in range(stop, min(stop + 6, len(tokens))) if tokens[n].text != ","]
+            if following and tokens[following[0]].text == "or" and strange.intersection(following):
+                yield Mention("", range(following[0] + 1, following[0] + 2))
 
-    def _quoted(self, n: int, terms: list[_Term]) -> range | None:
-        keys, wanted = [term.key for term in terms], self._sequences[n]
-        if not wanted or self._outgrown(n, set(keys)):
+    def _take_paraphrases(
+        self, wordings: list[_Wording], tokens: Tokens, terms: list[Term], found: list[Mention[str]]
+    ) -> list[Term]:
+        """Adds to `found`, and returns the terms that are left."""
+        for wording in wordings:
+            if span := self._paraphrase(wording, tokens, terms):
+                found.append(Mention(wording.value, span))
+                # Another wording's terms stay, as in "arrives or departs late", unless they are denied.
+                terms = [t for t in terms if t.at.start not in span or not (t.key in wording.keys or t.denied)]
+        return terms
+
+    def _paraphrase(self, wording: _Wording, tokens: Tokens, terms: list[Term]) -> range | None:
+        own, amounts = wording.keys, quantities(tokenize(wording.value))
+        stated = [term.amount for term in terms if term.amount]
+        said = {term.key for term in terms}
+        for amount in (amount for amount in amounts if any(_agrees(quantity, amount) for quantity in stated)):
+            said |= {amount_key(amount), amount.unit.removeprefix("#")} - {""}
+        if not wording.telling or wording.outgrown_by(terms) or (wording.additions and share(own, said) <= _ENOUGH):
             return None
-        for start in range(len(keys) - len(wanted) + 1):
-            if keys[start : start + len(wanted)] == wanted:
-                return range(terms[start].at.start, terms[start + len(wanted) - 1].at.stop)
-        return None
-
-    def _outgrown(self, n: int, said: set[str]) -> bool:
-        """Whether the answer goes on to say what a longer value adds to this one."""
-        return any(
-            self._keys[n] < other and _share(other - self._keys[n], said) >= _ENOUGH for other in self._others(n)
-        )
-
-    def _paraphrased(self, n: int, tokens: tuple[Token, ...], terms: list[_Term]) -> range | None:
-        own, others, said = self._keys[n], self._others(n), {term.key for term in terms}
-        said |= self._implied(n, tokens, terms)
-        unique = own.difference(*others)
-        telling = [unique] if unique else [own - other or own for other in others]
-        if not telling or any(_share(keys, said) < _ENOUGH for keys in telling) or self._outgrown(n, said):
+        if any(share(keys, said) < _ENOUGH and weight(keys & said) < _PLENTY for keys in wording.telling):
             return None
-        if set.union(*telling).isdisjoint(term.key for term in terms) or any(own == other for other in others):
-            return None  # values with the same words in another order can only be quoted
-        span = self._extent(n, set.union(*telling), tokens, terms)
-        inside = {term.key for term in terms if term.at.start in span}
-        strange = said - self._familiar
-        if _share(own, said) < _ENOUGH and _weight(strange) > 2 * _weight(own & said):
+        if share(own, said) < _ENOUGH and weight(said - self._familiar) > 2 * weight(own & said):
             return None  # a word or two in common with something else
-        return None if self._contradicted(n, tokens, terms, said, inside) else span
+        telling = set.union(*wording.telling)
+        places = [n for n, t in enumerate(terms) if t.key in telling or _states_one_of(t, amounts, telling)]
+        if not places:
+            return None
+        inside = _widened(own, tokens, terms, places[0], places[-1])
+        if self._contradicts(wording, tokens, inside, said) or _changes_an_amount(wording, tokens, stated):
+            return None
+        return range(inside[0].at.start, inside[-1].at.stop)
 
-    def _implied(self, n: int, tokens: tuple[Token, ...], terms: list[_Term]) -> set[str]:
-        """A bare number takes the unit that the wording gives it."""
-        free = {term.at.start for term in terms}
-        stated = [q for q in quantities(tokens) if q.span.start in free]
-        return {own.unit.removeprefix("#") for own in self._amounts[n] if any(q.states(own) for q in stated)} - {""}
-
-    def _extent(self, n: int, telling: set[str], tokens: tuple[Token, ...], terms: list[_Term]) -> range:
-        """From the first telling term to the last, widened over the wording's other terms in the same clause."""
-        places = [term.at for term in terms if term.key in telling]
-        start, stop = places[0].start, places[-1].stop
-        for term in reversed([term for term in terms if term.at.start < start and term.key in self._keys[n]]):
-            between = tokens[term.at.stop : start]
-            if any(t.kind == "mark" or t.text in ("or", "but", "than", "instead") for t in between):
-                break
-            if [t.text for t in between if t.text not in FUNCTION_WORDS][-1:] in (["not"], ["never"]):
-                break  # "bread that is not unsold" denies the wording
-            start = term.at.start
-        return range(start, stop)
-
-    def _contradicted(
-        self, n: int, tokens: tuple[Token, ...], terms: list[_Term], said: set[str], inside: set[str]
-    ) -> bool:
-        """Whether the answer puts another amount, date or the opposite word in place of one of the wording's."""
-        own = self._keys[n]
-        for key in own - said:
-            opposites = {key.removeprefix("un"), f"un{key}", *(b for pair in _OPPOSITES if key in pair for b in pair)}
-            if (opposites - own) & (inside | (said - self._vocabulary)):
+    def _contradicts(self, wording: _Wording, tokens: Tokens, inside: list[Term], said: set[str]) -> bool:
+        """Whether the answer negates a word of the wording, or puts its opposite or another date in its place."""
+        own = wording.keys
+        for before, term in pairwise(inside):
+            same_clause = before.at.start and tokens[before.at.start - 1].kind != "mark"
+            if before.key in NEGATIONS and term.key in own and same_clause:
                 return True
-        free = {term.at.start for term in terms}
-        stated = [quantity for quantity in quantities(tokens) if quantity.span.start in free]
-        lacking = [amount for amount in self._amounts[n] if not any(_agrees(q, amount) for q in stated)]
-        unexplained = [q for q in stated if not any(_agrees(q, amount) for amount in self._amounts[n])]
-        return any(_replaces(quantity, amount) for quantity in unexplained for amount in lacking)
+        replacements = ({term.key for term in inside} | (said - self._vocabulary)) - own
+        if any(opposites(key) & replacements for key in own - said):
+            return True
+        lacking = {t.kind for t in tokenize(wording.value) if t.kind in ("date", "identifier") and t.text not in said}
+        near = tokens[inside[0].at.start : inside[-1].at.stop + 3]
+        return any(token.kind in lacking and token.text not in own for token in near)
+
+
+def _passages(tokens: Tokens, terms: list[Term]) -> list[list[Term]]:
+    passages: list[list[Term]] = []
+    for n, term in enumerate(terms):
+        if not n or any(token.text in _ENDS_A_PASSAGE for token in tokens[terms[n - 1].at.stop : term.at.start]):
+            passages.append([])
+        passages[-1].append(term)
+    return passages
+
+
+def _quotations(wording: _Wording, tokens: Tokens, terms: list[Term]) -> Iterator[range]:
+    outgrown = {t.at.start for passage in _passages(tokens, terms) if wording.outgrown_by(passage) for t in passage}
+    keys, length, start = [term.key for term in terms], len(wording.sequence), 0
+    while length and start + length <= len(keys):
+        if keys[start : start + length] == wording.sequence and terms[start].at.start not in outgrown:
+            yield range(terms[start].at.start, terms[start + length - 1].at.stop)
+            start += length - 1
+        start += 1
+
+
+def _widened(own: set[str], tokens: Tokens, terms: list[Term], first: int, last: int) -> list[Term]:
+    """The terms from `first` to `last`, and the wording's other terms that lead up to them or directly follow."""
+    lacking = own - {term.key for term in terms[first : last + 1]}
+    for n in reversed(range(first)):
+        between = tokens[terms[n].at.stop : terms[first].at.start]
+        if len(between) > 6 or any(t.text in ("than", "instead", "not", "never", ":") for t in between):
+            break  # "bread that is not unsold" denies the wording
+        if terms[n].key in lacking and (n == first - 1 or not any(t.text in (",", "or") for t in between)):
+            first = n
+            lacking.remove(terms[n].key)
+    while last + 1 < len(terms) and terms[last + 1].key in lacking:
+        last += 1
+        lacking.remove(terms[last].key)
+    return terms[first : last + 1]
+
+
+def _states_one_of(term: Term, amounts: Sequence[Quantity], keys: set[str]) -> bool:
+    wanted = (amount for amount in amounts if amount_key(amount) in keys)
+    return any(term.amount and _agrees(term.amount, amount) for amount in wanted)
+
+
+def _changes_an_amount(wording: _Wording, tokens: Tokens, stated: list[Quantity]) -> bool:
+    """Whether the answer replaces an amount of the wording, offers a second one, or gives half of a range."""
+    recorded = tokenize(wording.value)
+    amounts = quantities(recorded)
+    lacking = [amount for amount in amounts if not any(_agrees(said, amount) for said in stated)]
+    unexplained = [said for said in stated if not any(_agrees(said, amount) for amount in amounts)]
+    return (
+        any(said.unit or not own.unit or said.number == own.number for said in unexplained for own in lacking)
+        or any(amounts and offered_as_alternative(tokens, said.span) for said in unexplained)
+        or any((low in lacking) != (high in lacking) for low, high in ranges(recorded, amounts))
+    )
 
 
 def _agrees(said: Quantity, recorded: Quantity) -> bool:
     """Within a wording, a bound may be left out or put in other words, but not turned around."""
     return said.amounts_to(recorded) and (said.bound[:1] == recorded.bound[:1] or not said.bound or not recorded.bound)
-
-
-def _replaces(said: Quantity, recorded: Quantity) -> bool:
-    return bool(said.unit) or not recorded.unit or said.number == recorded.number
