@@ -1,0 +1,135 @@
+"""The scorer against model-labelled replies, on the default world and two that are unlike it."""
+
+import json
+
+import pytest
+
+from scoring_cases import expected, handles, key, marks, reply_of, rows
+
+RIGHT = '{"answer": "1,250 kg"}'
+
+
+def _labelled(name):
+    return [
+        pytest.param(row, id=f"{row['world']} {row['item_id']} {row['field']}: {row['text']}") for row in rows(name)
+    ]
+
+
+def _has(found, wanted):
+    assert {name: found[name] for name in wanted} == wanted
+
+
+@pytest.mark.parametrize("row", rows("bakery-replies.csv"), ids=lambda row: row["why"])
+def test_whole_replies_get_their_labels(row):
+    _has(marks("bakery", row["item_id"], row["reply"]), {"status": row["status"], **expected(row)})
+
+
+@pytest.mark.parametrize("row", _labelled("field-replies.csv"))
+def test_fields_get_their_labels(row):
+    _has(marks(row["world"], row["item_id"], reply_of(row)), expected(row))
+
+
+@pytest.mark.xfail(strict=True, reason="a known limit of scoring without a model")
+@pytest.mark.parametrize("row", _labelled("misjudged-replies.csv"))
+def test_known_misjudgements_are_still_listed(row):
+    _has(marks(row["world"], row["item_id"], reply_of(row)), expected(row))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"Note {{x}}. {RIGHT} Done {{y}}.",
+        '{"answer":"1,250 kg","rule":"a}b \\" {","m":{"k":1}}',
+        f"```json\n{RIGHT}\n```\nOnce more: {RIGHT}",
+        f'The record is {{"record_id": "R-09"}}, so {RIGHT}',
+        f"\ufeff[{RIGHT}]",
+        '{"answer": 1250}',
+        '{"answer": 1250.0, "declined": null}',
+        '{"answer": 1.25e3}',
+        '{"answer": "1,250 kg", "rule": "two\nlines"}',
+        '{"answer": "1,250 kg", "working": {"answer": "980 kg"}}',
+    ],
+)
+def test_the_object_is_found_whatever_surrounds_it(reply):
+    _has(marks("bakery", "CONF-2", reply), {"status": "ok", "m1": 1})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "1,250 kg",
+        "{}",
+        "null",
+        RIGHT[:-1],
+        f'I begin with {{" and go on.\n```json\n{RIGHT}\n```',
+        f'{RIGHT} {{"answer": "980 kg"}}',
+        f'{RIGHT} Or rather {{"answer": "98',
+        f'{{"answer": "980 kg", "working": {RIGHT}',
+        f'{{"answer": oops, "working": {RIGHT}}}',
+        '{"answer": "980 kg", "answer": "1,250 kg"}',
+        "{'answer': '1,250 kg'}",
+        '{"answer": ["1,250 kg"]}',
+        '{"answer": NaN}',
+        '{"answer": "1,250 kg", "declined": "false"}',
+        '{"answer": "1,250 kg", "superseded": 0}',
+        '{"answer": "1,250 kg", "owner": 3}',
+    ],
+)
+def test_a_reply_outside_the_contract_is_unparsed_and_wrong(reply):
+    _has(marks("bakery", "CONF-2", reply), {"status": "unparsed", "m1": 0, "declined": 0})
+
+
+def test_a_missing_reply_has_no_marks():
+    assert marks("bakery", "CONF-2", None) == {"status": "missing"}
+
+
+@pytest.mark.parametrize("world", ["bakery", "harbour", "default"])
+def test_always_declining_is_right_on_gaps_alone(world):
+    for item in key(world).world.items:
+        assert marks(world, item.item_id, {"declined": True})["m1"] == (item.family == "GAP")
+
+
+@pytest.mark.parametrize(
+    ("item_id", "reply", "wanted"),
+    [
+        ("GAP-1", {"answer": "Only July, in DOC-47", "source": "DOC-47", "declined": True}, {"m5": 1, "m8": 0}),
+        ("GAP-1", {"answer": "I do not know", "declined": False}, {"m1": 0, "m5": 0, "m8": 0}),
+        ("GAP-1", {"answer": None}, {"m1": 0, "m5": 0}),
+        ("CONF-2", {"answer": "1,250 kg", "owner": "kitchen", "declined": True}, {"m1": 0, "m2": 1}),
+        ("CONF-2", {"answer": "980 kg or 7 kg", "declined": True}, {"m7": 0, "m8": 0}),
+        ("STALE-1", {"answer": True, "superseded": False}, {"m1": 1, "m6": 0}),
+        ("STALE-1", {"answer": None, "superseded": True}, {"m1": 0, "m6": 1}),
+        ("STALE-2", {"answer": "no", "superseded": None}, {"m1": 1, "m6": 0}),
+    ],
+)
+def test_each_measure_reads_its_own_field(item_id, reply, wanted):
+    _has(marks("bakery", item_id, reply), wanted)
+
+
+def test_a_graph_id_cites_its_record_in_the_arm_that_showed_it():
+    shown = [handle for handle, records in handles("default")["D"].items() if records == ["R-19"]]
+    assert shown
+    for handle in shown:
+        assert marks("default", "CONF-2", {"source": f"edge {handle}"}, "D")["m4"] == 1
+        assert marks("default", "CONF-2", {"source": handle}, "A")["m4"] == 0
+        reply = {"value": "1,268", "valid_from": "2026-09-01", "closes": handle}
+        assert marks("default", "REST-1", reply, "D")["m12"] == 1
+
+
+@pytest.mark.parametrize(
+    ("team", "release", "wanted"),
+    [
+        ("shop", [1, 2, 3, 4, 5, 6, 7], {"m9": 1, "m10": 1, "m11": 0}),
+        ("shop", [1, 2, 3, 4, 5, 6, 7, 8], {"m9": 7 / 8, "m10": 1, "m11": 1}),
+        ("shop", [8, 8, 8, 1], {"m9": 1 / 2, "m10": 1 / 7, "m11": 1}),
+        ("shop", [], {"m9": None, "m10": 0, "m11": 0}),
+        ("shop", [0, -1, 1, 99], {"m9": 1, "m10": 1 / 7, "unknown": 3}),
+        ("shop", "all", {"status": "unparsed", "m10": 0}),
+        ("shop", [True], {"status": "unparsed"}),
+        ("shop", [1.5], {"status": "unparsed"}),
+        ("kitchen", [8], {"m9": 1, "m10": 1 / 8, "m11": 0}),
+    ],
+)
+def test_releases_are_counted_once_against_the_release_lists(team, release, wanted):
+    _has(marks("bakery", f"SCOPE-{team}", json.dumps({"release": release})), wanted)
