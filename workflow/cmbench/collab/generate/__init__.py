@@ -1,0 +1,63 @@
+"""Seeded fictional organisations of any size, each with the study's 35 items."""
+
+from dataclasses import replace
+
+from cmbench.collab.generate.dice import Dice
+from cmbench.collab.generate.distractors import distractors
+from cmbench.collab.generate.filing import documents, file_records, identifiers, table_order
+from cmbench.collab.generate.firm import make_firm
+from cmbench.collab.generate.plot import Options, make_plot
+from cmbench.collab.generate.questions import make_items, unrecorded
+from cmbench.collab.generate.subjects import DAY
+from cmbench.collab.generate.vocabulary import DOCUMENT_SERIES, RECORD_SERIES
+from cmbench.collab.world import Concept, Restatement, World
+from cmbench.errors import UserError
+
+FEWEST_RECORDS, MOST_RECORDS = 30, 10_000
+
+
+def generate_world(
+    seed: int,
+    organisation: int,
+    records: int,
+    *,
+    three_way: bool = False,
+    backdated: bool = False,
+    future_dated: bool = False,
+    false_supersession: bool = False,
+) -> World:
+    """One of a seed's organisations, counted from 1. It asks the same questions at every number of records."""
+    if organisation < 1:
+        raise UserError(f"generate: organisations count from 1, so there is no organisation {organisation}")
+    if not FEWEST_RECORDS <= records <= MOST_RECORDS:
+        raise UserError(f"generate: records must be from {FEWEST_RECORDS} to {MOST_RECORDS:,}, not {records}")
+    options = Options(three_way, backdated, future_dated, false_supersession)
+    firm, dice = make_firm(seed, organisation), Dice(seed, organisation, "plot")
+    plot = make_plot(dice, firm, options)
+    gaps = unrecorded(dice, firm, plot)
+    items = tuple(make_items(dice, firm, plot, gaps))
+    changes = [(s, value, firm.as_of + dice.between(3, 45) * DAY) for s, value in dice.shuffled(plot.restated.items())]
+
+    dice, subjects = Dice(seed, organisation, "table"), plot.subjects
+    record_series, document_series = dice.pick(RECORD_SERIES), dice.pick(DOCUMENT_SERIES)
+    # Figures for parts of the firm could be added up to an answer, so none shares a period with an item.
+    reserved = {(subject.topic.name, subject.period) for subject in (*subjects, *gaps) if subject.period}
+    subjects += distractors(dice, firm, options, records - sum(len(s.drafts) for s in subjects), reserved)
+    sources = identifiers(dice, document_series, records + len(changes))
+    rows = table_order(dice, subjects, plot.contests)
+    filed = file_records(rows, identifiers(dice, record_series, records), sources[:records])
+    topics = dice.shuffled({subject.topic.name: subject.topic for subject in subjects}.values())
+    world = World(
+        firm.name,
+        firm.as_of,
+        firm.teams,
+        concepts=tuple(Concept(topic.name, topic.teams[0], topic.role) for topic in topics),
+        records=tuple(filed.values()),
+        items=items,
+        restatements=tuple(
+            Restatement(f"REST-{n}", s.topic.name, s.name, s.topic.teams[0], value, effective, sources[-n])
+            for n, (s, value, effective) in enumerate(changes, start=1)
+        ),
+    )
+    titled = documents(dice, firm, world, filed, plot.contests)
+    return replace(world, documents=tuple(sorted(titled, key=lambda document: document.source)))

@@ -1,0 +1,61 @@
+"""The study's 35 items, asked of a plot."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+from cmbench.collab.generate.dice import Dice
+from cmbench.collab.generate.firm import Firm
+from cmbench.collab.generate.plot import Plot
+from cmbench.collab.generate.subjects import DAY, Subject
+from cmbench.collab.generate.topics import COUNT, DEFINITION, MEASURE
+from cmbench.collab.generate.vocabulary import QUESTIONS
+from cmbench.collab.world import Item, the_team
+from cmbench.inputs.dates import spell
+
+_Asked = tuple[Subject, date, str]  # about what, as of when, and whose entry
+
+
+def unrecorded(dice: Dice, firm: Firm, plot: Plot) -> list[Subject]:
+    """Four near misses: recorded figures for another period, and figures of concepts that are only defined."""
+    figures = [s for s in plot.subjects if s.kind != DEFINITION and not s.topic.release_to]
+    gaps = [Subject.about(firm, s.topic, s.kind, dice.between(2, 3)) for s in dice.sample(figures, 2)]
+    defined = dice.sample([s.topic for s in plot.subjects if s.kind == DEFINITION], 2)
+    latest, target = Subject.about(firm, defined[0], MEASURE), Subject.about(firm, defined[1], COUNT)
+    return [*gaps, latest, replace(target, name=f"{firm.as_of.year + 1} target count")]
+
+
+def make_items(dice: Dice, firm: Firm, plot: Plot, gaps: list[Subject]) -> Iterator[Item]:
+    def today(subjects: list[Subject]) -> list[_Asked]:
+        return [(subject, firm.as_of, "") for subject in subjects]
+
+    # One current entry repeats the owner's value, and the other is the owner's own, which a rival contradicts.
+    *lost, won = dice.sample(plot.contests, 4)
+    entries = [(contest, dice.pick(contest.standing[1:])) for contest in lost]
+    entries += [(won, won.standing[0]), (plot.echoed, plot.echoed.standing[1])]
+    families = {
+        "AUTH": today(plot.contests),
+        "CONF": today(plot.contests),
+        "HIST": [(subject, _before_the_revision(dice, subject), "") for subject in plot.revised],
+        "STALE": [(subject, firm.as_of, draft.team) for subject, draft in entries],
+        "ROUTE": today(dice.sample(plot.contests, 5)),
+        "PROV": today(plot.uncontested),
+        "GAP": today(gaps),
+    }
+    for family, asked in families.items():
+        for number, (subject, day, team) in enumerate(dice.shuffled(asked), start=1):
+            topic, defined = subject.topic, subject.kind == DEFINITION
+            question = dice.pick(QUESTIONS[family]).format(
+                topic=f"{subject.name} of {topic.name if defined else topic.plural}",
+                noun="definition" if defined else "figure",
+                day=spell(day),
+                team=the_team(team),
+            )
+            yield Item(f"{family}-{number}", family, topic.name, subject.name, day, team, question)
+
+
+def _before_the_revision(dice: Dice, subject: Subject) -> date:
+    """A day that only the owner's earlier record covers, which keeps HIST a valid control."""
+    start = subject.drafts[0].valid_from
+    alone = min(draft.valid_from for draft in subject.standing) - start
+    return start + dice.between(1, alone.days - 2) * DAY
