@@ -1,0 +1,25 @@
+"""A published Silent Rotation folder, re-scored: its cells, its disagreements, and each model's arms."""
+
+from pathlib import Path
+
+from cmbench.report.tables import in_every_format
+from cmbench.rotation.importer.cells import find_cells
+from cmbench.rotation.importer.tables import (
+    ARM_COLUMNS,
+    CELL_COLUMNS,
+    DISAGREEMENT_COLUMNS,
+    arm_rows,
+    cell_row,
+    disagreement_rows,
+)
+from cmbench.stages import Files
+
+
+def run(folder: str) -> Files:
+    cells = find_cells(Path(folder))
+    rows = [cell_row(cell) for cell in cells]
+    return (
+        in_every_format("cells", CELL_COLUMNS, rows)
+        | in_every_format("disagreements", DISAGREEMENT_COLUMNS, disagreement_rows(cells))
+        | in_every_format("arms", ARM_COLUMNS, arm_rows(rows))
+    )
