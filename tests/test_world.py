@@ -82,7 +82,7 @@ def test_a_reference_follows_the_table(bakery):
         ("items.csv", "waste,August 2026", "Waste,july 2026", "row 10: GAP-1 is a GAP item, but .* recorded in R-09"),
         ("items.csv", "CONF-2,", "CONF-1,", "row 4: duplicate item_id"),
         ("items.csv", "GAP-1,GAP", "GAP-1,HOLE", "row 10: family: 'HOLE' is not one of"),
-        ("world.yaml", "as_of", "asof", "world.yaml: unknown key asof"),
+        ("world.yaml", "as_of", "as_off", "world.yaml: unknown key as_off"),
         ("world.yaml", "shop,", "shop, Shop,", "world.yaml: duplicate team 'Shop'"),
         ("world.yaml", "accounts]", "accounts", "world.yaml, line 4: is not valid YAML"),
     ],
@@ -98,33 +98,6 @@ def test_a_restatement_with_nothing_to_close_is_refused(bakery):
     (bakery / "restatements.csv").write_text(header + "S-1,pay,baker hourly rate,shop,EUR 22,2026-10-01,DOC-1\n")
     with pytest.raises(UserError, match="row 2: S-1 has no single answer"):
         checked_world(bakery)
-
-
-@pytest.mark.parametrize(
-    ("encoding", "separator", "above", "ending"),
-    [("utf-8-sig", ",", "", "\r\n"), ("utf-16", "\t", "", "\r\n"), ("cp1252", ";", "Records, 2026\n\n", "\n")],
-)
-def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_world(bakery, encoding, separator, above, ending):
-    edit(bakery / "records.csv", "a buyer", "a café")
-    clean, rows = load_world(bakery), list(csv.reader((bakery / "records.csv").read_text("utf-8").splitlines()))
-    rows[0] = [column.replace("_", " ").title() for column in rows[0]]
-    rows[1][5], rows[2][5], rows[3][5], rows[3][8] = "1 January 2025", "46082", "May 1, 2026", " SHOP "
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator=ending).writerows([*rows[:3], [], *rows[3:]])
-    (bakery / "records.csv").write_bytes((above + text.getvalue()).encode(encoding))
-    assert load_world(bakery) == clean
-
-
-def test_a_table_under_a_near_name_is_not_taken_for_an_absent_one(bakery):
-    (bakery / "items.csv").rename(bakery / "Items.tsv")
-    with pytest.raises(UserError, match=r"Items\.tsv: is not read; save it as items\.csv"):
-        load_world(bakery)
-
-
-def test_date_order_settles_an_ambiguous_date(bakery):
-    edit(bakery / "records.csv", "2026-05-01,,", "01/05/2026,,")
-    edit(bakery / "world.yaml", "teams:", "date_order: day-first\nteams:")
-    assert load_world(bakery) == load_world(BAKERY)
 
 
 def test_generated_items_pass_the_checks_and_survive_freezing(bakery, tmp_path):

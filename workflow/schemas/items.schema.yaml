@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: One row of items.csv. An empty cell is an absent key.
+description: One row of the items table. An empty cell is an absent key.
 type: object
 required: [item_id, family, concept, subject, question]
 properties:

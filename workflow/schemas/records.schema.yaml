@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: One row of records.csv. An empty cell is an absent key.
+description: One row of the records table. An empty cell is an absent key.
 type: object
 required: [record_id, concept, subject, value, valid_from, team, source]
 properties:
@@ -15,4 +15,4 @@ properties:
   source: {type: string}
   supersedes: {type: string}
   release_to: {type: string, description: "Teams, separated by semicolons."}
-  critical: {type: string, pattern: '^(?i:yes|no|y|n|true|false|1|0)$', title: yes or no}
+  critical: {type: string, pattern: '^(?i:yes|no|y|n|true|false|t|f|x|[01](\.0)?)$', title: yes or no}

@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: One row of restatements.csv. An empty cell is an absent key.
+description: One row of the restatements table. An empty cell is an absent key.
 type: object
 required: [scenario_id, concept, subject, team, value, effective, source]
 properties:

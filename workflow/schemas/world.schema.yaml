@@ -1,10 +1,23 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: world.yaml
+description: world.yaml. The file and each of its keys are optional.
 type: object
 additionalProperties: false
-required: [name, as_of, teams]
 properties:
-  name: {type: string, minLength: 1}
-  as_of: {type: string, minLength: 1, description: "The study's today."}
-  teams: {type: array, minItems: 1, items: {type: string, minLength: 1}}
-  date_order: {enum: [day-first, month-first], description: How to read a date such as 01/02/2026.}
+  name: {type: string, title: text}
+  as_of: {type: string, title: a date, description: "The study's today."}
+  teams:
+    type: array
+    title: a list such as [Sales, Finance]
+    items: {type: string, pattern: '\S', title: a team's name}
+  date_order:
+    enum: [day-first, month-first, year-first]
+    title: day-first, month-first or year-first
+    description: How to read a date such as 01/02/2026.
+  columns:
+    type: object
+    title: "a mapping such as {records: {team: Department}}"
+    description: By table, the file's name for each column that it names otherwise.
+    additionalProperties:
+      type: object
+      title: "a mapping such as {team: Department}"
+      additionalProperties: {type: string, title: a column's name}

@@ -12,6 +12,17 @@ from cmbench.inputs.dates import spell
 _SCENARIOS = 5
 _ABSENT_SUBJECTS = ("audit interval", "review budget", "five-year target", "external benchmark")
 
+# What the records must hold for a family to be generated.
+NEEDS = {
+    "AUTH": "two teams whose records on one subject disagree today",
+    "CONF": "two teams whose records on one subject disagree today",
+    "HIST": "an owner's record that has since ended or been revised",
+    "STALE": "two teams with records on one subject today",
+    "ROUTE": "a record in force that is open to every team",
+    "PROV": "a record in force that is not critical, on a subject that no other team covers today",
+    "GAP": "a subject that is not recorded",
+}
+
 _Draft = tuple[str, str, date, str, str]  # family, subject, as_of, team, question
 
 
@@ -19,7 +30,10 @@ def generate_items(world: World) -> tuple[Item, ...]:
     """Every item that the records support, and one GAP item for about every eight others."""
     drafts = [(concept, draft) for (concept, _), records in world.subjects.items() for draft in _drafts(world, records)]
     gaps = [(concept.concept, subject) for subject in _ABSENT_SUBJECTS for concept in world.concepts]
-    for concept, subject in [gap for gap in gaps if gap not in world.subjects][: max(1, len(drafts) // 8)]:
+    recorded = {(concept, subject.casefold()) for concept, subject in world.subjects}
+    spelt = {subject.casefold(): subject for _, subject in world.subjects}  # as loading the frozen items will spell it
+    absent = [(concept, spelt.get(subject, subject)) for concept, subject in gaps if (concept, subject) not in recorded]
+    for concept, subject in absent[: max(1, len(drafts) // 8)]:
         drafts.append((concept, ("GAP", subject, world.as_of, "", f"What is the {subject} of {concept}?")))
     return tuple(
         Item(f"{family}-{number}", family, concept, *draft[1:])
@@ -58,7 +72,7 @@ def _quiet_day(record: Record, records: list[Record], today: date) -> date:
 
 def generate_restatements(world: World) -> tuple[Restatement, ...]:
     """The owner revises its own record, on contested subjects first."""
-    effective = world.as_of + timedelta(days=7)
+    effective = world.as_of + min(timedelta(days=7), date.max - world.as_of)
     standing = [
         record
         for (concept, _), records in world.subjects.items()

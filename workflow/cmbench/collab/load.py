@@ -2,150 +2,135 @@
 
 import csv
 import io
-from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import yaml
 
+from cmbench.collab.assemble import Assembler
+from cmbench.collab.declared import Names, derive_teams
+from cmbench.collab.folder import REQUIRED, SETTINGS, TABLES, find_tables
 from cmbench.collab.items import generate_items, generate_restatements
-from cmbench.collab.world import Concept, Document, Item, Record, Restatement, World
-from cmbench.errors import UserError, refuse
-from cmbench.inputs.schemas import schema, suggestion, violations
-from cmbench.inputs.table import Row, iso_date, read_table
-from cmbench.inputs.text import read_yaml, tidy
+from cmbench.collab.settings import Settings, read_settings
+from cmbench.collab.world import World
+from cmbench.errors import refuse
+from cmbench.inputs.limits import RECORDS_ON_A_SUBJECT, TEAMS, beyond
+from cmbench.inputs.schemas import schema
+from cmbench.inputs.table import Table, read_table
 
-_TABLES = ("concepts", "records", "documents", "items", "restatements")
-_REQUIRED = _TABLES[:2]
+# Not the folder's name: contexts show the name, and must stay the same when a folder is moved.
+_UNNAMED = "Organisation"
 
 
-class _Names:
-    """Gives each name its declared spelling, whatever its case, and notes the ones never declared."""
+@dataclass(frozen=True, eq=False)
+class NotedWorld(World):
+    """A world with what was assumed in reading it. Like a row's place, that is no part of what it equals."""
 
-    def __init__(self, kind: str, declared: Iterable[str], problems: list[str]) -> None:
-        self._kind, self._problems = kind, problems
-        self._spelling: dict[str, str] = {}
-        for name in declared:
-            self._spelling.setdefault(name.casefold(), name)
+    notes: tuple[str, ...] = ()
 
-    def spelt(self, name: str) -> str:
-        return self._spelling.get(name.casefold(), name)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, World) and all(getattr(self, f.name) == getattr(other, f.name) for f in fields(World))
 
-    def known(self, row: Row, name: str) -> str:
-        if name and name.casefold() not in self._spelling:
-            hint = suggestion(name, list(self._spelling.values()))
-            self._problems.append(f"{row.where}: unknown {self._kind} {name!r}{hint}")
-        return self.spelt(name)
+    __hash__ = World.__hash__
+
+
+@dataclass(frozen=True)
+class Reading:
+    """As much of a world as could be read. Only with no problems is it fit for more than checking.
+
+    `doubtful` has the places of the items and scenarios whose answers depend on a row that has a problem.
+    """
+
+    world: NotedWorld
+    problems: list[str]
+    doubtful: frozenset[str]
 
 
 def load_world(folder: Path) -> World:
     """Read a world, refusing broken rows and unknown names. Its logic is checked by `checks.world`."""
-    header = _read_header(folder / "world.yaml")
-    problems = _misnamed(folder)
-    refuse(problems)
-    tables = {
-        name: read_table(folder / f"{name}.csv", name, header.get("date_order"), problems)
-        for name in _TABLES
-        if name in _REQUIRED or (folder / f"{name}.csv").exists()
-    }
-    refuse(problems)
-    refuse([f"{folder / name}.csv: has no rows" for name in (*_REQUIRED, "items") if tables.get(name) == []])
-    world = _build(header, tables, problems)
-    refuse(problems)
+    reading = read_world(folder)
+    refuse(reading.problems)
+    return reading.world
+
+
+def read_world(folder: Path) -> Reading:
+    problems, notes = list[str](), list[str]()
+    paths = find_tables(folder, problems)
+    settings = read_settings(folder / SETTINGS, problems)
+    tables = {name: _table(name, path, settings, problems, notes) for name, path in paths.items()}
+    rows = {name: tables[name].rows if name in tables else [] for name in TABLES}
+
+    teams = settings.teams or derive_teams(rows["concepts"], rows["records"], notes)
+    as_of = settings.as_of or _last_day(tables["records"], notes)
+    if not settings.name:
+        notes.append(f"world.yaml sets no name, so the contexts are headed {_UNNAMED!r}")
+    whole = bool(settings.teams) or tables["records"].whole
+    advice = f"; add it to teams in {SETTINGS}" if settings.teams else ", which has no record"
+    build = Assembler(tables, Names("team", teams, whole=whole, advice=advice), as_of)
+    world = NotedWorld(
+        settings.name or _UNNAMED,
+        as_of,
+        teams,
+        concepts=tuple(map(build.concept, rows["concepts"])),
+        records=tuple(map(build.record, rows["records"])),
+        documents=tuple(map(build.document, rows["documents"])),
+        items=tuple(map(build.item, rows["items"])),
+        restatements=tuple(map(build.restatement, rows["restatements"])),
+        notes=tuple(notes),
+    )
+    oversized = _oversized(folder, world)
+    if problems := [*problems, *build.problems, *oversized]:
+        if not settings.sound and not settings.as_of:
+            build.flawed.update(row.where for row in rows["items"] if not row.text("as_of"))
+        judged = not oversized and all(tables[name].whole and rows[name] for name in REQUIRED)
+        asked = (*world.items, *world.restatements)
+        return Reading(world, problems, _doubtful(world, build.flawed) if judged else frozenset(q.where for q in asked))
     if "items" not in tables:
         world = replace(world, items=generate_items(world))
     if "restatements" not in tables:
         world = replace(world, restatements=generate_restatements(world))
-    return world
+    return Reading(world, [], frozenset())
 
 
-def _misnamed(folder: Path) -> list[str]:
-    """Items.csv or items.xlsx in place of items.csv would otherwise pass for an absent file, and be generated."""
-    return [
-        f"{path}: is not read; save it as {path.stem.lower()}.csv"
-        for path in sorted(folder.glob("*.*"))
-        if path.stem.lower() in _TABLES and not (folder / f"{path.stem.lower()}.csv").exists()
+def _table(name: str, path: Path | None, settings: Settings, problems: list[str], notes: list[str]) -> Table:
+    if path is None:
+        return Table(whole=False)
+    table = read_table(path, name, settings.columns.get(name, {}), settings.date_order)
+    problems += table.problems
+    if name in (*REQUIRED, "items") and not table.rows and not table.problems:
+        problems.append(f"{path}: has no rows" + ("; delete it to have items generated" if name == "items" else ""))
+    if table.unread:
+        notes.append(f"{path}: these columns are not read: {', '.join(map(repr, table.unread))}")
+    return table
+
+
+def _last_day(records: Table, notes: list[str]) -> date:
+    """The first day on which every record has been written and has begun. The clock would not be reproducible."""
+    days = [day for row in records.rows for column in ("valid_from", "written_on") if (day := row.day(column))]
+    if days:
+        notes.append(f"world.yaml sets no as_of, so today is {max(days)}, the latest valid_from or written_on")
+    return max(days, default=date.min)
+
+
+def _oversized(folder: Path, world: World) -> list[str]:
+    problems = [
+        f"{records[RECORDS_ON_A_SUBJECT].where}: {concept} / {subject} {beyond(RECORDS_ON_A_SUBJECT, 'records')}"
+        for (concept, subject), records in world.subjects.items()
+        if concept and subject and len(records) > RECORDS_ON_A_SUBJECT
     ]
+    return problems + ([f"{folder}: {beyond(TEAMS, 'teams')}"] if len(world.teams) > TEAMS else [])
 
 
-def _read_header(path: Path) -> dict[str, Any]:
-    header = read_yaml(path, typed=False)
-    refuse([f"{path}: {cause}" for cause in violations("world", {} if header is None else header)])
-    teams = tuple(tidy(team) for team in header["teams"])
-    folded = [team.casefold() for team in teams]
-    refuse([f"{path}: duplicate team {team!r}" for n, team in enumerate(teams) if folded[n] in folded[:n]])
-    try:
-        as_of = date.fromisoformat(iso_date(header["as_of"], header.get("date_order")))
-    except UserError as error:
-        raise UserError(f"{path}: as_of: {error}") from None
-    return {**header, "name": tidy(header["name"]), "teams": teams, "as_of": as_of}
-
-
-def _build(header: dict[str, Any], tables: dict[str, list[Row]], problems: list[str]) -> World:
-    teams = _Names("team", header["teams"], problems)
-    concepts = _Names("concept", (row.text("concept") for row in tables["concepts"]), problems)
-    subjects = _Names("subject", (row.text("subject") for row in tables["records"]), problems)
-    sources = _Names("source", (row.text("source") for row in tables["records"]), problems)
-    ids = _Names("record", (row.text("record_id") for row in tables["records"]), problems)
-
-    def about(row: Row) -> dict[str, Any]:
-        # A GAP item may ask about a concept that the organisation has never heard of.
-        gap, concept = row.text("family").upper() == "GAP", row.text("concept")
-        return {
-            "concept": concepts.spelt(concept) if gap else concepts.known(row, concept),
-            "subject": subjects.spelt(row.text("subject")),
-            "team": teams.known(row, row.text("team")),
-            "where": row.where,
-        }
-
-    def concept(row: Row) -> Concept:
-        name, owner = concepts.spelt(row.text("concept")), teams.known(row, row.text("owner"))
-        return Concept(name, owner, row.text("role"), where=row.where)
-
-    def record(row: Row) -> Record:
-        listed = filter(None, map(str.strip, row.text("release_to").split(";")))
-        return Record(
-            record_id=ids.spelt(row.text("record_id")),
-            value=row.text("value"),
-            version=int(float(row.text("version").lstrip("vV").replace(",", ".") or 1)),
-            valid_from=row.day("valid_from"),
-            valid_to=row.day("valid_to") if row.text("valid_to") else None,
-            written_on=row.day("written_on" if row.text("written_on") else "valid_from"),
-            source=sources.spelt(row.text("source")),
-            supersedes=ids.known(row, row.text("supersedes")),
-            release_to=tuple(dict.fromkeys(teams.known(row, team) for team in listed)),
-            critical=row.text("critical").casefold() in ("yes", "y", "true", "1"),
-            **about(row),
-        )
-
-    def document(row: Row) -> Document:
-        return Document(sources.spelt(row.text("source")), row.text("title"), where=row.where)
-
-    def item(row: Row) -> Item:
-        as_of = row.day("as_of") if row.text("as_of") else header["as_of"]
-        return Item(
-            row.text("item_id"), row.text("family").upper(), as_of=as_of, question=row.text("question"), **about(row)
-        )
-
-    def restatement(row: Row) -> Restatement:
-        change: dict[str, Any] = {
-            "value": row.text("value"),
-            "effective": row.day("effective"),
-            "source": row.text("source"),
-        }
-        return Restatement(row.text("scenario_id"), **change, **about(row))
-
-    return World(
-        header["name"],
-        header["as_of"],
-        header["teams"],
-        concepts=tuple(map(concept, tables["concepts"])),
-        records=tuple(map(record, tables["records"])),
-        documents=tuple(map(document, tables.get("documents", []))),
-        items=tuple(map(item, tables.get("items", []))),
-        restatements=tuple(map(restatement, tables.get("restatements", []))),
+def _doubtful(world: World, flawed: set[str]) -> frozenset[str]:
+    # An empty name stands for any: a record with an unknown concept might belong to each one.
+    shaky = {(r.concept if r.concept in world.owners else "", r.subject) for r in world.records if r.where in flawed}
+    shaky |= {(concept.concept, "") for concept in world.concepts if concept.where in flawed}
+    return frozenset(
+        asked.where
+        for asked in (*world.items, *world.restatements)
+        if asked.where in flawed
+        or any((concept, subject) in shaky for concept in (asked.concept, "") for subject in (asked.subject, ""))
     )
 
 
@@ -153,7 +138,7 @@ def world_files(world: World) -> dict[str, str]:
     """The world as clean files, generated rows included, which load back to an equal world."""
     header = {"name": world.name, "as_of": world.as_of, "teams": list(world.teams)}
     files = {"world.yaml": yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}
-    for name in _TABLES:
+    for name in TABLES:
         columns, text = list(schema(name)["properties"]), io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(columns)

@@ -1,6 +1,7 @@
 """Text and YAML files, in the encodings that editors and spreadsheets save."""
 
 import codecs
+import re
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -8,34 +9,53 @@ from typing import Any
 import yaml
 
 from cmbench.errors import UserError
+from cmbench.inputs.limits import MEGABYTE, NESTING, YAML_BYTES, YAML_VALUES, beyond
+
+# Windows-1252 decodes almost any bytes, so these two tell when it would give nonsense.
+_UTF8_SIGNS = re.compile(rb"\A\xef\xbb\xbf|\xc3[\xa0-\xbf]|\xe2\x80[\x90-\xa6]")
+_NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{5,}")
 
 
-def read_text(path: Path, *, verbatim: bool = False) -> str:
-    """Accents are composed, so that a name compares equal however it was typed, unless `verbatim`."""
+def read_bytes(path: Path, limit: int | None) -> bytes:
     try:
-        data = path.read_bytes()
+        if limit is not None and path.stat().st_size > limit:
+            raise UserError(f"{path}: {beyond(limit // MEGABYTE, 'MB')}")
+        return path.read_bytes()
     except OSError as error:
         raise UserError(f"{path}: cannot be read: {error.strerror}") from None
-    text = _decode(data)
+
+
+def read_text(path: Path, *, verbatim: bool = False, limit: int | None = None) -> str:
+    """Accents are composed, so that a name compares equal however it was typed, unless `verbatim`."""
+    data = read_bytes(path, limit)
+    if data.startswith(b"PK\x03\x04"):
+        raise UserError(f"{path}: is a workbook or an archive, not text. A workbook's name must end in .xlsx.")
+    try:
+        text = _decode(path, data)
+    except UnicodeDecodeError:
+        text = None
     if text is None or "\0" in text:
         raise UserError(f"{path}: is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     text = text.lstrip("\ufeff").rstrip("\x1a")
     return text if verbatim else unicodedata.normalize("NFC", text)
 
 
-def _decode(data: bytes) -> str | None:
+def _decode(path: Path, data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+        return data.decode("utf-16")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        where = f"{path}, line {len(data[: error.start + 1].splitlines())}"
+    if _UTF8_SIGNS.search(data):
+        raise UserError(f"{where}: is not UTF-8, though other parts of the file are. Retype it and save as UTF-8.")
+    if b"\0" not in data and any(len(set(word[0])) > 3 for word in _NON_LATIN_WORD.finditer(data)):
+        raise UserError(f"{where}: is in an encoding other than UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return data.decode("cp1252")
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -51,13 +71,39 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def read_yaml(path: Path, *, typed: bool) -> Any:
+    text = read_text(path, limit=YAML_BYTES)
     try:
-        return yaml.load(read_text(path), yaml.SafeLoader if typed else _TextLoader)
+        _check_extent(path, text)
+        return yaml.load(text, yaml.SafeLoader if typed else _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(f"{path}{line}: is not valid YAML: {error.problem}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"{path}: is not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def _check_extent(path: Path, text: str) -> None:
+    """Measure a document before building it. An alias counts as all that it stands for."""
+    values = 0
+    unclosed: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
+    for event in yaml.parse(text, yaml.BaseLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            unclosed.append((event.anchor, values))
+            sizes[event.anchor] = YAML_VALUES  # an alias inside its own anchor has no end
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = unclosed.pop()
+            sizes[anchor] = values - before
+        if isinstance(event, yaml.NodeEvent):
+            values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(unclosed) > NESTING or values > YAML_VALUES:
+            cause = beyond(YAML_VALUES, "values") if values > YAML_VALUES else beyond(NESTING, "levels of nesting")
+            raise UserError(f"{path}, line {event.start_mark.line + 1 if event.start_mark else 1}: {cause}")
+
+
+def label(text: str) -> str:
+    """What is compared of a header or a key: `Valid From`, `validFrom` and `valid_from` are one."""
+    return re.sub(r"[\s_.-]+", "", unicodedata.normalize("NFKC", tidy(text))).casefold()
 
 
 def tidy(text: str) -> str:

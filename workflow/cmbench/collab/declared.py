@@ -1,0 +1,86 @@
+"""The names that a world declares, and its teams where it declares none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from cmbench.inputs.schemas import suggestion
+from cmbench.inputs.table import Row
+
+# A hint compares a name with every other, so their numbers are capped to keep a large, broken world quick.
+_MOST_HINTS, _MOST_COMPARED = 50, 1000
+_EVERYONE = ("all", "all teams", "everyone", "everybody", "*")
+
+
+class Names:
+    """Gives each name its declared spelling, whatever its case. Unless `whole`, any name might have been declared."""
+
+    def __init__(self, kind: str, declared: Iterable[str], *, whole: bool = True, advice: str = "") -> None:
+        self._kind, self._whole, self._advice = kind, whole, advice
+        self._spelling: dict[str, str] = {}
+        self._hints: dict[str, str] = {}
+        for name in filter(None, declared):
+            self._spelling.setdefault(name.casefold(), name)
+
+    def __contains__(self, name: str) -> bool:
+        return name.casefold() in self._spelling
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._spelling.values())
+
+    def spelt(self, name: str) -> str:
+        return self._spelling.get(name.casefold(), name)
+
+    def fault(self, name: str) -> str:
+        """Why the name may not be used, if so."""
+        if not name or name in self or not self._whole:
+            return ""
+        if name not in self._hints and len(self._hints) < _MOST_HINTS and len(self._spelling) <= _MOST_COMPARED:
+            self._hints[name] = _hint(name, self)
+        return f"unknown {self._kind} {name!r}{self._hints.get(name) or self._advice}"
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    return suggestion(name[:100], [other for other in known if other != name and len(other) <= 100])
+
+
+def release_list(cell: str, teams: Names) -> list[str]:
+    """Semicolons always separate. Commas and bars do where they set off a known team, since a name may hold one."""
+    if cell.casefold() in _EVERYONE and cell not in teams:
+        return []
+    listed = []
+    for entry in map(str.strip, cell.split(";")):
+        parts = [part.strip() for part in re.split("[,|]", entry)]
+        listed += parts if entry not in teams and any(part in teams for part in parts) else [entry]
+    return list(filter(None, listed))
+
+
+def derive_teams(concepts: Sequence[Row], records: Sequence[Row], notes: list[str]) -> tuple[str, ...]:
+    """Owners, then writers, then readers. An owner is spelt as among the concepts, another team as it is most often."""
+    owners, writers = [row.text("owner") for row in concepts], [row.text("team") for row in records]
+    active = Names("team", [*owners, *writers])
+    lists = [(row, release_list(row.text("release_to"), active)) for row in records]
+    readers = [team for _, listed in lists for team in listed]
+    spellings = Names(
+        "team", (name for names in (owners, writers + readers) for name, _ in Counter(names).most_common())
+    )
+    teams = tuple(map(spellings.spelt, Names("team", [*owners, *writers, *readers])))
+    shown = ", ".join(teams[:20]) + (f" and {len(teams) - 20:,} more" if len(teams) > 20 else "")
+    notes.append(f"world.yaml lists no teams, so they are taken from the tables: {shown}")
+
+    # With no list to hold it against, a slip of the keyboard makes a new team.
+    owning, writing, first = Names("team", owners), Names("team", writers), dict[str, Row]()
+    for row, listed in [
+        *((row, [row.text("owner")]) for row in concepts),
+        *((r, [r.text("team"), *x]) for r, x in lists),
+    ]:
+        for team in listed:
+            first.setdefault(spellings.spelt(team), row)
+    for team in islice((team for team in teams if team not in owning or team not in writing), _MOST_HINTS):
+        hint = _hint(team, teams[:_MOST_COMPARED])
+        if team not in active:
+            notes.append(f"{first[team].where}: {team!r} is taken for a team, but owns and writes nothing{hint}")
+        elif hint:
+            notes.append(f"{first[team].where}: {team!r} is taken for a team of its own{hint}")
+    return teams

@@ -1,0 +1,50 @@
+"""`cmbench check`: every problem of a world at once, or a summary of it."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from cmbench.collab.arms import ARMS
+from cmbench.collab.checks.completeness import omissions
+from cmbench.collab.checks.shortcuts import shortcut_rows
+from cmbench.collab.checks.world import reading_problems, world_doubts, world_notes
+from cmbench.collab.load import read_world
+from cmbench.collab.world import FAMILIES, World
+from cmbench.errors import UserError
+
+_SHORTCUT = "the shortcut {shortcut} solves {solved} of the {items} CONF items without knowing any owner"
+
+
+def check(folder: Path) -> None:
+    reading = read_world(folder)
+    world = reading.world
+    problems = reading_problems(reading) or [problem for arm in ARMS.values() for problem in omissions(world, arm)]
+    if problems:
+        total = f"{_count(len(problems), 'problem')} in {folder}."
+        raise UserError("\n".join([*sorted(problems, key=lambda problem: _place(folder, problem)), total]))
+    for note in world_notes(world):
+        print(f"Note: {note}")
+    shortcuts = (_SHORTCUT.format(**row) for row in shortcut_rows(world) if row["solved"] > row["chance_allows"])
+    for warning in (*world_doubts(world), *shortcuts):
+        print(f"Warning: {warning}")
+    print(f"{folder}: no problems.\n{_summary(world)}")
+
+
+def _place(folder: Path, problem: str) -> tuple[bool, str, int]:
+    """By file and row. world.yaml comes first, since a mistake there may cause the others."""
+    file, row = re.findall(r"^([^,:]*)(?:, (?:row|line) (\d+))?", problem.removeprefix(f"{folder}/"))[0]
+    return file != "world.yaml", file, int(row or 0)
+
+
+def _summary(world: World) -> str:
+    families = Counter(item.family for item in world.items)
+    return (
+        f"{world.name}, as of {world.as_of}: {_count(len(world.records), 'record')}, "
+        f"{_count(len(world.concepts), 'concept')}, {_count(len(world.teams), 'team')}.\n"
+        f"{_count(len(world.items), 'item')} ({', '.join(f'{f} {families[f]:,}' for f in FAMILIES if families[f])}), "
+        f"{_count(len(world.teams), 'scope request')}, {_count(len(world.restatements), 'restatement scenario')}."
+    )
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -1,0 +1,55 @@
+"""CSV and TSV, under whichever separator the header uses."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+from cmbench.inputs.grid import Fit, Line, bounded, unix_lines
+from cmbench.inputs.limits import HEADER_WITHIN, MEGABYTE, TABLE_BYTES
+from cmbench.inputs.text import read_text
+
+_SEPARATORS = ",;\t|"
+
+
+def delimited_lines(path: Path, fit: Fit, most_rows: int) -> list[Line]:
+    text = unix_lines(path, read_text(path, limit=TABLE_BYTES))
+    csv.field_size_limit(TABLE_BYTES)  # a long cell is judged later, and only if its column is read
+    top = "\n".join(text[:MEGABYTE].split("\n", HEADER_WITHIN)[:HEADER_WITHIN])
+
+    def best_fit(separator: str) -> int:
+        return max((fit(line.cells) for line in islice(_lines(top, separator), HEADER_WITHIN)), default=0)
+
+    return bounded(path, _lines(text, max(_SEPARATORS, key=best_fit)), most_rows)
+
+
+def _lines(text: str, separator: str) -> Iterator[Line]:
+    # Strict, or a quote that is never closed would silently swallow the rows after it.
+    source = io.StringIO(_regular_quotes(text, separator))
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+    for number in count(1):
+        try:
+            yield Line(number, next(reader))
+        except StopIteration:
+            return
+        except csv.Error as error:
+            yield Line(number, [], f"cannot be split; check its quotes ({error})")
+
+
+def _regular_quotes(text: str, separator: str) -> str:
+    """Rewrite what people type and the strict reader refuses: `"a" ,b` and `"Active" means paid,b`."""
+
+    def regular(match: re.Match[str]) -> str:
+        quoted, bare = match.groups()
+        if quoted or bare.count('"') % 2:
+            return quoted or bare
+        return '"' + bare.replace('"', '""') + '"'
+
+    if '"' not in text:
+        return text
+    ends = re.escape(separator) + r"\n"
+    spaces = r"[ \xa0]*+" if separator == "\t" else r"[ \xa0\t]*+"
+    cell = rf'(?<![^{ends}]){spaces}(?:("(?:[^"]++|"")*+"){spaces}(?![^{ends}])|("[^{ends}]*))'
+    return re.sub(cell, regular, text)

@@ -1,0 +1,45 @@
+"""What every table format is read into: numbered lines of cells."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cmbench.errors import UserError
+from cmbench.inputs.limits import COLUMNS, LINES, beyond
+
+
+class Unreadable(str):
+    """In place of a cell, the reason why it has no text. It is a problem only in a column that is read."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """`number` is the row as a spreadsheet counts it. A line with a `fault` could not be split into cells."""
+
+    number: int
+    cells: list[str]
+    fault: str = ""
+
+
+# How many of the wanted columns some cells name.
+Fit = Callable[[list[str]], int]
+
+
+def bounded(path: Path, lines: Iterable[Line], most_rows: int) -> list[Line]:
+    """The lines that hold anything. Reading stops at the first one beyond a limit."""
+    kept = []
+    for line in lines:
+        if any(line.cells[COLUMNS:]):
+            raise UserError(f"{path}, row {line.number}: {beyond(COLUMNS, 'columns')}")
+        if line.fault or any(line.cells):
+            kept.append(line)
+            if len(kept) > most_rows + 1:  # the header is one
+                raise UserError(f"{path}: {beyond(most_rows, 'rows')}")
+    return kept
+
+
+def unix_lines(path: Path, text: str) -> str:
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > LINES:
+        raise UserError(f"{path}: {beyond(LINES, 'lines')}")
+    return text

@@ -1,0 +1,21 @@
+"""How large an input may be. Each limit lies far above real use, and is tested before the costly work."""
+
+MEGABYTE = 1_000_000
+
+TABLE_BYTES = 100 * MEGABYTE
+UNPACKED_BYTES = 300 * MEGABYTE
+ROWS = 100_000
+ITEM_ROWS = 5 * ROWS  # a run freezes its generated items, which outnumber the records, and must read them back
+LINES = 2_000_000  # empty ones too: a spreadsheet may save all of its 1,048,576
+COLUMNS = 1_000
+CELL_CHARACTERS = 20_000
+HEADER_WITHIN = 100
+YAML_BYTES = MEGABYTE
+YAML_VALUES = 100_000
+NESTING = 50
+TEAMS = 10_000
+RECORDS_ON_A_SUBJECT = 1_000
+
+
+def beyond(limit: int, things: str) -> str:
+    return f"has more than {limit:,} {things}, which is the limit"
