@@ -31,7 +31,7 @@ def run(capsys):
 def bare_world(folder, rows):
     folder.mkdir(exist_ok=True)
     (folder / "concepts.csv").write_text("concept,owner\nprice,Sales\n")
-    (folder / "records.csv").write_text(HEADER + "".join(f"{row}\n" for row in rows))
+    (folder / "records.csv").write_text(HEADER + "".join(f"{row}\n" for row in rows), "utf-8")
     return folder
 
 
@@ -84,6 +84,7 @@ def test_check_lists_the_problems_of_every_stage_and_file_once_each_and_in_order
         ("records.csv", "R-09,waste", "R-09,"),
         ("records.csv", ",valid_from,", ",Start,"),
         ("concepts.csv", "concept,", "topic,"),
+        ("items.csv", ",subject,", ",about,"),
         ("concepts.csv", "waste,kitchen", "waste,"),
         ("world.yaml", "2026-09-07", "soon"),
         ("world.yaml", "accounts]", "accounts"),
@@ -134,6 +135,11 @@ def test_a_derived_team_that_looks_like_a_slip_is_pointed_out(bakery, run):
     edit(bakery / "records.csv", "accounts;kitchen", "accounts;kitchn")
     status, printed = run("check", bakery)
     assert status == 0 and re.search("row 9: 'kitchn' is taken for a team.*did you mean 'kitchen'", printed)
+
+
+def test_subjects_that_differ_only_in_punctuation_are_pointed_out(tmp_path, run):
+    bare_world(tmp_path, ["R1,price,buyer's fee,5,2026-01-01,Sales,D1", "R2,price,buyer’s fee,6,2026-01-01,Shop,D2"])
+    assert re.search("Warning: records.csv, row 3: .* count as two subjects", run("check", tmp_path)[1])
 
 
 def test_a_family_that_the_records_cannot_support_is_skipped_with_a_note(tmp_path, run):

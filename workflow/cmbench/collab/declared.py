@@ -49,7 +49,7 @@ def release_list(cell: str, teams: Names) -> list[str]:
     """Semicolons always separate. Commas and bars do where they set off a known team, since a name may hold one."""
     if cell.casefold() in _EVERYONE and cell not in teams:
         return []
-    listed = []
+    listed: list[str] = []
     for entry in map(str.strip, cell.split(";")):
         parts = [part.strip() for part in re.split("[,|]", entry)]
         listed += parts if entry not in teams and any(part in teams for part in parts) else [entry]

@@ -13,7 +13,7 @@ from cmbench.collab.declared import Names, derive_teams
 from cmbench.collab.folder import REQUIRED, SETTINGS, TABLES, find_tables
 from cmbench.collab.items import generate_items, generate_restatements
 from cmbench.collab.settings import Settings, read_settings
-from cmbench.collab.world import World
+from cmbench.collab.world import Item, Restatement, World
 from cmbench.errors import refuse
 from cmbench.inputs.limits import RECORDS_ON_A_SUBJECT, TEAMS, beyond
 from cmbench.inputs.schemas import schema
@@ -126,9 +126,10 @@ def _doubtful(world: World, flawed: set[str]) -> frozenset[str]:
     # An empty name stands for any: a record with an unknown concept might belong to each one.
     shaky = {(r.concept if r.concept in world.owners else "", r.subject) for r in world.records if r.where in flawed}
     shaky |= {(concept.concept, "") for concept in world.concepts if concept.where in flawed}
+    questions: list[Item | Restatement] = [*world.items, *world.restatements]
     return frozenset(
         asked.where
-        for asked in (*world.items, *world.restatements)
+        for asked in questions
         if asked.where in flawed
         or any((concept, subject) in shaky for concept in (asked.concept, "") for subject in (asked.subject, ""))
     )

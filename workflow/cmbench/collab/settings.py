@@ -37,7 +37,7 @@ def read_settings(path: Path, problems: list[str]) -> Settings:
         problems.append(str(error))
         return Settings(sound=False)
     causes: list[str] = []
-    given = {}
+    given: dict[str, Any] = {}
     for key, value in _respelt(typed, list(schema("world")["properties"]), "", causes).items():
         if value not in ("", "~", "null"):
             value = label(value).replace("first", "-first") if key == "date_order" and isinstance(value, str) else value

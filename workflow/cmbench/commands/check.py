@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from cmbench.collab.arms import ARMS
-from cmbench.collab.checks.completeness import omissions
 from cmbench.collab.checks.shortcuts import shortcut_rows
 from cmbench.collab.checks.world import reading_problems, world_doubts, world_notes
 from cmbench.collab.load import read_world
@@ -18,8 +16,7 @@ _SHORTCUT = "the shortcut {shortcut} solves {solved} of the {items} CONF items w
 def check(folder: Path) -> None:
     reading = read_world(folder)
     world = reading.world
-    problems = reading_problems(reading) or [problem for arm in ARMS.values() for problem in omissions(world, arm)]
-    if problems:
+    if problems := reading_problems(reading):
         total = f"{_count(len(problems), 'problem')} in {folder}."
         raise UserError("\n".join([*sorted(problems, key=lambda problem: _place(folder, problem)), total]))
     for note in world_notes(world):

@@ -1,5 +1,6 @@
 """What every table format is read into: numbered lines of cells."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,7 +40,8 @@ def bounded(path: Path, lines: Iterable[Line], most_rows: int) -> list[Line]:
 
 
 def unix_lines(path: Path, text: str) -> str:
+    """With one kind of line end, and without the fence of a table that was copied from Markdown."""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > LINES:
         raise UserError(f"{path}: {beyond(LINES, 'lines')}")
-    return text
+    return re.sub(r"(?m)^```\w* *$", "", text) if text.startswith("```") else text

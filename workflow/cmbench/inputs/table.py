@@ -68,8 +68,8 @@ def read_table(path: Path, name: str, mapping: Mapping[str, str], date_order: st
         cause = f"has no header row with the columns {columns.expected()}; map other names under columns.{name}"
         return Table(whole=False, problems=[f"{path}: {cause} in world.yaml"])
 
-    problems = [f"{path}, row {header.number or 1}: {fault}" for fault in columns.faults(header.cells)]
-    table = Table(whole=not problems, problems=problems, unread=columns.unread(header.cells))
+    faults = [f"{path}, row {header.number or 1}: {fault}" for fault in columns.faults(header.cells)]
+    table = Table(whole=not faults, problems=[*faults], unread=columns.unread(header.cells))
     places, rules = columns.places(header.cells), schema(name)["properties"]
     heading = {column: header.cells[place] for column, place in places.items()}
     for line in (line for line in lines if line.number > header.number):
@@ -81,7 +81,7 @@ def read_table(path: Path, name: str, mapping: Mapping[str, str], date_order: st
         if fault := line.fault or (suffix in (".csv", ".tsv") and _overflow(line, header, bool(causes))):
             table.whole, causes = False, [fault]
         else:
-            table.rows.append(Row(where, line.number, cells, sound=not causes))
+            table.rows.append(Row(where, line.number, cells, sound=not causes and not faults))
         table.problems += [f"{where}: {cause}" for cause in causes]
     return table
 

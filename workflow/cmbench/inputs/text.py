@@ -34,6 +34,9 @@ def read_text(path: Path, *, verbatim: bool = False, limit: int | None = None) -
         text = _decode(path, data)
     except UnicodeDecodeError:
         text = None
+    if text and "\0" in text and text.count("\0") < len(text) // 10:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(f"{path}, line {line}: holds a NUL character, so it is not text. Save it as plain UTF-8.")
     if text is None or "\0" in text:
         raise UserError(f"{path}: is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     text = text.lstrip("\ufeff").rstrip("\x1a")
@@ -72,6 +75,8 @@ class _TextLoader(yaml.BaseLoader):
 
 def read_yaml(path: Path, *, typed: bool) -> Any:
     text = read_text(path, limit=YAML_BYTES)
+    if not typed:
+        text = text.replace("\xa0", " ")  # as in a line copied from a web page
     try:
         _check_extent(path, text)
         return yaml.load(text, yaml.SafeLoader if typed else _TextLoader)
