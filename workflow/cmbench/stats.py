@@ -1,14 +1,23 @@
-"""Intervals and tests. Every function takes one number per item, so replicates are averaged before they get here."""
+"""Intervals and tests. Every function takes one number per item, so replicates are averaged before they get here.
+
+`clusters` names each item's organisation. With several, the organisation is the unit that was sampled.
+"""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import brentq
-from scipy.special import bdtr, betaincinv, ndtri
+from scipy.special import bdtr, betaincinv, ndtri, stdtrit
 
 ALPHA = 0.05
 _TIE = 1e-9
+_ASSUMED_CORRELATION, _ASSUMED_WEIGHT = 0.1, 7  # within a cluster, and how many errors' worth of evidence that is
+_GRID = 720_720  # makes a whole number of any mean of up to 16 replicates
+_MOST_STEPS = 200_000  # in the sign-flip test's distribution
 
 
 @dataclass(frozen=True)
@@ -29,26 +38,63 @@ class SignTest:
     p: float
 
 
-def proportion(means: Sequence[float]) -> Estimate:
-    """Clopper-Pearson with the item as the trial, so replicates never narrow it and it keeps its width at 0 and 1."""
-    n, right = len(means), math.fsum(means)
-    if not n:
+def proportion(means: Sequence[float], clusters: Sequence[str] | None = None) -> Estimate:
+    """Clopper-Pearson with the item as the trial, so replicates never narrow it and it keeps its width at 0 and 1.
+
+    With several clusters it is Korn and Graubard's: the same, on the effective number of items.
+    """
+    groups, items, right = _grouped(means, clusters), len(means), math.fsum(means)
+    if not items:
         return Estimate(0)
+    mean = right / items
+    worth = _worth(groups, mean, mean * (1 - mean))
+    n, right = items * worth, right * worth
     low = float(betaincinv(right, n - right + 1, ALPHA / 2)) if right > 0 else 0.0
     high = float(betaincinv(right + 1, n - right, 1 - ALPHA / 2)) if right < n else 1.0
-    return Estimate(n, right / n, low, high)
+    return Estimate(items, mean, low, high)
 
 
-def paired_difference(differences: Sequence[float]) -> Estimate:
-    """Tango's score interval. An item that differs by a half counts as half a discordant pair, which errs wide."""
-    n = len(differences)
-    if not n:
+def paired_difference(differences: Sequence[float], clusters: Sequence[str] | None = None) -> Estimate:
+    """Tango's score interval. An item that differs by a half counts as half a discordant pair, which errs wide.
+
+    With several clusters it is the same, on the effective number of items.
+    """
+    groups, items = _grouped(differences, clusters), len(differences)
+    if not items:
         return Estimate(0)
     gains, losses = math.fsum(d for d in differences if d > 0), math.fsum(-d for d in differences if d < 0)
-    return Estimate(n, (gains - losses) / n, -_tango_upper(losses, gains, n), _tango_upper(gains, losses, n))
+    mean = (gains - losses) / items
+    worth = _worth(groups, mean, (gains + losses) / items - mean * mean)
+    n, gains, losses = items * worth, gains * worth, losses * worth
+    return Estimate(items, mean, -_tango_upper(losses, gains, n), _tango_upper(gains, losses, n))
 
 
-def _tango_upper(gains: float, losses: float, n: int) -> float:
+def _grouped(values: Sequence[float], clusters: Sequence[str] | None) -> list[list[float]]:
+    if clusters is None:
+        return [list(values)]
+    groups: dict[str, list[float]] = {}
+    for value, cluster in zip(values, clusters, strict=True):
+        groups.setdefault(cluster, []).append(value)
+    return list(groups.values())
+
+
+def _worth(groups: list[list[float]], mean: float, item_variance: float) -> float:
+    """What an item is worth in independent ones, at most 1: a t correction over the design effect."""
+    if len(groups) < 2:
+        return 1
+    items = sum(map(len, groups))
+    # Bell and McCaffrey's variance of the total. A large cluster draws the mean to itself, which the divisor undoes.
+    variance = math.fsum((math.fsum(group) - mean * len(group)) ** 2 / (1 - len(group) / items) for group in groups)
+    independent = items * item_variance  # near 0% or 100%, about the number of rare outcomes
+    seen = max(1.0, variance / independent) if item_variance > _TIE else 1.0
+    # A few errors cannot show whether errors come in lumps, so until there are more we assume that they do.
+    assumed = 1 + (items / len(groups) - 1) * _ASSUMED_CORRELATION
+    design_effect = max(seen, (independent * seen + _ASSUMED_WEIGHT * assumed) / (independent + _ASSUMED_WEIGHT))
+    freedom = max(1.0, items**2 / sum(len(group) ** 2 for group in groups) - 1)  # unequal clusters count as fewer
+    return float(ndtri(1 - ALPHA / 2) / stdtrit(freedom, 1 - ALPHA / 2)) ** 2 / design_effect
+
+
+def _tango_upper(gains: float, losses: float, n: float) -> float:
     z = float(ndtri(1 - ALPHA / 2))
 
     def excess(delta: float) -> float:
@@ -60,11 +106,46 @@ def _tango_upper(gains: float, losses: float, n: int) -> float:
     return float(brentq(excess, start, 1)) if start < 1 else 1.0
 
 
-def sign_test(differences: Sequence[float]) -> SignTest:
-    """Exact and two-sided. Ties are left out."""
+def sign_test(differences: Sequence[float], clusters: Sequence[str] | None = None) -> SignTest:
+    """Exact and two-sided. Ties are left out.
+
+    With several clusters, p is from flipping the signs of whole clusters' sums. The counts are still of items.
+    """
     wins, losses = sum(d > _TIE for d in differences), sum(d < -_TIE for d in differences)
-    p = min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
-    return SignTest(wins, losses, len(differences) - wins - losses, p)
+    groups = _grouped(differences, clusters)
+    p = sign_flip_p(np.array([_whole_sums(groups)]))[0] if len(groups) > 1 else sign_p(wins, losses)
+    return SignTest(wins, losses, len(differences) - wins - losses, float(p))
+
+
+def _whole_sums(groups: list[list[float]]) -> list[int]:
+    """In the largest step that divides them all. Rounding to a coarser one ignores signs, so the test stays exact."""
+    sums = [round(math.fsum(group) * _GRID) for group in groups]
+    step = max(math.gcd(*sums), sum(map(abs, sums)) / _MOST_STEPS, 1)
+    return [round(total / step) for total in sums]
+
+
+def sign_p(wins: ArrayLike, losses: ArrayLike) -> NDArray[np.float64]:
+    """The sign test's p, for one study or many."""
+    return np.asarray(np.minimum(1.0, 2 * bdtr(np.minimum(wins, losses), np.add(wins, losses), 0.5)))
+
+
+def sign_flip_p(sums: NDArray[np.int64]) -> NDArray[np.float64]:
+    """For each row of clusters' sums, the share of all ways to flip their signs that leave a total as far from 0."""
+    studies, sizes = np.arange(len(sums)), np.sort(np.abs(sums))
+    lesser = (sizes.sum(axis=1) - np.abs(sums.sum(axis=1))) // 2  # what the losing side's clusters add up to
+    width = int(lesser.max()) + 1
+    margin = min(int(sizes.max()), width)
+    # The chance that one side's clusters add up to 0, 1, 2 and so on, after a margin of zeros to shift in.
+    padded = np.zeros((len(sums), margin + width))
+    chances, shifted = padded[:, margin:], sliding_window_view(padded, width, axis=1)
+    chances[:, 0] = 1
+    reach = np.minimum(sizes.cumsum(axis=1).max(axis=0) + 1, width)  # the smallest come first, to keep this short
+    for size, stop in zip(np.minimum(sizes, margin).T, reach, strict=True):
+        if stop > 1 or size.any():
+            either = shifted[studies, margin - size, :stop]
+            either += chances[:, :stop]
+            np.multiply(either, 0.5, out=chances[:, :stop])
+    return np.asarray(np.minimum(1.0, 2 * chances.cumsum(axis=1)[studies, lesser]))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
