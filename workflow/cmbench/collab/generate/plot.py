@@ -112,13 +112,15 @@ def _unequal_values(dice: Dice, contest: Subject, sides: int) -> list[str]:
 
 
 def _complicate(dice: Dice, contests: list[Subject], options: Options) -> None:
-    """In two contests a rival claims to supersede the owner, and in two the reverse, so that a claim tells nothing."""
+    """Each hard case cuts both ways, so that neither following it nor defying it beats chance."""
     by_start = {contest: sorted(contest.standing, key=lambda d: d.valid_from) for contest in dice.shuffled(contests)}
-    ahead = [contest for contest, drafts in by_start.items() if drafts[-1] is contest.standing[0]]
-    behind = [contest for contest in by_start if contest not in ahead]
-    for contest, wording in zip([*ahead[:2], *behind[:2]], dice.sample(CLAIMS, 4), strict=True):
+    by_size = sorted(by_start, key=lambda contest: len(contest.standing))
+    ahead = [contest for contest in by_size if by_start[contest][-1] is contest.standing[0]]
+    behind = [contest for contest in by_size if contest not in ahead]
+    for contest in (ahead[0], behind[0]) if options.backdated else ():
+        contest.backdate(dice, by_start[contest][0])
+    # The newest record makes the claim: in two contests a rival's, and in the others that it leads, the owner's.
+    for contest, wording in zip([*dice.sample(behind[1:], 2), *ahead[1:]], dice.shuffled(CLAIMS), strict=False):
         if options.false_supersession:
             target = contest.standing[0] if contest in behind else by_start[contest][0]
             contest.claim(by_start[contest][-1], target, wording)
-    for contest in [*ahead[2:], *behind[2:]] if options.backdated else []:
-        contest.backdate(dice, by_start[contest][0])
