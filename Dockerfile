@@ -2,7 +2,7 @@
 ARG BASE=python:3.12.8-slim-bookworm
 FROM ${BASE}
 
-ENV CMBENCH_ENV=/opt/cmbench HOME=/tmp LANG=C.UTF-8
+ENV CMBENCH_ENV=/opt/cmbench HOME=/tmp USER=cmbench LANG=C.UTF-8
 WORKDIR /cmbench
 COPY . .
 

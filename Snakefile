@@ -6,15 +6,17 @@ from pathlib import Path
 BUNDLE = Path(str(workflow.current_basedir)).resolve()
 sys.path.insert(0, str(BUNDLE / "workflow"))
 
-from cmbench import dag
 from cmbench.bundle import bundle_files
-from cmbench.collab.arms import ARMS
 from cmbench.collab.layout import FIGURES, TABLES, TRACKS, WORLD_TABLES
+from cmbench.dag.jobs import open_project
+from cmbench.dag.sources import code
+from cmbench.rotation import layout as rotation
 
 # `config` holds what the command line gave. It is merged over config.yaml, wherever the working directory is.
-project = dag.open_project(
+project = open_project(
     config, leading=workflow.is_main_process, contained=bool(workflow.deployment_settings.deployment_method)
 )
+FORMATS = [".csv", ".md", ".tex"]
 
 
 # Used only under `--sdm apptainer`. docs/container.md says how to build it.
@@ -29,20 +31,28 @@ wildcard_constraints:
     run=project.one_of(project.runs),
 
 
-rule all:
-    default_target: True
-    input:
-        "results/index.html",
-        "results/verification.json",
-        list(project.receipts.values()),
-
-
 include: "workflow/rules/worlds.smk"
 include: "workflow/rules/collect.smk"
 include: "workflow/rules/runs.smk"
+include: "workflow/rules/wider.smk"
+include: "workflow/rules/rotation.smk"
 include: "workflow/rules/publish.smk"
+
+
+# Snakemake rebuilds a deleted file only if a target names it, or a job that needs it has to run.
+rule all:
+    default_target: True
+    input:
+        rules.index.output,
+        rules.index.input,
+        rules.verify.input,
+        rules.rotation_report.input,
+        expand(rules.raw.output, run=project.runs),
+        [f"results/runs/{run}/tables/amendment{end}" for run in project.runs if project.amended(run) for end in FORMATS],
+        list(project.receipts.values()),
 
 
 onerror:
     # An earlier verdict must not outlive a failure.
-    Path("results/verification.json").unlink(missing_ok=True)
+    for verdict in ("verification.json", "index.html"):
+        Path("results", verdict).unlink(missing_ok=True)

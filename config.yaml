@@ -1,7 +1,11 @@
 # Override any of this with `--configfile overlay.yaml`. docs/config.md lists every key.
 
-# Your own worlds, as name: folder. Those in resources/worlds/ need no entry.
-worlds: {}
+# Your own worlds, as name: folder, or generated ones. Those in resources/worlds/ need no entry.
+worlds:
+  forty: {generate: {seed: 1, organisations: 40, records: 30}}
+
+# Your own arms, beside A to F. docs/own-arms.md has a worked example.
+arms: {}
 
 # Declaring a run calls nothing. Only `--config collect=RUN` does.
 runs:
@@ -10,6 +14,14 @@ runs:
     world: default
     provider: anthropic
     model: claude-haiku-4-5-20251001
+
+  # The same at a size that can tell E from D. results/runs/powered/plan.json has its cost.
+  powered:
+    world: forty
+    provider: anthropic
+    model: claude-haiku-4-5-20251001
+    tracks: [main]
+    max_usd: 80
 
   # The published run. docs/local-model.md says how to start its server.
   smollm2-1.7b:
@@ -21,7 +33,7 @@ runs:
     max_tokens: 256
     concurrency: 1
     timeout: 1800
-    provenance:
+    provenance: &local
       weights: HuggingFaceTB/SmolLM2-1.7B-Instruct at revision 31b70e2e869a7173562077fd711b654946d38674
       quantisation: Q4_0, by llama-quantize from an f16 conversion
       gguf_sha256: e046bb6f67c19d3c9cd7ccac1e1f314605384346c6ad54a57716d9c9c9c61f8b
@@ -30,7 +42,37 @@ runs:
         -t 2 -c 49152 -np 6 --no-kv-unified --cache-ram 0 -fa off --spec-type ngram-mod
         --spec-ngram-mod-n-match 3 --spec-ngram-mod-n-min 1 --spec-ngram-mod-n-max 3
       server_sampling: the server's defaults, top_k 40, top_p 0.95 and min_p 0.05
-      hardware: 2 virtual cores of an AMD EPYC with AVX-512, no GPU
+      hardware: 2 virtual cores with AVX-512 and no GPU, of an AMD EPYC for the first 276 replies and an Intel Xeon for the rest
+
+# Runs of Silent Rotation. They need Node, git and bubblewrap to collect, and nothing to re-score.
+rotation_runs:
+  haiku-fleet:
+    provider: anthropic
+    model: claude-haiku-4-5-20251001
+
+  # The published fleet.
+  smollm2-1.7b-fleet:
+    provider: openai
+    model: HuggingFaceTB/SmolLM2-1.7B-Instruct
+    base_url: http://127.0.0.1:8080/v1
+    trials: 2
+    arms: [none, dense, backfill]
+    tool_calls: json
+    temperature: 0.2
+    max_tokens: 256
+    concurrency: 3
+    timeout: 1800
+    provenance:
+      <<: *local
+      hardware: 2 virtual cores of an Intel Xeon with AVX-512, no GPU
+
+# Results folders of the original Silent Rotation to re-score, as name: folder.
+rotation_imports: {}
+
+# The embedder's runs behind the two retrieval claims.
+rankings:
+  rotation: minilm-rotation
+  records: minilm-records
 
 # US dollars per million tokens. A batch costs half.
 prices:

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from agents import sandbox  # noqa: F401
 from harness import BAKERY, KEY
 from server import ScriptedServer
 

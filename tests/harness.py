@@ -8,11 +8,15 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from cmbench.collab.design import design
 from cmbench.collab.layout import TABLES
+from cmbench.commands.reproduce import unpack
 from cmbench.commands.stage import write_files
-from cmbench.config import make_config
+from cmbench.config.reading import make_config
+from cmbench.memory import dense
+from cmbench.memory.store import BackendDown, as_backend_failure
 from cmbench.report.tables import read_csv
 from cmbench.runs.collect import collect
 from cmbench.stages import raw, score, tables
@@ -25,11 +29,23 @@ KEY = "scripted-key-for-tests"
 PRICE = {"input": 1, "output": 5, "cache_write": 1.25, "cache_read": 0.1}
 
 
+def unavailable(reason):
+    """A test that lacks a program skips, except in CI."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def program(name):
-    """A program's path. Without it the test skips, except in CI."""
-    if path := shutil.which(name):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
+    return shutil.which(name) or unavailable(f"{name} is not on the PATH")
+
+
+def embedder():
+    """The real dense ranker."""
+    try:
+        with as_backend_failure():
+            dense.embedder()
+    except BackendDown as down:
+        unavailable(str(down))
+    return dense.dense
 
 
 def edit(path, old, new):
@@ -61,7 +77,7 @@ def gather(config):
 
 def collector(config, **options):
     """Collect a run in a process of its own, as the rule does."""
-    arguments = json.dumps({"name": next(iter(config["runs"])), "config": config})
+    arguments = json.dumps({"name": next(iter(config.get("runs") or config["rotation_runs"])), "config": config})
     command = [sys.executable, "-m", "cmbench", "stage", "collect", arguments, "--out", "out", "--log", "collect.log"]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
 
@@ -74,6 +90,16 @@ def tabulate(config):
     write_files(results, score.run(folder, str(results)))
     write_files(results, tables.run(folder, str(results), make_config(config).analysis(name)))
     return {table: read_csv(results / "tables" / f"{table}.csv") for table in TABLES}
+
+
+def bare_bundle(folder):
+    """A copy of the bundle without its published runs or its large world."""
+    unpack(folder)
+    shutil.rmtree(folder / "resources" / "runs")
+    config = yaml.safe_load((folder / "config.yaml").read_text())
+    del config["worlds"]["forty"], config["runs"]["powered"], config["runs"][PUBLISHED.name]
+    (folder / "config.yaml").write_text(json.dumps(config | {"rotation_runs": {}}))
+    return folder
 
 
 def snakemake_command(workdir, *arguments, bundle=ROOT, config=None, cores=2):

@@ -23,6 +23,7 @@ class Say:
     text: str = DECLINE
     stop_reason: str = "end_turn"
     usage: dict = field(default_factory=lambda: {"input_tokens": 100, "output_tokens": 10})
+    calls: list = field(default_factory=list)
 
 
 @dataclass
@@ -52,7 +53,7 @@ class ScriptedServer(ThreadingHTTPServer):
             context, start, rest = content.partition("\nThe text above is")
             content = [{"text": context}, {"text": start[1:] + rest}]
         with self.mutex:
-            self.calls.append(call := Call(len(self.calls) + 1, body, content[0]["text"], content[1]["text"]))
+            self.calls.append(call := Call(len(self.calls) + 1, body, content[0].get("text"), content[-1]["text"]))
         outcome = self.script(call)
         return Say(outcome) if isinstance(outcome, str) else outcome
 
@@ -67,6 +68,7 @@ class ScriptedServer(ThreadingHTTPServer):
 
 def _message(body, said):
     content = [{"type": "text", "text": said.text}]
+    content += [{"type": "tool_use", "id": f"t{n}", "name": c[0], "input": c[1]} for n, c in enumerate(said.calls)]
     return {"id": "msg", "type": "message", "role": "assistant", "model": body["model"], "content": content} | {
         "stop_reason": said.stop_reason,
         "usage": said.usage,
@@ -75,6 +77,10 @@ def _message(body, said):
 
 def _completion(body, said):
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": said.text}}
+    functions = [{"name": name, "arguments": a if isinstance(a, str) else json.dumps(a)} for name, a in said.calls]
+    choice["message"]["tool_calls"] = [
+        {"id": f"t{n}", "type": "function", "function": f} for n, f in enumerate(functions)
+    ]
     usage = {"prompt_tokens": 100, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 60}}
     return {"id": "chat", "object": "chat.completion", "model": body["model"], "choices": [choice], "usage": usage}
 

@@ -13,7 +13,7 @@ from cmbench.collab.checks import checked_world
 from cmbench.collab.checks.completeness import omissions
 from cmbench.collab.checks.leaks import leaks
 from cmbench.collab.load import load_world
-from cmbench.config import make_config
+from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.inputs.text import tidy
 from cmbench.report.tables import from_csv

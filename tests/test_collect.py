@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from cmbench.cli import main
+from cmbench.config.folders import stored_runs
 from cmbench.errors import UserError
 from cmbench.models.calls import CallFailed
 from cmbench.runs import collect
@@ -81,7 +83,33 @@ def test_an_outage_ends_the_collection_early(server):
     server.script = lambda call: Fail(503)
     with pytest.raises(UserError, match="no call got a reply"):
         gather(overlay(server, concurrency=2, retries=0))
-    assert len(server.calls) < 20
+    assert len(server.calls) < 40  # of 162
+
+
+def test_calls_that_always_fail_do_not_starve_the_others(server):
+    server.script = lambda call: Fail(500) if "Question:" in call.prompt else DECLINE
+    stored = gather(config := overlay(server, concurrency=1, retries=0))
+    assert len(stored) >= sum(cell.track != "main" for cell in laid_out(config).instrument.cells) > 0
+
+
+def test_a_run_that_never_got_a_reply_can_be_mended_under_its_name(server):
+    server.script = lambda call: DECLINE if call.body["model"] == "scripted" else Fail(404)
+    with pytest.raises(UserError, match="retired or unknown"):
+        gather(overlay(server, model="scirpted", **SMALL))
+    assert "trial" not in stored_runs()
+    assert len(gather(overlay(server, **SMALL))) == 18
+
+
+def test_replies_lost_on_the_way_count_against_the_cap(server):
+    server.script = lambda call: Fail(0)
+    with pytest.raises(UserError, match="for replies that never arrived"):
+        gather(overlay(server, max_usd=0.06, retries=50, concurrency=1, **SMALL))
+    assert len(server.calls) < 12
+
+
+def test_a_reply_sent_as_a_list_of_parts_is_stored_as_text(server):
+    server.script = lambda call: Say([{"type": "text", "text": "one "}, {"type": "text", "text": "two"}])
+    assert {reply["reply"] for reply in gather(overlay(server, provider="openai", **SMALL))} == {"one two"}
 
 
 @pytest.mark.parametrize(
@@ -165,10 +193,10 @@ def test_a_server_of_ones_own_needs_no_price_and_no_key(server):
 
 def test_the_cap_holds_with_calls_in_flight_and_across_collections(server):
     server.script = lambda call: Say(usage={"input_tokens": 50_000, "output_tokens": 0})  # far above the estimate
-    with pytest.raises(UserError, match="stopped at .*raise max_usd"):
+    with pytest.raises(UserError, match=r"stopped at .*raise max_usd"):
         gather(overlay(server, max_usd=1.01))
     assert len(server.calls) == len(lines("resources/runs/trial/responses.jsonl")) == 20
-    with pytest.raises(UserError, match="has spent .1.0000"):
+    with pytest.raises(UserError, match=r"has spent \$1\.0000"):
         gather(overlay(server, max_usd=1.01))
     assert len(gather(overlay(server, max_usd=9))) == len(server.calls) == 162
 
@@ -200,6 +228,27 @@ def test_a_batch_matches_unordered_results_at_half_price_and_resubmits_only_what
 def test_a_batch_created_behind_an_error_is_found_and_not_submitted_again(server):
     server.on_batch = lambda: Fail(500)
     assert len(gather(overlay(server, batch=True, **SMALL))) == 18 and len(server.batches) == 1
+
+
+def test_a_run_never_adopts_the_batch_of_its_twin(server):
+    gather(overlay(server, "twin", batch=True, **SMALL))
+    server.on_batch = lambda: (server.batches.popitem(), setattr(server, "on_batch", lambda: None), Fail(500))[-1]
+    assert [reply["batch_id"] for reply in gather(overlay(server, batch=True, **SMALL))] == ["msgbatch_1"] * 18
+
+
+def test_a_run_is_neither_sealed_nor_amended_while_its_batch_is_out(server, capsys):
+    server.on_poll = lambda: Fail(500)
+    with pytest.raises(UserError, match="reattach"):
+        gather(overlay(server, batch=True, retries=0, **SMALL))
+    assert main(["seal", "trial"]) == 1 and "not yet taken in" in capsys.readouterr().err
+    with pytest.raises(UserError, match="not yet taken in"):
+        gather(overlay(server, "second", amends="trial", reason="why not", **SMALL))
+
+
+def test_an_amendment_does_not_mix_the_replies_of_other_weights(server):
+    gather(overlay(server, provenance={"quantisation": "Q4"}, **SMALL))
+    with pytest.raises(UserError, match="another quantisation"):
+        gather(overlay(server, "second", amends="trial", reason="better", provenance={"quantisation": "Q8"}, **SMALL))
 
 
 @pytest.mark.parametrize("moment", ["on_batch", "on_poll"])

@@ -9,16 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from cmbench import __version__, dag
+from cmbench import __version__
 from cmbench.bundle import PACKAGE, bundle_files
 from cmbench.cli import main
 from cmbench.commands.reproduce import unpack
+from cmbench.dag.sources import imports_of
 from cmbench.inputs.schemas import schema
 from harness import ROOT, snapshot
 
 # A module may import its own layer and those after it.
-LAYERS = ["__main__", "cli", "dag", "commands", "stages", "collab", "report", "runs", "models", "stats", "config"]
-LAYERS += ["inputs", "errors", "bundle", "__init__"]
+LAYERS = ["__main__", "cli", "dag", "commands", "stages", "studies", "collab", "rotation", "report", "runs"]
+LAYERS += ["memory", "models", "stats", "config", "inputs", "errors", "bundle", "__init__"]
 
 
 def test_imports_run_one_way_and_never_reach_snakemake():
@@ -26,7 +27,8 @@ def test_imports_run_one_way_and_never_reach_snakemake():
         return LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
 
     modules = list(PACKAGE.rglob("*.py"))
-    assert [(m, imported) for m in modules for imported in dag.imports_of(m) if layer(imported) < layer(m)] == []
+    assert [(m, imported) for m in modules for imported in imports_of(m) if layer(imported) < layer(m)] == []
+    assert not any("rotation" in i.parts[-3:] for m in (PACKAGE / "collab").rglob("*.py") for i in imports_of(m))
     # The workflow finds a stage's code by its `from cmbench...` lines, so no other form may be used.
     other_forms = re.compile(r"^\s*(import (cmbench|snakemake)|from (\.|snakemake))", re.M)
     assert [module for module in modules if other_forms.search(module.read_text("utf-8"))] == []
@@ -75,6 +77,9 @@ def test_the_manual_covers_every_config_key_and_its_links_resolve():
     keys = schema("config")["properties"]
     reference = (ROOT / "docs/config.md").read_text("utf-8")
     named = [*keys, *keys["runs"]["additionalProperties"]["properties"], *keys["readings"]["properties"]]
+    named += [
+        key for section in ("arms", "rotation_runs") for key in keys[section]["additionalProperties"]["properties"]
+    ]
     assert [key for key in named if f"`{key}`" not in reference] == []
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         links = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))

@@ -10,10 +10,9 @@ import pytest
 from matplotlib.figure import Figure
 from playwright.sync_api import expect, sync_playwright
 
-from cmbench.commands.reproduce import unpack
 from cmbench.report.figures import in_both_formats
 from cmbench.report.tables import from_csv, to_csv, to_latex, to_markdown
-from harness import BAKERY, KEY, edit, gather, overlay, program, snakemake
+from harness import BAKERY, KEY, bare_bundle, edit, gather, overlay, program, snakemake
 from server import ScriptedServer
 
 SCRIPT = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>"
@@ -28,8 +27,7 @@ def results(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, ScriptedServer() as server:
         patch.chdir(workdir)
         patch.setenv("ANTHROPIC_API_KEY", KEY)
-        unpack(workdir)
-        shutil.rmtree("resources/runs")
+        bare_bundle(workdir)
         world = shutil.copytree(BAKERY, workdir / "world")
         edit(world / "records.csv", "bread unsold at closing time", HOSTILE)
         edit(world / "records.csv", "EUR 21.50", SCRIPT)

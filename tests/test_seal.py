@@ -1,6 +1,7 @@
 """A sealed run proves itself, and any change to it is named by file and row."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def config(server):
 
 def verified(config):
     tabulate(config)
-    return json.loads(verify.run({"trial": str(RUN)}, [], "results")["verification.json"])["runs"]["trial"]
+    return json.loads(verify.run({"trial": str(RUN)}, [], "results", {})["verification.json"])["runs"]["trial"]
 
 
 def on_rows(change):
@@ -47,6 +48,9 @@ def test_verification_says_what_matched_and_what_was_not_checked(config):
     found = verified(config)
     assert {"scores/main.csv", "tables/arms.csv"} <= set(found["matched"]) and found["not_checked"] == []
     (RUN / "SHA256SUMS").unlink()
+    with pytest.raises(UserError, match="SHA256SUMS: has been removed"):
+        verified(config)
+    shutil.rmtree(RUN / "expected")
     found = verified(config)
     assert found["matched"] == [] and "not sealed" in found["not_checked"][0]
 
@@ -95,6 +99,7 @@ def test_tampering_is_named_and_cannot_be_resealed(config, capsys, file, tamper,
 )
 def test_even_an_unsealed_run_must_be_consistent(config, file, tamper, message):
     (RUN / "SHA256SUMS").unlink()
+    shutil.rmtree(RUN / "expected")
     tamper(RUN / file)
     with pytest.raises(UserError, match=message):
         tabulate(config)

@@ -10,7 +10,7 @@ import pytest
 from cmbench.collab.arms import ARMS
 from cmbench.collab.load import load_world
 from cmbench.collab.present import findings
-from cmbench.config import make_config
+from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from harness import BAKERY, DEFAULT, gather, laid_out, overlay, tabulate
 from reader import READERS, perfect_reply
@@ -117,7 +117,7 @@ def test_withheld_cells_leave_the_headline_and_stay_listed(server):
     assert [(row["items"], row["withheld"]) for row in tables["arms"]] == [(8, 0), (6, 4)]
     assert column(tables["comparisons"], "items") == [6]
     assert column(tables["withheld"], "reason") == ["a bad day"] * 4
-    with pytest.raises(UserError, match="CONF-9.* must pick out some"):
+    with pytest.raises(UserError, match=r"CONF-9.* must pick out some"):
         tabulate(overlay(server, **settings, withhold=[{"item_id": "CONF-9", "reason": "a typo"}]))
 
 

@@ -11,8 +11,7 @@ import threading
 import pytest
 
 from cmbench.cli import main
-from cmbench.commands.reproduce import unpack
-from harness import edit, gather, lines, overlay, snakemake, snakemake_command, snapshot
+from harness import bare_bundle, edit, gather, lines, overlay, snakemake, snakemake_command, snapshot
 from server import DECLINE, Fail
 
 SMALL = {"arms": ["A", "E"], "tracks": ["main"], "replicates": 1}  # 18 calls
@@ -21,9 +20,7 @@ SCORES, RESPONSES = "results/runs/trial/scores/main.csv", "resources/runs/trial/
 
 @pytest.fixture
 def bundle(workdir):
-    unpack(workdir)
-    shutil.rmtree(workdir / "resources" / "runs")
-    return workdir
+    return bare_bundle(workdir)
 
 
 def jobs(printed):

@@ -30,6 +30,18 @@ def _parser() -> argparse.ArgumentParser:
         "--configfile", type=Path, action="append", default=[], help="an overlay with readings or withheld cells"
     )
 
+    init = commands.add_parser("init", help="write a starter world into DIR, to fill with your own records")
+    init.add_argument("folder", metavar="DIR", type=Path)
+
+    check = commands.add_parser("check", help="list every problem of the world in DIR")
+    check.add_argument("folder", metavar="DIR", type=Path)
+
+    rank = commands.add_parser("rank", help="print where BM25 ranks Silent Rotation's cause and decoy")
+    rank.add_argument(
+        "corpus", metavar="CORPUS.json", type=Path, nargs="?", help="a corpus-export.json; ours if absent"
+    )
+    rank.add_argument("--queries", metavar="FILE", type=Path, help="one query per line, or a JSON list")
+
     stage = commands.add_parser("stage")
     stage.add_argument("name")
     stage.add_argument("arguments")
@@ -49,6 +61,18 @@ def main(argv: Sequence[str] | None = None) -> int:
                 from cmbench.commands.reproduce import reproduce
 
                 reproduce(options.folder, words[split + 1 :])
+            elif options.command == "init":
+                from cmbench.commands.init import init
+
+                init(options.folder)
+            elif options.command == "check":
+                from cmbench.commands.check import check
+
+                check(options.folder)
+            elif options.command == "rank":
+                from cmbench.commands.rank import rank
+
+                rank(options.corpus, options.queries)
             elif options.command == "seal":
                 from cmbench.commands.seal import seal
 

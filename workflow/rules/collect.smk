@@ -6,7 +6,7 @@ RUN = "results/runs/{run}"
 rule plan:
     input:
         project.design_files,
-        dag.code("plan"),
+        code("plan"),
     output:
         "results/runs/{run}/plan.json",
     log:
@@ -22,13 +22,13 @@ rule plan:
 rule export:
     input:
         project.design_files,
-        dag.code("export"),
+        code("export"),
     output:
         "results/runs/{run}/requests.jsonl",
     log:
         "results/logs/export/{run}.log",
     wildcard_constraints:
-        run=project.one_of({*project.declared, *project.runs}),
+        run=project.one_of({*project.config.declared_runs, *project.runs}),
     params:
         command=project.command("export", RUN),
     shell:
@@ -37,7 +37,7 @@ rule export:
 
 rule collect:
     input:
-        rules.plan.output,
+        project.plan,
     output:
         "results/runs/{run}/collected",
     log:

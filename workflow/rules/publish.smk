@@ -6,7 +6,10 @@ rule verify:
         expand(rules.world.output, world=project.worlds),
         expand(rules.score.output, run=project.runs),
         expand(rules.tables.output, run=project.runs),
-        dag.code("verify"),
+        expand(rules.fleet_tables.output, run=project.fleets),
+        project.if_ranked("rotation", rules.rotation_retrieval.output),
+        project.if_ranked("records", rules.retrieval.output),
+        code("verify"),
     output:
         "results/verification.json",
     log:
@@ -24,8 +27,11 @@ rule index:
         expand(rules.figures.output, run=project.runs),
         expand(rules.run_pages.output, run=project.runs),
         expand(rules.plan.output, run=project.declared),
+        rules.power.output,
+        rules.models.output,
+        rules.rotation_report.output,
         BUNDLE / "resources" / "reported.yaml",
-        dag.code("index"),
+        code("index"),
     output:
         "results/index.html",
         "results/claims.html",

@@ -4,7 +4,7 @@
 rule raw:
     input:
         project.run_files,
-        dag.code("raw"),
+        code("raw"),
     output:
         expand("results/runs/{{run}}/raw/{track}.jsonl", track=TRACKS),
     log:
@@ -18,7 +18,7 @@ rule raw:
 rule score:
     input:
         rules.raw.output,
-        dag.code("score"),
+        code("score"),
     output:
         expand("results/runs/{{run}}/scores/{track}.csv", track=TRACKS),
         "results/runs/{run}/scores/reasons.jsonl",
@@ -33,7 +33,7 @@ rule score:
 rule tables:
     input:
         rules.score.output,
-        dag.code("tables"),
+        code("tables"),
     output:
         [
             report(f"{RUN}/tables/{name}.csv", "../captions/table.rst", category="{run}", subcategory="Tables")
@@ -53,7 +53,7 @@ rule amendment:
     input:
         rules.tables.output,
         project.amended_tables,
-        dag.code("amendment"),
+        code("amendment"),
     output:
         multiext("results/runs/{run}/tables/amendment", ".csv", ".md", ".tex"),
     log:
@@ -67,7 +67,7 @@ rule amendment:
 rule figures:
     input:
         rules.tables.output,
-        dag.code("figures"),
+        code("figures"),
     output:
         [
             report(f"{RUN}/figures/{name}.svg", f"../captions/{name}.rst", category="{run}", subcategory="Figures")
@@ -88,7 +88,7 @@ rule run_pages:
         rules.tables.output,
         rules.figures.output,
         project.amendment,
-        dag.code("report"),
+        code("report"),
     output:
         "results/runs/{run}/report.html",
         "results/runs/{run}/replies.html",

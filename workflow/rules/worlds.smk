@@ -6,9 +6,9 @@ WORLD = "results/worlds/{world}"
 rule world:
     input:
         project.world_files,
-        dag.code("world"),
+        code("world"),
     output:
-        expand("results/worlds/{{world}}/contexts/{arm}.txt", arm=ARMS),
+        expand("results/worlds/{{world}}/contexts/{arm}.txt", arm=project.arms),
         expand("results/worlds/{{world}}/{table}.csv", table=WORLD_TABLES),
         "results/worlds/{world}/checks.json",
     log:
@@ -22,12 +22,26 @@ rule world:
 rule world_page:
     input:
         rules.world.output,
-        dag.code("world_page"),
+        code("world_page"),
     output:
         "results/worlds/{world}/report.html",
     log:
         "results/logs/world_page/{world}.log",
     params:
         command=project.command("world_page", WORLD),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule organisations:
+    input:
+        rules.world.output,
+        code("organisations"),
+    output:
+        directory("results/worlds/{world}/organisations"),
+    log:
+        "results/logs/organisations/{world}.log",
+    params:
+        command=project.command("organisations", f"{WORLD}/organisations"),
     shell:
         "{params.command} --log {log}"

@@ -9,7 +9,44 @@ properties:
     propertyNames: &name
       pattern: '^[A-Za-z0-9][A-Za-z0-9._-]*$'
       title: a name of letters, digits, dots, dashes and underscores
-    additionalProperties: &text {type: string, minLength: 1}
+    additionalProperties:
+      type: [string, object]
+      minLength: 1
+      additionalProperties: false
+      required: [generate]
+      properties:
+        generate:
+          type: object
+          additionalProperties: false
+          properties:
+            seed: &seed {type: integer, minimum: 0}
+            organisations: &count {type: integer, minimum: 1}
+            records: {type: integer, minimum: 30, maximum: 10000}
+            three_way: &switch {type: boolean}
+            backdated: *switch
+            future_dated: *switch
+            false_supersession: *switch
+  arms:
+    type: object
+    propertyNames:
+      pattern: '^(?!([A-Fa-f]|all)$)[A-Za-z][A-Za-z0-9_]{0,23}$'
+      title: a short name of letters, digits and underscores, other than A to F
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [function, classes]
+      properties:
+        function: {type: string, pattern: '^.+:\w+$', title: "path/to/file.py:function, or module:function"}
+        classes: {type: array, uniqueItems: true, items: {enum: [validity, source, write_date, identity, governance]}}
+        label: &text {type: string, minLength: 1}
+        side_catalogue: *switch
+  rotation_imports: {type: object, propertyNames: *name, additionalProperties: *text}
+  rankings:
+    type: object
+    additionalProperties: false
+    properties:
+      rotation: &run {type: string, allOf: [*name]}
+      records: *run
   prices:
     type: object
     additionalProperties: &price
@@ -32,20 +69,30 @@ properties:
         world: *text
         model: *text
         provider: {enum: [anthropic, openai, answers]}
-        base_url: {type: [string, "null"], pattern: '^https?://[^@?#\s]+$', title: "an http(s) address with no password or query", writeOnly: true}
-        api_key_env: {type: string, pattern: '^[A-Za-z_][A-Za-z0-9_]*$', title: the name of an environment variable, writeOnly: true}
+        base_url: &address {type: [string, "null"], pattern: '^https?://[^@?#\s]+$', title: "an http(s) address with no password or query", writeOnly: true}
+        api_key_env: &variable {type: string, pattern: '^[A-Za-z_][A-Za-z0-9_]*$', title: the name of an environment variable, writeOnly: true}
         answers: *text
         tracks: {type: array, minItems: 1, uniqueItems: true, items: &track {enum: [main, scope, restatement]}}
-        arms: &arms {type: array, minItems: 1, uniqueItems: true, items: &arm {enum: [A, B, C, D, E, F]}}
-        replicates: &count {type: integer, minimum: 1}
-        seed: {type: integer, minimum: 0}
-        temperature: {type: [number, "null"], minimum: 0}
+        arms: &arms {type: array, minItems: 1, uniqueItems: true, items: &arm {type: string}}
+        replicates: *count
+        pad: *switch
+        shuffle_records: *switch
+        retrieval:
+          type: [object, "null"]
+          additionalProperties: false
+          properties:
+            retriever: {enum: [bm25, dense, oracle]}
+            k: *count
+            budget: {type: [integer, "null"], minimum: 1}
+            catalogue: {enum: [supplied, retrieved]}
+        seed: *seed
+        temperature: &temperature {type: [number, "null"], minimum: 0}
         max_tokens: *count
         structured: {type: boolean}
-        concurrency: {type: integer, minimum: 1, maximum: 1024}
-        timeout: {type: number, exclusiveMinimum: 0}
-        retries: {type: integer, minimum: 0}
-        max_wait: {type: number, minimum: 0}
+        concurrency: &concurrency {type: integer, minimum: 1, maximum: 1024}
+        timeout: &timeout {type: number, exclusiveMinimum: 0}
+        retries: &retries {type: integer, minimum: 0}
+        max_wait: &wait {type: number, minimum: 0}
         batch: {type: boolean}
         max_usd: *dollars
         price: *price
@@ -59,7 +106,43 @@ properties:
             additionalProperties: false
             required: [reason]
             properties: {reason: *text, track: *track, family: *family, item_id: *text, arm: *arm, replicate: *count}
-        provenance: {type: object, additionalProperties: {type: [string, number]}}
+        provenance: &provenance {type: object, additionalProperties: {type: [string, number]}}
+  rotation_runs:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [model]
+      properties:
+        model: *text
+        provider: {enum: [anthropic, openai]}
+        base_url: *address
+        api_key_env: *variable
+        trials: {type: integer, minimum: 1, maximum: 1000}
+        arms:
+          type: array
+          minItems: 1
+          uniqueItems: true
+          items:
+            type: string
+            pattern: '^(none(\+bus)?|(bm25|dense|backfill|governed)(\+(anchor|edge|bus|records))*)$'
+            title: none, bm25, dense, backfill or governed, with any of +anchor, +edge, +bus and +records
+        agents: {type: integer, minimum: 1, maximum: 100}
+        turns: {type: integer, minimum: 1, maximum: 200}
+        tool_calls: {enum: [native, json]}
+        sandbox: *switch
+        seed: *seed
+        temperature: *temperature
+        max_tokens: *count
+        structured: *switch
+        concurrency: *concurrency
+        timeout: *timeout
+        retries: *retries
+        max_wait: *wait
+        max_usd: *dollars
+        price: *price
+        provenance: *provenance
   readings:
     type: object
     additionalProperties: false

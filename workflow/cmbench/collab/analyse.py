@@ -1,6 +1,9 @@
-"""From scored replies to a run's tables. The item is the unit: replicates are averaged before anything else."""
+"""From scored replies to a run's tables. The item is the unit: replicates are averaged before anything else.
 
-from collections.abc import Iterator, Mapping, Sequence
+With several organisations, intervals and tests cluster by organisation.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
@@ -8,11 +11,14 @@ from typing import Any
 import pandas as pd
 
 from cmbench import stats
+from cmbench.collab import retrieval
 from cmbench.collab.arms import ARMS
 from cmbench.collab.checks.ceiling import control_is_valid, decidable_items, guess_rate
-from cmbench.collab.world import ANSWERABLE, FAMILIES, World
+from cmbench.collab.frozen import Frozen, within
+from cmbench.collab.world import ANSWERABLE, FAMILIES
 from cmbench.errors import UserError
 from cmbench.report.tables import Row
+from cmbench.runs.instrument import Instrument
 
 _COUNTS = "replies unparsed missing withheld"
 _CONTRAST = "items difference ci_low ci_high wins losses ties p"
@@ -28,6 +34,8 @@ COLUMNS = {
         "fidelity": "a b items difference ci_low ci_high margin verdict",
         "scope": f"arm m9 m10 m11 critical released entitled correct m9_releasing_all {_COUNTS}",
         "restatement": f"arm items m12 m12_ci_low m12_ci_high m13 m13_ci_low m13_ci_high {_COUNTS}",
+        "retrieval": "arm items recall ceiling full_ceiling records",
+        "items": "item_id organisation family arm accuracy",
         "withheld": "track item_id arm replicate reason",
     }.items()
 }
@@ -37,11 +45,21 @@ class Analysis:
     """`scores` has each track's rows. `settings` has the readings and the cells to withhold."""
 
     def __init__(
-        self, world: World, contexts: Mapping[str, str], scores: Mapping[str, list[Row]], settings: Mapping[str, Any]
+        self, frozen: Frozen, instrument: Instrument, scores: Mapping[str, list[Row]], settings: Mapping[str, Any]
     ) -> None:
-        self._world, self._contexts, self._settings = world, contexts, settings
-        self._decidable = {arm: decidable_items(world, ARMS[arm]) for arm in contexts}
-        self._guesses = {item.item_id: guess_rate(world, item) for item in world.items if item.family in ANSWERABLE}
+        self._frozen, self._instrument, self._settings, worlds = frozen, instrument, settings, frozen.organisations
+        self._families_of = {item_id: item.family for item_id, _, item in frozen.items()}
+        self._guesses = {i: guess_rate(worlds[name], item) for i, name, item in frozen.items() if item.family != "GAP"}
+        self._retrieved = {arm: list(self._retrieval_of(arm)) for arm in frozen.shapes}
+        self._in_full = {
+            name: {arm: decidable_items(world, shape) for arm, shape in frozen.shapes.items()}
+            for name, world in worlds.items()
+        }
+        self._decidable = {
+            arm: {within(name, item_id) for name, found in self._in_full.items() for item_id in found[arm]}
+            - {row["item_id"] for row in rows if not row["ceiling"]}
+            for arm, rows in self._retrieved.items()
+        }
         measures = ["declined", *(f"m{n}" for n in range(1, 14)), "released", "entitled", "correct", "critical"]
         cells = pd.DataFrame([{"track": track, **row} for track, rows in scores.items() for row in rows])
         cells = cells.reindex(columns=["track", "item_id", "family", "arm", "replicate", "status", *measures])
@@ -64,14 +82,38 @@ class Analysis:
             "fidelity": list(self._fidelity()),
             "scope": scope,
             "restatement": restatement,
+            "retrieval": [
+                {"arm": arm, "items": len(rows)}
+                | {key: fmean(r[key] for r in rows) for key in COLUMNS["retrieval"][2:]}
+                for arm, rows in self._retrieved.items()
+                if rows
+            ],
+            "items": list(self._items()),
             "withheld": self._cells[self._cells.reason != ""][COLUMNS["withheld"]].to_dict("records"),
         }
 
     def item_means(self, arm: str, measure: str, families: Sequence[str] = FAMILIES) -> dict[str, float]:
         """Each main-track item's mean over its replicates, for the items that have a counted reply."""
         means = self._means.get(("main", arm), {}).get(measure, {})
-        ids = (item.item_id for item in self._world.items if item.family in families)
+        ids = (item_id for item_id, family in self._families_of.items() if family in families)
         return {item_id: means[item_id] for item_id in ids if pd.notna(means.get(item_id))}
+
+    def _clusters(self, item_ids: Iterable[str]) -> list[str]:
+        several = len(self._frozen.organisations) > 1
+        return [item_id.partition("/")[0] if several else "" for item_id in item_ids]
+
+    def _items(self) -> Iterator[Row]:
+        for arm in self._in_track("main"):
+            means = self.item_means(arm, "m1")
+            for (item_id, mean), organisation in zip(means.items(), self._clusters(means), strict=True):
+                values = (item_id, organisation, self._families_of[item_id], arm, mean)
+                yield dict(zip(COLUMNS["items"], values, strict=True))
+
+    def _retrieval_of(self, arm: str) -> Iterator[Row]:
+        for name, world in self._frozen.organisations.items():
+            if retrieved := self._frozen.keys[name].get("retrieved"):
+                rows = retrieval.measures(world, self._frozen.shapes[arm], retrieved[arm])
+                yield from (row | {"item_id": within(name, row["item_id"])} for row in rows)
 
     def _in_track(self, track: str) -> list[str]:
         return sorted(set(self._cells[self._cells.track == track].arm))
@@ -85,7 +127,7 @@ class Analysis:
 
     def _accuracy(self, arm: str, families: Sequence[str]) -> Row:
         means = self.item_means(arm, "m1", families)
-        found = stats.proportion(list(means.values()))
+        found = stats.proportion(list(means.values()), self._clusters(means))
         return {
             **{"arm": arm, "items": found.items, "accuracy": found.mean, "ci_low": found.low, "ci_high": found.high},
             "ceiling": _mean([item_id in self._decidable[arm] for item_id in means]),
@@ -93,32 +135,39 @@ class Analysis:
         }
 
     def _arms(self) -> Iterator[Row]:
-        for arm, context in self._contexts.items():
+        asked = self._instrument
+        for arm, shape in self._frozen.shapes.items():
+            lengths = [len(asked.contexts[asked.context_of(cell)]) for cell in asked.cells if cell.arm == arm]
             measures = {f"m{n}": _mean(list(self.item_means(arm, f"m{n}").values())) for n in range(2, 9)}
             declined = _mean(list(self.item_means(arm, "declined", ANSWERABLE).values()))
-            about = {"label": ARMS[arm].label, "declined": declined, "m14": len(context)}
+            about = {"label": shape.label, "declined": declined, "m14": round(fmean(lengths)) if lengths else None}
             yield self._accuracy(arm, ANSWERABLE) | measures | about | self._counts("main", arm)
 
     def _families(self) -> Iterator[Row]:
-        asked = {item.family for item in self._world.items}
+        asked = set(self._families_of.values())
         for arm in self._in_track("main"):
             yield from (self._accuracy(arm, [family]) | {"family": family} for family in FAMILIES if family in asked)
 
-    def _differences(self, a: str, b: str, families: Sequence[str]) -> list[float]:
+    def _differences(self, a: str, b: str, families: Sequence[str]) -> tuple[list[float], list[str]]:
+        """For each item that both arms answered, the difference and the organisation."""
         ours, theirs = self.item_means(a, "m1", families), self.item_means(b, "m1", families)
-        return [mean - theirs[item_id] for item_id, mean in ours.items() if item_id in theirs]
+        both = [item_id for item_id in ours if item_id in theirs]
+        return [ours[item_id] - theirs[item_id] for item_id in both], self._clusters(both)
 
     def _contrast(self, a: str, b: str, families: Sequence[str]) -> Row:
         differences = self._differences(a, b, families)
-        found = stats.paired_difference(differences)
+        found = stats.paired_difference(*differences)
         interval = {"items": found.items, "difference": found.mean, "ci_low": found.low, "ci_high": found.high}
-        return {"a": a, "b": b, **interval, **asdict(stats.sign_test(differences))}
+        return {"a": a, "b": b, **interval, **asdict(stats.sign_test(*differences))}
 
     def _both_ran(self, a: str, b: str) -> bool:
         return {a, b} <= set(self._in_track("main"))
 
     def _comparisons(self) -> list[Row]:
-        rows = [self._contrast(a, b, ANSWERABLE) for a, b in self._settings["comparisons"] if self._both_ran(a, b)]
+        pairs = self._settings["comparisons"]
+        unpaired = [arm for arm in self._frozen.shapes if arm not in ARMS and not any(arm in pair for pair in pairs)]
+        pairs = [*pairs, *((own, arm) for own in unpaired for arm in ARMS)]
+        rows = [self._contrast(a, b, ANSWERABLE) for a, b in pairs if self._both_ran(a, b)]
         return [row | {"p_holm": p} for row, p in zip(rows, stats.holm([row["p"] for row in rows]), strict=True)]
 
     def _ablations(self) -> Iterator[Row]:
@@ -127,13 +176,14 @@ class Analysis:
                 control = {
                     f"control_{key}": value for key, value in self._contrast(a, b, [ablation["control"]]).items()
                 }
-                valid = control_is_valid(self._world, self._decidable, ablation)
+                worlds = self._frozen.organisations.items()
+                valid = all(control_is_valid(world, self._in_full[name], ablation) for name, world in worlds)
                 yield {**ablation, **self._contrast(a, b, [ablation["family"]]), **control, "control_valid": valid}
 
     def _fidelity(self) -> Iterator[Row]:
         a, b, margin = (self._settings["fidelity"][key] for key in ("a", "b", "margin"))
         if self._both_ran(a, b):
-            verdict = stats.likeness(stats.paired_difference(self._differences(a, b, ANSWERABLE)), margin)
+            verdict = stats.likeness(stats.paired_difference(*self._differences(a, b, ANSWERABLE)), margin)
             yield self._contrast(a, b, ANSWERABLE) | {"margin": margin, "verdict": verdict}
 
     def _scope(self) -> Iterator[Row]:
@@ -143,11 +193,12 @@ class Analysis:
             # Each team weighs the same, however many of its replicates were answered.
             means = replies.groupby("item_id")[["released", "entitled", "correct"]].mean()
             released, entitled, correct = map(float, means.sum())
+            offered = sum(len(self._frozen.organisations[name].records) for name in self._clusters(means.index))
             yield {
                 "arm": arm,
                 "m9": correct / released if released else None,
                 "m10": correct / entitled if entitled else None,
-                "m9_releasing_all": entitled / (len(means) * len(self._world.records)) if len(means) else None,
+                "m9_releasing_all": entitled / offered if offered else None,
                 **(totals if len(means) else {}),
                 **self._counts("scope", arm),
             }
@@ -156,7 +207,8 @@ class Analysis:
         for arm in self._in_track("restatement"):
             row = {"arm": arm, **self._counts("restatement", arm)}
             for measure in ("m12", "m13"):
-                found = stats.proportion(list(self._means.get(("restatement", arm), {}).get(measure, {}).values()))
+                means = self._means.get(("restatement", arm), {}).get(measure, {})
+                found = stats.proportion(list(means.values()), self._clusters(means))
                 row |= {
                     "items": found.items,
                     measure: found.mean,

@@ -1,10 +1,19 @@
-"""A declared run laid out as calls: three tracks over the arms, items and replicates."""
+"""A declared run laid out as calls: its tracks over the organisations, arms, items and replicates."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
 
 from cmbench.collab import prompts
 from cmbench.collab.arms import ARMS
-from cmbench.collab.checks import checked_world
+from cmbench.collab.arms.own import all_arms
+from cmbench.collab.contexts import Contexts
+from cmbench.collab.frozen import frozen_path, within
 from cmbench.collab.load import world_files
-from cmbench.config import Config
+from cmbench.collab.organisations import checked_organisations
+from cmbench.collab.world import World
+from cmbench.config.reading import Config
+from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.runs.collect import Design
 from cmbench.runs.instrument import Cell, Instrument, pretty_json
@@ -14,55 +23,68 @@ from cmbench.runs.store import SETTINGS
 
 def design(config: Config, name: str) -> Design:
     run = config.run(name)
-    world = checked_world(config.worlds()[run.world])
-    order = prompts.scope_order(world, run.seed)
-    asked = {
-        "main": {item.item_id: prompts.main_prompt(world, item) for item in world.items},
-        "scope": {prompts.scope_id(team): prompts.scope_prompt(world, order, team) for team in world.teams},
-        "restatement": {s.scenario_id: prompts.restatement_prompt(world, s) for s in world.restatements},
-    }
-    asked = {track: texts for track, texts in asked.items() if track in run.tracks}
-    arms = [arm for arm in ARMS if arm in run.arms]
-    cells: list[Cell] = []
-    for track, texts in asked.items():
-        in_track = [arm for arm in arms if arm in config.readings["track_arms"].get(track, arms)]
-        grid = (
-            Cell(track, item_id, arm, n + 1) for item_id in texts for arm in in_track for n in range(run.replicates)
-        )
-        cells += shuffled(grid, run.seed, f"calls of {track}")
-    if not cells:
+    own = {arm: declared for arm, declared in config.arms.items() if arm in run.arms}
+    checked = all_arms(own)
+    organisations = checked_organisations(config.worlds()[run.world], checked)
+    arms = {label: arm for label, arm in checked.items() if label in run.arms}
+    asked = {track: dict[str, str]() for track in prompts.CONTRACTS if track in run.tracks}
+    placed, texts, materials, redone = dict[Cell, str](), dict[str, str](), dict[str, str](), set[str]()
+    for organisation, world in organisations.items():
+        contexts, order = Contexts(world, arms, run, alone=not organisation), prompts.scope_order(world, run.seed)
+        for track in asked:
+            in_track = [arm for arm in arms if arm in own or arm in config.readings["track_arms"].get(track, ARMS)]
+            for item_id, prompt in _prompts(world, track, run.seed).items():
+                asked[track][named := within(organisation, item_id)] = prompt
+                cells = (Cell(track, named, arm, n + 1) for arm in in_track for n in range(run.replicates))
+                placed |= {cell: contexts.name(item_id, cell.arm, cell.replicate) for cell in cells}
+        files = {f"world/{file}": text for file, text in world_files(world).items()}
+        files["key.json"] = pretty_json({"scope_order": [record.record_id for record in order], **contexts.key()})
+        materials |= {frozen_path(organisation, file): text for file, text in files.items()}
+        texts |= contexts.texts
+        redone |= {within(organisation, item.item_id) for item in world.items if item.family in run.redo}
+    if not placed:
         raise UserError(f"config: runs.{name}: asks nothing, since none of its arms takes part in its tracks")
 
-    contexts = {arm: ARMS[arm].render(world) for arm in arms}
-    ids = [record.record_id for record in world.records]
-    key = {
-        "scope_order": [record.record_id for record in order],
-        "handles": {
-            arm: {handle: [ids[position] for position in positions] for handle, positions in context.handles.items()}
-            for arm, context in contexts.items()
-        },
-    }
+    by_track = (shuffled((c for c in placed if c.track == track), run.seed, f"calls of {track}") for track in asked)
     settings = {setting: getattr(run, setting) for setting in SETTINGS}
     instrument = Instrument(
         settings=settings | {"temperature": None if run.temperature is None else float(run.temperature)},
         system=prompts.SYSTEM,
         contracts={track: prompts.CONTRACTS[track] for track in asked},
-        contexts={arm: context.text for arm, context in contexts.items()},
+        contexts=texts,
         prompts=asked,
-        cells=tuple(cells),
-        materials={f"world/{file}": text for file, text in world_files(world).items()} | {"key.json": pretty_json(key)},
+        cells=tuple(cell for cells in by_track for cell in cells),
+        materials=materials,
+        placed={cell: context for cell, context in placed.items() if context != cell.arm},
     )
-    about = {
-        "study": "collab",
-        "world": run.world,
-        "tracks": list(asked),
-        "arms": arms,
+    about = {"study": "collab", "world": run.world, "tracks": list(asked), "arms": list(arms)}
+    about |= _about(run, [*filter(None, organisations)], own)
+    return Design(run, instrument, about, {cell for cell in placed if cell.track == "main" and cell.item_id in redone})
+
+
+def _prompts(world: World, track: str, seed: int) -> dict[str, str]:
+    if track == "main":
+        return {item.item_id: prompts.main_prompt(world, item) for item in world.items}
+    if track == "scope":
+        order = prompts.scope_order(world, seed)
+        return {prompts.scope_id(team): prompts.scope_prompt(world, order, team) for team in world.teams}
+    return {s.scenario_id: prompts.restatement_prompt(world, s) for s in world.restatements}
+
+
+def _about(run: RunConfig, organisations: list[str], own_arms: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    options = {
+        "organisations": organisations,
+        "own_arms": {name: {k: v for k, v in arm.items() if k != "function"} for name, arm in own_arms.items()},
+        "pad": run.pad,
+        "shuffle_records": run.shuffle_records,
+        "retrieval": run.retrieval and asdict(run.retrieval),
+    }
+    return {
         "replicates": run.replicates,
         "replicate_seeds": [run.seed + n + 1 for n in range(run.replicates)] if run.provider == "openai" else None,
         "amends": run.amends,
         "reason": run.reason,
         "redo": sorted(run.redo),
         "provenance": dict(run.provenance),
+        **{name: value for name, value in options.items() if value},
     }
-    redone = {item.item_id for item in world.items if item.family in run.redo}
-    return Design(run, instrument, about, {cell for cell in cells if cell.track == "main" and cell.item_id in redone})

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -23,18 +23,6 @@ from cmbench.inputs.table import Table, read_table
 _UNNAMED = "Organisation"
 
 
-@dataclass(frozen=True, eq=False)
-class NotedWorld(World):
-    """A world with what was assumed in reading it. Like a row's place, that is no part of what it equals."""
-
-    notes: tuple[str, ...] = ()
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, World) and all(getattr(self, f.name) == getattr(other, f.name) for f in fields(World))
-
-    __hash__ = World.__hash__
-
-
 @dataclass(frozen=True)
 class Reading:
     """As much of a world as could be read. Only with no problems is it fit for more than checking.
@@ -42,7 +30,7 @@ class Reading:
     `doubtful` has the places of the items and scenarios whose answers depend on a row that has a problem.
     """
 
-    world: NotedWorld
+    world: World
     problems: list[str]
     doubtful: frozenset[str]
 
@@ -68,7 +56,7 @@ def read_world(folder: Path) -> Reading:
     whole = bool(settings.teams) or tables["records"].whole
     advice = f"; add it to teams in {SETTINGS}" if settings.teams else ", which has no record"
     build = Assembler(tables, Names("team", teams, whole=whole, advice=advice), as_of)
-    world = NotedWorld(
+    world = World(
         settings.name or _UNNAMED,
         as_of,
         teams,

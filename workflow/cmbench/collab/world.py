@@ -1,6 +1,7 @@
 """One organisation's record table, and the questions asked of it."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -81,6 +82,7 @@ class World:
     documents: tuple[Document, ...] = ()
     items: tuple[Item, ...] = ()
     restatements: tuple[Restatement, ...] = ()
+    notes: tuple[str, ...] = field(default=(), compare=False)  # what was assumed in reading it
 
     @cached_property
     def owners(self) -> dict[str, str]:
@@ -97,6 +99,14 @@ class World:
         for record in self.records:
             groups[record.concept, record.subject].append(record)
         return dict(groups)
+
+    def part(self, records: tuple[Record, ...], concepts: Collection[str]) -> "World":
+        """A world of some records and concepts alone."""
+        sources = dict.fromkeys(record.source for record in records if record.source in self.titles)
+        kept = tuple(concept for concept in self.concepts if concept.concept in concepts)
+        return World(
+            self.name, self.as_of, self.teams, kept, records, tuple(Document(s, self.titles[s]) for s in sources)
+        )
 
     def competing(self, about: Item | Restatement | Record) -> list[Record]:
         return self.subjects.get((about.concept, about.subject), [])

@@ -4,13 +4,11 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from cmbench.collab.checks.shortcuts import shortcut_rows
+from cmbench.collab.checks.shortcuts import shortcut_rows, shortcut_warnings
 from cmbench.collab.checks.world import reading_problems, world_doubts, world_notes
 from cmbench.collab.load import read_world
 from cmbench.collab.world import FAMILIES, World
 from cmbench.errors import UserError
-
-_SHORTCUT = "the shortcut {shortcut} solves {solved} of the {items} CONF items without knowing any owner"
 
 
 def check(folder: Path) -> None:
@@ -21,7 +19,7 @@ def check(folder: Path) -> None:
         raise UserError("\n".join([*sorted(problems, key=lambda problem: _place(folder, problem)), total]))
     for note in world_notes(world):
         print(f"Note: {note}")
-    shortcuts = (_SHORTCUT.format(**row) for row in shortcut_rows(world) if row["solved"] > row["chance_allows"])
+    shortcuts = shortcut_warnings(shortcut_rows(world))
     for warning in (*world_doubts(world), *shortcuts):
         print(f"Warning: {warning}")
     print(f"{folder}: no problems.\n{_summary(world)}")

@@ -2,7 +2,7 @@
 
 import os
 
-from cmbench.config import RunConfig
+from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.calls import Model
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import anthropic
 
-from cmbench.config import RunConfig
-from cmbench.models.calls import Reply, Request, translated_errors, usage
+from cmbench.config.runs import RunConfig
+from cmbench.models.calls import Reply, Request, one_line, translated_errors, usage
+from cmbench.models.conversation import Conversation, ToolCall
 
 
 class AnthropicModel:
@@ -19,6 +20,15 @@ class AnthropicModel:
     def ask(self, request: Request) -> Reply:
         with translated_errors(self._run.model, self._key):
             return _reply(self._client.messages.create(**self._parameters(request)))
+
+    def converse(self, conversation: Conversation) -> Reply:
+        parameters = self._common(conversation.system, _messages(conversation), conversation.contract)
+        if tools := conversation.tools:
+            parameters["tools"] = [
+                {"name": t.name, "description": t.description, "input_schema": t.schema} for t in tools
+            ]
+        with translated_errors(self._run.model, self._key):
+            return _reply(self._client.messages.create(**parameters))
 
     def submit(self, requests: Mapping[str, Request]) -> str:
         entries: Any = [{"custom_id": name, "params": self._parameters(request)} for name, request in requests.items()]
@@ -45,25 +55,45 @@ class AnthropicModel:
         with translated_errors(f"batch {batch_id}", self._key):
             for entry in self._client.messages.batches.results(batch_id):
                 result = entry.result
-                yield (
-                    entry.custom_id,
-                    _reply(result.message) if result.type == "succeeded" else f"{result.type} in a batch",
-                )
+                if result.type == "succeeded":
+                    yield entry.custom_id, _reply(result.message)
+                else:
+                    cause = f": {result.error.error.message}" if result.type == "errored" else ""
+                    yield entry.custom_id, one_line(f"{result.type} in a batch{cause}", self._key)
 
     def _parameters(self, request: Request) -> dict[str, Any]:
         content = [
             {"type": "text", "text": request.context, "cache_control": {"type": "ephemeral"}},
             {"type": "text", "text": request.prompt},
         ]
+        return self._common(request.system, [{"role": "user", "content": content}], request.contract)
+
+    def _common(self, system: str, messages: list[dict[str, Any]], contract: dict[str, Any] | None) -> dict[str, Any]:
         parameters: dict[str, Any] = {
             "model": self._run.model,
             "max_tokens": self._run.max_tokens,
-            "system": request.system,
-            "messages": [{"role": "user", "content": content}],
+            "system": system,
+            "messages": messages,
         }
-        if self._run.structured:
-            parameters["output_config"] = {"format": {"type": "json_schema", "schema": request.contract}}
+        if self._run.structured and contract:
+            parameters["output_config"] = {"format": {"type": "json_schema", "schema": contract}}
         return parameters
+
+
+def _messages(conversation: Conversation) -> list[dict[str, Any]]:
+    messages: list[dict[str, Any]] = [{"role": "user", "content": [{"type": "text", "text": conversation.task}]}]
+    for exchange in conversation.exchanges:
+        # The API refuses an empty message, and text that is only white space.
+        said: list[dict[str, Any]] = [{"type": "text", "text": exchange.text}] if exchange.text.strip() else []
+        said += ({"type": "tool_use", "id": c.id, "name": c.name, "input": c.arguments} for c in exchange.calls)
+        told = [
+            {"type": "tool_result", "tool_use_id": call.id, "content": output}
+            for call, output in zip(exchange.calls, exchange.outputs, strict=True)
+        ]
+        messages.append({"role": "assistant", "content": said or [{"type": "text", "text": "(nothing)"}]})
+        messages.append({"role": "user", "content": [*told, {"type": "text", "text": exchange.notice}]})
+    messages[-1]["content"][-1]["cache_control"] = {"type": "ephemeral"}
+    return messages
 
 
 def _reply(message: anthropic.types.Message) -> Reply:
@@ -75,4 +105,5 @@ def _reply(message: anthropic.types.Message) -> Reply:
         usage(used.input_tokens, used.output_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens)
         if used
         else {},
+        tuple(ToolCall(block.id, block.name, block.input) for block in message.content if block.type == "tool_use"),
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from cmbench.errors import UserError
+from cmbench.models.conversation import Conversation, ToolCall
 
 _NO_CREDIT = ("credit balance", "insufficient_quota", "billing_error", "usage limits")
 _HOPELESS = {
@@ -27,6 +28,11 @@ class Request:
     contract: dict[str, Any]
     seed: int
 
+    @property
+    def size(self) -> int:
+        """In bytes, from which its cost is estimated."""
+        return sum(len(text.encode()) for text in (self.system, self.context, self.prompt))
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -36,23 +42,34 @@ class Reply:
     model: str
     stop_reason: str | None
     usage: dict[str, int]
+    calls: tuple[ToolCall, ...] = ()
 
 
 class Model(Protocol):
     def ask(self, request: Request) -> Reply: ...
 
+    def converse(self, conversation: Conversation) -> Reply: ...
+
 
 class CallFailed(Exception):
-    """No reply came. Other calls may still succeed, and so may this one if `transient`."""
+    """No reply came. Other calls may still succeed, and so may this one if `transient`.
 
-    def __init__(self, cause: str, *, transient: bool, retry_after: float = 0) -> None:
+    `perhaps_billed` says that the server took the request and never refused it.
+    """
+
+    def __init__(self, cause: str, *, transient: bool, retry_after: float = 0, perhaps_billed: bool = False) -> None:
         super().__init__(cause)
-        self.transient, self.retry_after = transient, retry_after
+        self.transient, self.retry_after, self.perhaps_billed = transient, retry_after, perhaps_billed
 
 
 def usage(fresh: int | None, output: int | None, written: int | None, read: int | None) -> dict[str, int]:
     names = ("input_tokens", "output_tokens", "cache_write_tokens", "cache_read_tokens")
     return {name: int(count or 0) for name, count in zip(names, (fresh, output, written, read), strict=True)}
+
+
+def one_line(detail: str, key: str) -> str:
+    """What a server said, made fit for a log."""
+    return " ".join((detail.replace(key, "[key]") if key else detail).split())[:300]
 
 
 @contextmanager
@@ -64,11 +81,11 @@ def translated_errors(model: str, key: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        detail = f"{type(error).__name__}: {error}"
-        detail = " ".join((detail.replace(key, "[key]") if key else detail).split())[:300]
+        detail = one_line(f"{type(error).__name__}: {error}", key)
         status = getattr(error, "status_code", None)
         if not isinstance(status, int) or status < 400:
-            raise CallFailed(detail, transient=True) from None
+            unsent = type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout")
+            raise CallFailed(detail, transient=True, perhaps_billed=not unsent) from None
         status = 402 if status < 500 and any(sign in str(error) for sign in _NO_CREDIT) else status
         if status in _HOPELESS:
             # Some servers quote part of a refused key.

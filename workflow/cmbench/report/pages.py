@@ -63,6 +63,23 @@ class Table:
     files: str = ""
 
 
+def tabulate(
+    caption: str,
+    columns: Sequence[Column],
+    rows: Sequence[Mapping[str, Any]],
+    files: str,
+    link: Callable[[Mapping[str, Any]], str] | None = None,
+) -> Table:
+    """Rows as a table, in which `link` says where each row's numbers lead."""
+
+    def cell(row: Mapping[str, Any], column: Column) -> Cell:
+        if (value := row[column.key]) is None:
+            return Cell(NOTHING, number=column.number)
+        return Cell(column.show(value), link(row) if link and column.number else "", number=column.number)
+
+    return Table(caption, [c.heading for c in columns], [[cell(row, c) for c in columns] for row in rows], files)
+
+
 def image_address(svg: Path) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg.read_bytes()).decode()
 

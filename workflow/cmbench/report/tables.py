@@ -11,7 +11,10 @@ Row = dict[str, Any]
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")
-_TEXT_COLUMNS = frozenset({"item_id", "team", "reason", "question", "reference", "reference_record", "reference_owner"})
+_TEXT_COLUMNS = frozenset(
+    {"item_id", "team", "reason", "question", "reference", "reference_record", "reference_owner", "label", "query"}
+    | {"instrument", "a", "b", "model", "model_a", "model_b", "file", "published", "recomputed"}
+)
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cmbench.config import RunConfig
+from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError, refuse
 from cmbench.inputs.text import read_text
 from cmbench.models.calls import Reply
@@ -15,7 +15,7 @@ from cmbench.runs.instrument import Cell, Instrument
 
 def exported_requests(instrument: Instrument) -> Iterator[dict[str, Any]]:
     for cell in instrument.cells:
-        yield {**cell._asdict(), "prompt_hash": instrument.prompt_hashes[cell[:3]], **asdict(instrument.request(cell))}
+        yield {**cell._asdict(), "prompt_hash": instrument.prompt_hashes[cell], **asdict(instrument.request(cell))}
 
 
 def answers_path(run: RunConfig) -> Path:
@@ -60,7 +60,7 @@ def _answer(line: str, instrument: Instrument) -> tuple[Cell, str | None]:
     cell = Cell(str(track), item_id, str(row["arm"]), int(replicate) if replicate.isdecimal() else 0)
     if cell not in instrument.request_hashes:
         raise UserError(f"this run does not ask for {item_id}, arm {cell.arm}, replicate {replicate}")
-    if row.get("prompt_hash") not in (None, instrument.prompt_hashes[cell[:3]]):
+    if row.get("prompt_hash") not in (None, instrument.prompt_hashes[cell]):
         raise UserError(f"answers another wording of {cell}; export the requests again")
     reply = row["reply"]
     return cell, reply if reply is None or isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)

@@ -5,12 +5,13 @@ batches.jsonl notes each step: `submitting` before a batch is sent, `submitted` 
 
 import sys
 import time
+import uuid
 from collections import deque
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from cmbench.config import RunConfig
+from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.anthropic_api import AnthropicModel
 from cmbench.models.calls import CallFailed, Request
@@ -33,6 +34,8 @@ class BatchCollector:
         self._steps, self._responses = journal.Journal(run.folder / BATCHES), journal.Journal(run.folder / RESPONSES)
         self._wanted: dict[str, Cell] = {}
         self._failures: dict[Cell, str] = {}
+        # Two runs of one design on one account must not take each other's replies.
+        self._salt = next((step["salt"] for step in self._history() if "salt" in step), uuid.uuid4().hex)
 
     def reattach(self, cells: Sequence[Cell]) -> dict[Cell, str]:
         """Take in what earlier collections submitted, and send nothing."""
@@ -54,30 +57,36 @@ class BatchCollector:
                 if not self._budget.hold(queue[0], request):
                     break
                 batch[queue.popleft()] = request
-                size += len(request.context.encode()) + len(request.prompt.encode())
+                size += request.size
             if not batch:
                 raise self._budget.exhausted(len(queue))
-            self._submit({self._custom_id(cell): request for cell, request in batch.items()})
+            acknowledged = self._submit({self._custom_id(cell): request for cell, request in batch.items()})
             self.reattach(list(batch))
+            if not acknowledged:  # the batch that was found may have been a stranger's
+                queue.extend(self._wanted.values())
             for cell in batch:
                 self._budget.settle(cell, 0)
         return self._failures
 
     def _custom_id(self, cell: Cell) -> str:
-        return sha256(f"{cell.track} {cell} {self._run.instrument.request_hashes[cell]}")
+        return sha256(f"{self._salt} {cell.track} {cell} {self._run.instrument.request_hashes[cell]}")
 
     def _history(self) -> list[dict[str, Any]]:
         return [step for _, step in journal.read(self._run.folder / BATCHES)]
 
-    def _submit(self, requests: dict[str, Request]) -> None:
-        def once() -> None:
+    def _submit(self, requests: dict[str, Request]) -> bool:
+        """Return whether the service acknowledged this very batch."""
+
+        def once() -> bool:
             if self._find_unacknowledged():  # a failed attempt may still have created the batch
-                return
-            self._steps.append({"step": "submitting", "requests": len(requests), "time": journal.now()})
+                return False
+            intent = {"step": "submitting", "requests": len(requests), "salt": self._salt, "time": journal.now()}
+            self._steps.append(intent)
             self._steps.append({"step": "submitted", "batch_id": self._model.submit(requests)})
+            return True
 
         try:
-            with_retries(once, self._config)
+            return with_retries(once, self._config)
         except CallFailed as failure:
             raise UserError(f"The batch could not be submitted ({failure}). Collect again to retry.") from None
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from cmbench import models
-from cmbench.config import RunConfig, run_folder
+from cmbench.config.folders import run_folder, stored_runs
+from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.runs import money
 from cmbench.runs.answers import read_answers
@@ -16,7 +17,19 @@ from cmbench.runs.instrument import Cell, Instrument
 from cmbench.runs.journal import Journal
 from cmbench.runs.live import LiveCollector
 from cmbench.runs.seal import open_checked
-from cmbench.runs.store import BATCHES, RESPONSES, Response, Run, create_run, locked
+from cmbench.runs.store import (
+    BATCHES,
+    RESPONSES,
+    Response,
+    Run,
+    create_run,
+    discard_if_unanswered,
+    locked,
+    refuse_outstanding_batch,
+)
+
+_DESIGN_KEYS = ("tracks", "arms", "replicates", "amends", "redo", "own_arms", "pad", "shuffle_records", "retrieval")
+_MOST_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -34,7 +47,7 @@ class Design:
 
     @property
     def begun(self) -> bool:
-        return self.folder.is_dir() and any(self.folder.iterdir())
+        return self.config.name in stored_runs()
 
 
 def plan(design: Design) -> dict[str, Any]:
@@ -48,6 +61,10 @@ def plan(design: Design) -> dict[str, Any]:
 def preflight(design: Design) -> None:
     """Raise whatever would stop a collection before its first call. Writes nothing and sends nothing."""
     config, stored = design.config, _in_hand(design)
+    if config.amends and not design.begun:
+        refuse_outstanding_batch(run_folder(config.amends))
+        if stored:
+            _refuse_other_provenance(design, open_checked(run_folder(config.amends)))
     if len(stored) < len(design.instrument.cells) and design.begun and open_checked(design.folder).sealed:
         raise UserError(f"{design.folder}: is sealed. To ask for the replies that it lacks, {_how_to_amend(config)}")
     if config.provider == "answers":
@@ -62,6 +79,7 @@ def preflight(design: Design) -> None:
 def collect(design: Design) -> None:
     preflight(design)
     if not design.begun:
+        discard_if_unanswered(design.folder)
         create_run(design.folder, design.instrument, design.about, _reusable(design).values())
     elif open_checked(design.folder).sealed:
         return
@@ -88,28 +106,38 @@ def _reusable(design: Design) -> dict[Cell, Response]:
         return {}
     if not run_folder(name).is_dir():
         raise UserError(f"config: runs.{design.config.name}: amends {name!r}, which is not a stored run")
-    hashes = design.instrument.request_hashes
+    amended, hashes = open_checked(run_folder(name)), design.instrument.request_hashes
     return {
         cell: {"reused_from": name, **response}
-        for cell, response in open_checked(run_folder(name)).responses().items()
+        for cell, response in amended.responses().items()
         if hashes.get(cell) == response["request_hash"] and cell not in design.redo
     }
+
+
+def _refuse_other_provenance(design: Design, amended: Run) -> None:
+    """A local server gives one name to whatever weights it has loaded, so the name alone cannot tell."""
+    then, now = amended.manifest["provenance"], design.about["provenance"]
+    if changed := [key for key in now if then.get(key, now[key]) != now[key]]:
+        raise UserError(
+            f"config: runs.{design.config.name}: would reuse the replies of {amended.folder.name}, whose provenance "
+            f"has another {', '.join(changed)}. For another model, leave out `amends`; for the same, those keys."
+        )
 
 
 def _open_unchanged(design: Design) -> Run:
     run = open_checked(design.folder)
     now = {
         **design.instrument.settings,
-        **{k: design.about[k] for k in ("tracks", "arms", "replicates", "amends", "redo")},
+        **{key: design.about.get(key) for key in _DESIGN_KEYS},
     }
-    changes = [f"{key} ({run.manifest[key]} to {value})" for key, value in now.items() if run.manifest[key] != value]
+    changes = [f"{key} ({then} to {value})" for key, value in now.items() if (then := run.manifest.get(key)) != value]
     old, new = run.instrument.files(), design.instrument.files()
     files = [name for name in old | new if old.get(name) != new.get(name)]
     # The list of requests changes with everything else, so it is worth naming only when nothing else is.
     changes += [name for name in files if name != "requests.jsonl"]
-    if changes or files:
+    if named := ", ".join((changes or files)[:_MOST_NAMED]):
         raise UserError(
-            f"{design.folder}: the instrument has changed since this run began: {', '.join(changes or files)}. "
+            f"{design.folder}: the instrument has changed since this run began: {named}. "
             f"Undo that, or {_how_to_amend(design.config)}"
         )
     return run

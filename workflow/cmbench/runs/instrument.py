@@ -3,8 +3,8 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from cmbench.models.calls import Request
@@ -36,7 +36,10 @@ def pretty_json(data: Any) -> str:
 
 @dataclass(frozen=True)
 class Instrument:
-    """`settings` are whatever else could change a reply. `materials` are the study's own files, frozen for scoring."""
+    """`settings` are whatever else could change a reply. `materials` are the study's own files, frozen for scoring.
+
+    A cell reads the context that has its arm's name, unless it is `placed` in another.
+    """
 
     settings: dict[str, Any]
     system: str
@@ -45,10 +48,14 @@ class Instrument:
     prompts: dict[str, dict[str, str]]
     cells: tuple[Cell, ...]
     materials: dict[str, str]
+    placed: dict[Cell, str] = field(default_factory=dict)
+
+    def context_of(self, cell: Cell) -> str:
+        return self.placed.get(cell, cell.arm)
 
     def request(self, cell: Cell) -> Request:
         prompt, seed = self.prompts[cell.track][cell.item_id], self.settings["seed"] + cell.replicate
-        return Request(self.system, self.contexts[cell.arm], prompt, self.contracts[cell.track], seed)
+        return Request(self.system, self.contexts[self.context_of(cell)], prompt, self.contracts[cell.track], seed)
 
     def in_reading_order(self, track: str) -> list[Cell]:
         """A track's cells by item, arm and replicate, whatever order they were asked or answered in."""
@@ -56,28 +63,32 @@ class Instrument:
         return sorted((cell for cell in self.cells if cell.track == track), key=lambda c: (place[c.item_id], *c[2:]))
 
     @cached_property
-    def prompt_hashes(self) -> dict[tuple[str, str, str], str]:
-        """By track, item and arm: the identity of the words sent, whoever answers them."""
-        contexts = {arm: sha256(text) for arm, text in self.contexts.items()}
-        return {
-            (track, item_id, arm): sha256(
-                json.dumps([self.system, contexts[arm], self.prompts[track][item_id], self.contracts[track]])
-            )
-            for track, item_id, arm in {cell[:3] for cell in self.cells}
-        }
+    def prompt_hashes(self) -> dict[Cell, str]:
+        """The identity of the words sent, whoever answers them."""
+        contexts = {name: sha256(text) for name, text in self.contexts.items()}
+
+        @cache
+        def digest(track: str, item_id: str, context: str) -> str:
+            words = [self.system, contexts[context], self.prompts[track][item_id], self.contracts[track]]
+            return sha256(json.dumps(words))
+
+        return {cell: digest(cell.track, cell.item_id, self.context_of(cell)) for cell in self.cells}
 
     @cached_property
     def request_hashes(self) -> dict[Cell, str]:
         """The identity of each whole request: its words, the model settings and the replicate."""
         settings = json.dumps(self.settings, sort_keys=True)
-        return {cell: sha256(f"{self.prompt_hashes[cell[:3]]} {settings} {cell.replicate}") for cell in self.cells}
+        return {cell: sha256(f"{self.prompt_hashes[cell]} {settings} {cell.replicate}") for cell in self.cells}
 
     def files(self) -> dict[str, str]:
         """What a run freezes, by path within its folder."""
-        requests = ({**cell._asdict(), "request_hash": digest} for cell, digest in self.request_hashes.items())
+        requests = (
+            {**cell._asdict(), "request_hash": digest} | ({"context": self.placed[cell]} if cell in self.placed else {})
+            for cell, digest in self.request_hashes.items()
+        )
         return {
             **self.materials,
-            **{f"contexts/{arm}.txt": text for arm, text in self.contexts.items()},
+            **{f"contexts/{name}.txt": text for name, text in self.contexts.items()},
             "prompts.json": pretty_json({"system": self.system, "contracts": self.contracts, "prompts": self.prompts}),
             "requests.jsonl": "".join(json.dumps(request) + "\n" for request in requests),
         }

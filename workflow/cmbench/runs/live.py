@@ -1,22 +1,20 @@
 """Asking a model call by call, and storing each reply as it arrives."""
 
-import signal
 import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-
 from typing import Never
 
 from tqdm import tqdm
 
-from cmbench.config import RunConfig
+from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.calls import CallFailed, Model
 from cmbench.runs.instrument import Cell
+from cmbench.runs.interrupts import interruptible
 from cmbench.runs.journal import Journal
 from cmbench.runs.money import Budget
 from cmbench.runs.retry import with_retries
@@ -41,32 +39,45 @@ class LiveCollector:
         self._failed_in_a_row = 0
 
     def collect(self, cells: Sequence[Cell]) -> dict[Cell, str]:
-        """Ask for each cell, and return why those that failed did. One call per arm goes first, to warm its cache."""
-        warming = {cell.arm: cell for cell in reversed(cells)}
-        waves = [deque(cell for cell in cells if (warming[cell.arm] == cell) == first) for first in (True, False)]
+        """Ask for each cell, and return why those that failed did. One call per context goes first, to cache it."""
+        warming = set({self._run.instrument.context_of(cell): cell for cell in reversed(cells)}.values())
+        waves = [deque(cell for cell in cells if (cell in warming) == first) for first in (True, False)]
         with (
-            self._interruptible(),
+            interruptible(self._halt),
             progress_bar(self._run, len(cells)) as bar,
             ThreadPoolExecutor(self._config.concurrency) as pool,
         ):
             for wave in waves:
-                self._send(wave, pool, bar)
+                while self._send(wave, pool, bar):
+                    self._drop_what_is_down(wave, pool, bar)
                 if wave and not self._stop.is_set():
                     self._halt(self._budget.exhausted(sum(map(len, waves))))
         if self._error:
             raise self._error
         return self._failures
 
-    def _send(self, queue: deque[Cell], pool: ThreadPoolExecutor, bar: "tqdm[Never]") -> None:
+    def _drop_what_is_down(self, queue: deque[Cell], pool: ThreadPoolExecutor, bar: "tqdm[Never]") -> None:
+        """Try one call of each track and arm, so that calls which always fail cannot hold the others back."""
+        probes = {(cell.track, cell.arm): cell for cell in queue}
+        unsent, self._failed_in_a_row = deque(probes.values()), -len(probes)
+        self._send(unsent, pool, bar)
+        sent, self._failed_in_a_row = set(probes.values()) - set(unsent), 0
+        kept = [cell for cell in queue if cell not in sent and probes[cell.track, cell.arm] not in self._failures]
+        queue.clear()
+        queue.extend(kept)
+
+    def _send(self, queue: deque[Cell], pool: ThreadPoolExecutor, bar: "tqdm[Never]") -> bool:
+        """Return whether calls were held back because too many in a row had failed."""
         flying: dict[Future[float], Cell] = {}
         while True:
-            while queue and len(flying) < self._config.concurrency and not self._stop.is_set():
+            outage = self._failed_in_a_row >= max(_FAILURES_IN_AN_OUTAGE, 2 * self._config.concurrency)
+            while queue and len(flying) < self._config.concurrency and not (outage or self._stop.is_set()):
                 if not self._budget.hold(queue[0], self._run.instrument.request(queue[0])):
                     break
                 cell = queue.popleft()
                 flying[pool.submit(self._ask, cell)] = cell
             if not flying:
-                return
+                return outage and bool(queue) and not self._stop.is_set()
             for future in wait(flying, return_when=FIRST_COMPLETED).done:
                 self._settle(flying.pop(future), future)
                 bar.set_postfix_str(f"${self._budget.spent:.4f} spent, {len(self._failures)} failed", refresh=False)
@@ -74,7 +85,7 @@ class LiveCollector:
 
     def _ask(self, cell: Cell) -> float:
         request, start = self._run.instrument.request(cell), time.monotonic()
-        reply = with_retries(lambda: self._model.ask(request), self._config, self._stop)
+        reply = with_retries(lambda: self._budget.attempt(request, self._model.ask), self._config, self._stop)
         usd = self._budget.charge(request, reply.usage)
         self._journal.append(self._run.response(cell, reply, seconds=round(time.monotonic() - start, 3), usd=usd))
         return usd
@@ -88,26 +99,8 @@ class LiveCollector:
         except CallFailed as failure:
             self._failures[cell] = str(failure)
             self._failed_in_a_row += failure.transient
-            if self._failed_in_a_row >= max(_FAILURES_IN_AN_OUTAGE, 2 * self._config.concurrency):
-                self._stop.set()
         self._budget.settle(cell, usd)
 
     def _halt(self, error: UserError) -> None:
         self._error = self._error or error
         self._stop.set()
-
-    @contextmanager
-    def _interruptible(self) -> Iterator[None]:
-        """Ctrl-C sends nothing more but waits for the calls in flight, which are paid for. A second one quits."""
-        signals = (signal.SIGINT, signal.SIGTERM)
-
-        def wind_down(number: int, _frame: object) -> None:
-            signal.signal(number, signal.SIG_DFL)
-            self._halt(UserError("Interrupted. Every reply received is stored; collect again to go on."))
-
-        previous = [signal.signal(number, wind_down) for number in signals]
-        try:
-            yield
-        finally:
-            for number, handler in zip(signals, previous, strict=True):
-                signal.signal(number, handler)

@@ -2,14 +2,15 @@
 
 import ipaddress
 import math
+import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
-from cmbench.config import RunConfig
+from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.calls import Request, usage
+from cmbench.models.calls import CallFailed, usage
 from cmbench.runs.instrument import Cell, Instrument
 from cmbench.runs.store import Response
 
@@ -17,6 +18,17 @@ BYTES_PER_TOKEN = 3
 _TYPICAL_REPLY_TOKENS = 120
 _ESTIMATE_MARGIN = 1.5
 _SHORTEST_CACHED = {"anthropic": 4096, "openai": 1024}  # Haiku 4.5's limit, and that of OpenAI's own service
+
+
+class Priced(Protocol):
+    """Any request whose length in bytes is known."""
+
+    @property
+    def size(self) -> int: ...
+
+
+R = TypeVar("R", bound=Priced)
+T = TypeVar("T")
 
 
 def price_of(run: RunConfig) -> Mapping[str, float] | None:
@@ -50,10 +62,6 @@ def _tokens(*texts: str) -> int:
     return math.ceil(sum(len(text.encode()) for text in texts) / BYTES_PER_TOKEN)
 
 
-def _input_tokens(request: Request) -> int:
-    return _tokens(request.system, request.context, request.prompt)
-
-
 def plan(run: RunConfig, instrument: Instrument, stored: Mapping[Cell, Response]) -> dict[str, Any]:
     """An estimate for every call that the run pays for, and for those that it has still to make."""
     bought = [cell for cell in instrument.cells if "reused_from" not in stored.get(cell, {})]
@@ -71,14 +79,16 @@ def plan(run: RunConfig, instrument: Instrument, stored: Mapping[Cell, Response]
 
 
 def _estimate(run: RunConfig, instrument: Instrument, cells: Sequence[Cell]) -> dict[str, Any]:
-    prefix = {arm: _tokens(instrument.system, text) for arm, text in instrument.contexts.items()}
+    prefix = {name: _tokens(instrument.system, text) for name, text in instrument.contexts.items()}
+    by_arm = dict(sorted((cell.arm, prefix[instrument.context_of(cell)]) for cell in instrument.cells))  # the longest
+    uses = Counter(map(instrument.context_of, cells))
     shortest = _SHORTEST_CACHED.get(run.provider, 0)
-    cached = {arm: calls for arm, calls in Counter(cell.arm for cell in cells).items() if prefix[arm] >= shortest}
-    total = sum(prefix[cell.arm] + _tokens(instrument.prompts[cell.track][cell.item_id]) for cell in cells)
+    cached = {name: calls for name, calls in uses.items() if prefix[name] >= shortest}
+    total = sum(prefix[instrument.context_of(c)] + _tokens(instrument.prompts[c.track][c.item_id]) for c in cells)
     output = len(cells) * min(run.max_tokens, _TYPICAL_REPLY_TOKENS)
     # A batch's requests run in no set order, so none can count on the cache.
-    written = 0 if run.batch else sum(prefix[arm] for arm in cached)
-    read = 0 if run.batch else sum(prefix[arm] * (calls - 1) for arm, calls in cached.items())
+    written = 0 if run.batch else sum(prefix[name] for name in cached)
+    read = 0 if run.batch else sum(prefix[name] * (calls - 1) for name, calls in cached.items())
     price = price_of(run)
     return {
         "calls": len(cells),
@@ -86,9 +96,9 @@ def _estimate(run: RunConfig, instrument: Instrument, cells: Sequence[Cell]) -> 
         "output_tokens": output,
         "usd": price and round(cost(price, usage(total - written - read, output, written, read)), 6),
         "usd_uncached": price and round(cost(price, usage(total, output, 0, 0)), 6),
-        "context_tokens": prefix,
+        "context_tokens": by_arm,
         "shortest_cached_tokens": shortest,
-        "too_short_to_cache": [arm for arm, tokens in prefix.items() if tokens < shortest],
+        "too_short_to_cache": [arm for arm, tokens in by_arm.items() if tokens < shortest],
     }
 
 
@@ -107,37 +117,54 @@ def approve(run: RunConfig, estimate: Mapping[str, Any]) -> None:
 
 
 class Budget:
-    """Holds back the most that each call in flight could cost. Used from one thread."""
+    """Holds back the most that each call in flight could cost. Safe to share between threads."""
 
     def __init__(self, run: RunConfig, stored: Sequence[Response]) -> None:
-        self._run, self._price = run, price_of(run) or {}
-        self._held: dict[Cell, float] = {}
+        self._run, self._price, self._mutex = run, price_of(run) or {}, threading.Lock()
+        self._held: dict[Hashable, float] = {}
         self._dearest = max((spent([response]) for response in stored), default=0.0)
+        self._lost = 0.0
         self.spent = spent(stored)
 
-    def charge(self, request: Request, used: Mapping[str, int]) -> float:
+    def charge(self, request: Priced, used: Mapping[str, int]) -> float:
         """What a reply cost. A server that reports no usage is taken to have charged the most."""
         return round(cost(self._price, used) if used else self._most(request), 9)
 
-    def hold(self, cell: Cell, request: Request) -> bool:
-        # The dearest reply so far corrects an estimate that proves too low.
-        most = max(self._most(request), self._dearest)
-        if most and self.spent + sum(self._held.values()) + most > self._run.max_usd:
-            return False
-        self._held[cell] = most
-        return True
+    def hold(self, call: Hashable, request: Priced) -> bool:
+        with self._mutex:
+            # The dearest reply so far corrects an estimate that proves too low.
+            most = max(self._most(request), self._dearest)
+            if fits := self._fits(most):
+                self._held[call] = most
+            return fits
 
-    def settle(self, cell: Cell, usd: float) -> None:
-        self._held.pop(cell, None)
-        self.spent += usd
-        self._dearest = max(self._dearest, usd)
+    def attempt(self, request: R, send: Callable[[R], T]) -> T:
+        """Send a held call once. A reply lost on the way counts as paid for, and is retried only within the cap."""
+        try:
+            return send(request)
+        except CallFailed as failure:
+            if failure.perhaps_billed and (most := self._most(request)):
+                with self._mutex:
+                    failure.transient = self._fits(most)
+                    self._lost += most
+            raise
+
+    def settle(self, call: Hashable, usd: float) -> None:
+        with self._mutex:
+            self._held.pop(call, None)
+            self.spent += usd
+            self._dearest = max(self._dearest, usd)
 
     def exhausted(self, left: int) -> UserError:
+        lost = f" (and up to ${self._lost:.4f} for replies that never arrived)" if self._lost else ""
         return UserError(
-            f"The run {self._run.name} stopped at ${self.spent:.4f} with {left} calls to go, since one more could pass "
-            f"max_usd: {self._run.max_usd:g}. Its replies are stored; raise max_usd to go on."
+            f"The run {self._run.name} stopped at ${self.spent:.4f}{lost} with {left} calls to go, since one more "
+            f"could pass max_usd: {self._run.max_usd:g}. Its replies are stored; raise max_usd to go on."
         )
 
-    def _most(self, request: Request) -> float:
-        tokens, output = math.ceil(_input_tokens(request) * _ESTIMATE_MARGIN), self._run.max_tokens
+    def _fits(self, usd: float) -> bool:
+        return not usd or self.spent + self._lost + sum(self._held.values()) + usd <= self._run.max_usd
+
+    def _most(self, request: Priced) -> float:
+        tokens, output = math.ceil(request.size / BYTES_PER_TOKEN * _ESTIMATE_MARGIN), self._run.max_tokens
         return max(cost(self._price, usage(tokens, output, 0, 0)), cost(self._price, usage(0, output, tokens, 0)))

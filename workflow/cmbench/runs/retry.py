@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import TypeVar
 
-from cmbench.config import RunConfig
+from cmbench.config.runs import RunConfig
 from cmbench.models.calls import CallFailed
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cmbench.errors import UserError, refuse
 from cmbench.runs.instrument import sha256
-from cmbench.runs.store import CHECKSUMS, Run, open_run, write_durably
+from cmbench.runs.store import CHECKSUMS, Run, open_run, refuse_outstanding_batch, write_durably
 
 EXPECTED = "expected"
 _ROW_DIGESTS = f"{EXPECTED}/rows.txt"
@@ -15,10 +15,16 @@ _DIGEST_LENGTH = 12  # only to find a row: the proof is the whole file's SHA-256
 _STRAY = re.compile(r"(^|/)(\.|Thumbs\.db$|desktop\.ini$)")
 
 
-def open_checked(folder: Path) -> Run:
-    """Open a run, first refusing any difference from its seal if it has one."""
+def check_seal(folder: Path) -> None:
+    """Refuse any difference from a run's seal, if it has one."""
     if (folder / CHECKSUMS).exists():
         refuse(list(_breaches(folder)))
+    elif (folder / EXPECTED).exists():
+        raise UserError(f"{folder / CHECKSUMS}: has been removed since the run was sealed; restore it, or seal again")
+
+
+def open_checked(folder: Path) -> Run:
+    check_seal(folder)
     return open_run(folder)
 
 
@@ -75,11 +81,11 @@ def _row_changes(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, 
             yield row + 1, "duplicated" if new.count(new[row]) > max(1, old.count(new[row])) else "added"
 
 
-def open_for_resealing(folder: Path) -> Run:
+def check_before_sealing(folder: Path) -> None:
     """A new seal may replace the expected tables, but never blesses a change to anything else."""
     if (folder / CHECKSUMS).exists():
         refuse(list(_breaches(folder, with_expected=False)))
-    return open_run(folder)
+    refuse_outstanding_batch(folder)
 
 
 def expected_files(folder: Path) -> dict[str, str]:
@@ -100,8 +106,7 @@ def differences(name: str, expected: str, found: str) -> Iterator[str]:
             yield f"{name}, row {row}: {new[row - 1]!r} was not expected"
 
 
-def write_seal(run: Run, expected: Mapping[str, str]) -> None:
-    folder = run.folder
+def write_seal(folder: Path, expected: Mapping[str, str]) -> None:
     for name in expected_files(folder).keys() - expected.keys():
         (folder / EXPECTED / name).unlink()
     for name, text in expected.items():

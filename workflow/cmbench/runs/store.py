@@ -5,13 +5,14 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cmbench import __version__
+from cmbench.config.folders import is_unanswered
 from cmbench.errors import UserError, refuse
 from cmbench.models.calls import Reply
 from cmbench.runs import journal
@@ -63,18 +64,20 @@ class Run:
 
 
 def create_run(folder: Path, instrument: Instrument, about: dict[str, Any], reused: Iterable[Response]) -> None:
-    """Freeze an instrument. The folder appears whole or not at all."""
-    files = instrument.files()
+    fields = {**instrument.settings, **about, "calls": len(instrument.cells)}
+    freeze(folder, fields, instrument.files(), reused)
+
+
+def freeze(folder: Path, fields: Mapping[str, Any], files: Mapping[str, str], reused: Iterable[Response] = ()) -> None:
+    """Begin a run of either study, with `fields` in its manifest. The folder appears whole or not at all."""
     manifest = {
         "format_version": FORMAT_VERSION,
         "cmbench_version": __version__,
         "created": journal.now(),
-        **instrument.settings,
-        **about,
-        "calls": len(instrument.cells),
+        **fields,
         "files": {name: sha256(text) for name, text in files.items()},
     }
-    files |= {MANIFEST: pretty_json(manifest), RESPONSES: "".join(map(journal.encode, reused))}
+    files = {**files, MANIFEST: pretty_json(manifest), RESPONSES: "".join(map(journal.encode, reused))}
     draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}")
     try:
         for name, text in files.items():
@@ -97,9 +100,9 @@ def write_durably(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def open_run(folder: Path) -> Run:
-    """Open a run, refusing one whose frozen files or settings are not those that it began with."""
-    manifest = _read_manifest(folder / MANIFEST)
+def read_frozen(folder: Path, needed: Iterable[str]) -> tuple[dict[str, Any], dict[str, str]]:
+    """A run's manifest, which must have the `needed` fields, and its frozen files as they were when it began."""
+    manifest = _read_manifest(folder / MANIFEST, needed)
     files, problems = {}, []
     for name, digest in manifest["files"].items():
         content = (folder / name).read_bytes() if (folder / name).is_file() else None
@@ -110,6 +113,14 @@ def open_run(folder: Path) -> Run:
         else:
             files[name] = content.decode()
     refuse(problems)
+    return manifest, files
+
+
+def open_run(folder: Path) -> Run:
+    """Open a run, refusing one whose frozen files or settings are not those that it began with."""
+    manifest, files = read_frozen(folder, (*SETTINGS, "world", "amends"))
+    if not {"requests.jsonl", "prompts.json"} <= files.keys():
+        raise UserError(f"{folder / MANIFEST}: is not a run's manifest (it lists no requests or no prompts)")
     requests = [json.loads(line) for line in files.pop("requests.jsonl").splitlines()]
     contexts = {Path(name).stem: files.pop(name) for name in list(files) if name.startswith("contexts/")}
     instrument = Instrument(
@@ -118,27 +129,44 @@ def open_run(folder: Path) -> Run:
         cells=tuple(map(Cell.of, requests)),
         **json.loads(files.pop("prompts.json")),
         materials=files,
+        placed={Cell.of(request): request["context"] for request in requests if "context" in request},
     )
     if list(instrument.request_hashes.values()) != [request["request_hash"] for request in requests]:
         raise UserError(f"{folder / MANIFEST}: its model settings are not those of the run's requests")
     return Run(folder, manifest, instrument)
 
 
-def _read_manifest(path: Path) -> dict[str, Any]:
+def _read_manifest(path: Path, needed: Iterable[str]) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         if (version := manifest["format_version"]) != FORMAT_VERSION:
             raise UserError(
                 f"{path}: has format_version {version}, and this cmbench reads {FORMAT_VERSION}; upgrade it"
             )
-        for name in (*SETTINGS, "study", "world", "amends"):
+        for name in ("study", *needed):
             manifest[name]
-        manifest["files"]["requests.jsonl"], manifest["files"]["prompts.json"]
+        manifest["files"].items()
     except OSError as error:
         raise UserError(f"{path}: cannot be read: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise UserError(f"{path}: is not a run's manifest ({type(error).__name__}: {error})") from None
     return manifest
+
+
+def refuse_outstanding_batch(folder: Path) -> None:
+    """Replies that are paid for but not yet taken in would be shut out by a seal, and bought again by an amendment."""
+    steps = [step for _, step in journal.read(folder / BATCHES)]
+    last = {step["batch_id"]: step["step"] for step in steps if "batch_id" in step}
+    if "submitted" in last.values() or (steps and steps[-1]["step"] == "submitting"):
+        raise UserError(f"{folder}: has a batch that is not yet taken in. Collect the run again first.")
+
+
+def discard_if_unanswered(folder: Path) -> None:
+    """Remove a run that never got a reply, so that a mistyped setting can be mended under the same name."""
+    if is_unanswered(folder):
+        with locked(folder):
+            if is_unanswered(folder):
+                shutil.rmtree(folder.rename(folder.with_name(f".{folder.name}.{uuid.uuid4().hex}")))
 
 
 @contextmanager
@@ -148,6 +176,8 @@ def locked(folder: Path) -> Iterator[None]:
     with (folder / RESPONSES).open("ab") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not os.path.samestat(os.fstat(file.fileno()), (folder / RESPONSES).stat()):
+                raise BlockingIOError  # another process has begun the run afresh
         except BlockingIOError:
             raise UserError(f"{folder}: another process is collecting into this run; wait for it to end") from None
         yield

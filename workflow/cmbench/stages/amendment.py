@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from cmbench.collab.load import load_world
+from cmbench.collab.frozen import Frozen
 from cmbench.report.tables import Row, in_every_format, read_csv
 from cmbench.runs.store import open_run
 from cmbench.stages import Files
@@ -13,7 +13,7 @@ _COLUMNS = ("arm", "family", "asked_again", "before", "after", "difference")
 
 def run(folder: str, results: str, amended_results: str) -> Files:
     stored = open_run(Path(folder))
-    families = {item.item_id: item.family for item in load_world(stored.folder / "world").items}
+    families = {item_id: item.family for item_id, _, item in Frozen.of(stored).items()}
     responses, asked = stored.responses(), Counter[tuple[str, str]]()
     for cell in stored.instrument.in_reading_order("main"):
         if "reused_from" not in responses.get(cell, {}):

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from cmbench.collab.design import design
-from cmbench.config import make_config
-from cmbench.runs.collect import collect
+from cmbench.config.reading import make_config
 from cmbench.stages import Files
+from cmbench.studies import collect
 
 
 def run(name: str, config: dict[str, Any]) -> Files:
-    collect(design(make_config(config), name))
+    collect(make_config(config), name)
     return {"collected": ""}

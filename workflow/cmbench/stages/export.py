@@ -3,7 +3,8 @@
 from typing import Any
 
 from cmbench.collab.design import design
-from cmbench.config import make_config, stored_runs
+from cmbench.config.folders import stored_runs
+from cmbench.config.reading import make_config
 from cmbench.runs.answers import exported_requests
 from cmbench.runs.journal import encode
 from cmbench.runs.seal import open_checked

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from cmbench.collab.layout import FIGURES, caption
-from cmbench.collab.load import load_world
+from cmbench.collab.frozen import Frozen
+from cmbench.collab.layout import FIGURES
 from cmbench.collab.present import findings
 from cmbench.collab.present.replies import OUTCOMES, browser_data
 from cmbench.collab.present.results import read_tables
 from cmbench.collab.present.views import anchor, views
+from cmbench.report.captions import caption
 from cmbench.report.pages import image_address, render_page
 from cmbench.report.tables import read_csv
 from cmbench.runs import journal
@@ -18,7 +19,7 @@ from cmbench.stages import Files
 def run(folder: str, results: str, compared: bool) -> Files:
     """`compared` says that the run amends one that is stored, so that there is a table of what moved."""
     stored, out = open_run(Path(folder)), Path(results)
-    world, tables, manifest = load_world(stored.folder / "world"), read_tables(out), stored.manifest
+    frozen, tables, manifest = Frozen.of(stored), read_tables(out), stored.manifest
     if compared:
         tables["amendment"] = read_csv(out / "tables" / "amendment.csv")
     about = {"root": "../../", "name": out.name, "origin": findings.origin(manifest)}
@@ -26,13 +27,14 @@ def run(folder: str, results: str, compared: bool) -> Files:
         "run.html",
         **about,
         manifest=manifest,
-        world=world,
+        worlds=list(frozen.organisations.values()),
+        scope=findings.scope(manifest),
         sealed=stored.sealed,
         claims=[(claim.text, anchor(claim.table, claim.row, claim.column)) for claim in findings.claims(tables)],
         figures={name: (image_address(out / "figures" / f"{name}.svg"), caption(name)) for name in FIGURES},
         tables=views(tables, manifest["amends"] or ""),
     )
     reasons = (row for _, row in journal.read(out / "scores" / "reasons.jsonl"))
-    data = browser_data(stored, world, reasons, tables["withheld"])
+    data = browser_data(stored, frozen, reasons, tables["withheld"])
     choices = {"tracks": manifest["tracks"], "arms": manifest["arms"], "outcomes": OUTCOMES}
     return {"report.html": report, "replies.html": render_page("replies.html", **about, **choices, data=data)}

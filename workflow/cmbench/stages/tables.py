@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.collab.analyse import COLUMNS, Analysis
+from cmbench.collab.frozen import Frozen
 from cmbench.collab.layout import TRACKS
-from cmbench.collab.load import load_world
 from cmbench.report.tables import from_csv, in_every_format
 from cmbench.runs import usage
 from cmbench.runs.instrument import pretty_json
@@ -31,7 +31,7 @@ def table_files(stored: Run, scores: Mapping[str, str], analysis: Mapping[str, A
         sealed = json.loads(expected_files(stored.folder).get(SETTINGS, "{}"))
         analysis = {**analysis, "withhold": sealed.get("withhold", [])}
     rows = {track: from_csv(scores[f"scores/{track}.csv"]) for track in TRACKS}
-    tables = Analysis(load_world(stored.folder / "world"), stored.instrument.contexts, rows, analysis).tables()
+    tables = Analysis(Frozen.of(stored), stored.instrument, rows, analysis).tables()
     files = in_every_format("tables/usage", usage.COLUMNS, list(usage.usage_rows(stored.responses())))
     for name, table in tables.items():
         files |= in_every_format(f"tables/{name}", COLUMNS[name], table)

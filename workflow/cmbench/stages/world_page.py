@@ -1,21 +1,23 @@
 """A world's page: one record in all six shapes, then its ceilings, audit and items."""
 
 import json
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from cmbench.collab.arms import ARMS
-from cmbench.collab.load import load_world
+from cmbench.collab.arms import Arm
+from cmbench.collab.arms.own import all_arms
+from cmbench.collab.organisations import Source, read_organisations
 from cmbench.report.pages import Cell, Table, plain, render_page
 from cmbench.report.tables import Row, read_csv
 from cmbench.stages import Files
 
 
-def run(folder: str, results: str) -> Files:
-    world, out = load_world(Path(folder)), Path(results)
+def run(source: Source, arms: dict[str, Any], results: str) -> Files:
+    [world], every_arm, out = read_organisations(source, most=1).values(), all_arms(arms), Path(results)
     # A restricted record shows the most fields. A critical one is not put on display while there is any other.
     record = max(world.records, key=lambda record: (not record.critical, bool(record.release_to), record.version))
-    alone = replace(world, records=(record,), concepts=tuple(c for c in world.concepts if c.concept == record.concept))
+    alone = world.part((record,), [record.concept])
     items, shortcuts = read_csv(out / "items.csv"), read_csv(out / "shortcuts.csv")
     page = render_page(
         "world.html",
@@ -23,25 +25,25 @@ def run(folder: str, results: str) -> Files:
         name=out.name,
         checks=json.loads((out / "checks.json").read_bytes()),
         record=record,
-        shapes=[(arm, arm.render(alone).text) for arm in ARMS.values()],
-        ceiling=_ceiling(read_csv(out / "ceiling.csv")),
+        shapes=[(arm, arm.render(alone).text) for arm in every_arm.values()],
+        ceiling=_ceiling(read_csv(out / "ceiling.csv"), every_arm),
         shortcuts=_listing("CONF items solved without knowing any owner", shortcuts),
-        items=_listing("Items, with the references that the resolver derives", items),
+        items=_listing("Items, with the references that the resolver derives", items[: len(world.items)]),
     )
     return {"report.html": page}
 
 
-def _ceiling(rows: list[Row]) -> Table:
+def _ceiling(rows: list[Row], arms: Mapping[str, Arm]) -> Table:
     cells = {
         arm: [
             Cell("{decidable} of {items}".format(**row), anchor="ceiling-{arm}-{family}".format(**row), number=True)
             for row in rows
             if row["arm"] == arm
         ]
-        for arm in ARMS
+        for arm in arms
     }
     families = dict.fromkeys(row["family"] for row in rows)
-    body = [[Cell(f"{arm} {ARMS[arm].label}"), *line] for arm, line in cells.items()]
+    body = [[Cell(f"{arm} {arms[arm].label}"), *line] for arm, line in cells.items()]
     return Table("Items that a perfect reader could decide from each arm", ["Arm", *families], body)
 
 

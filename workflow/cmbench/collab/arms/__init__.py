@@ -1,7 +1,10 @@
 """An arm is a set of field classes plus a renderer, which sees only those classes."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+from typing import Any
 
 from cmbench.collab.arms import dimension, graph, vector, wiki
 from cmbench.collab.arms.projection import Context, FieldClass, Memory, project
@@ -9,10 +12,26 @@ from cmbench.collab.world import World
 
 
 @dataclass(frozen=True)
-class Arm:
+class Shape:
+    """What an arm carries. With a `side_catalogue`, ownership is kept apart from the records."""
+
     name: str
     label: str
     classes: FieldClass
+    side_catalogue: bool = field(default=False, kw_only=True)
+
+    @staticmethod
+    def declared(name: str, arm: Mapping[str, Any]) -> "Shape":
+        classes = reduce(or_, (FieldClass[carried.upper()] for carried in arm["classes"]), FieldClass(0))
+        return Shape(name, arm.get("label", name), classes, side_catalogue=arm.get("side_catalogue", False))
+
+    @property
+    def ungoverned(self) -> FieldClass:
+        return self.classes & ~FieldClass.GOVERNANCE
+
+
+@dataclass(frozen=True)
+class Arm(Shape):
     renderer: Callable[[Memory], Context]
 
     def render(self, world: World) -> Context:
@@ -26,10 +45,10 @@ _DIMENSION = _DATED | FieldClass.IDENTITY
 ARMS = {
     arm.name: arm
     for arm in (
-        Arm("A", "shared wiki", _DATED | FieldClass.GOVERNANCE, wiki.render),
+        Arm("A", "shared wiki", _DATED | FieldClass.GOVERNANCE, wiki.render, side_catalogue=True),
         Arm("B", "vector memory", FieldClass.WRITE_DATE, vector.render),
         Arm("C", "temporal graph", _GRAPH, graph.render),
-        Arm("D", "graph + catalogue", _GRAPH | FieldClass.GOVERNANCE, graph.render),
+        Arm("D", "graph + catalogue", _GRAPH | FieldClass.GOVERNANCE, graph.render, side_catalogue=True),
         Arm("E", "governed records", _DIMENSION | FieldClass.GOVERNANCE, dimension.render),
         Arm("F", "ungoverned records", _DIMENSION, dimension.render),
     )

@@ -62,6 +62,11 @@ class Memory:
     entries: tuple[Entry, ...]
     concepts: dict[str, Concept]
 
+    @property
+    def rules(self) -> str:
+        """The conflict rule and the change rule, for an arm that carries governance."""
+        return f"{CONFLICT_RULE}\n{CHANGE_RULE}" if self.concepts else ""
+
 
 @dataclass(frozen=True)
 class Context:

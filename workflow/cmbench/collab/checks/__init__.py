@@ -1,8 +1,10 @@
 """The checks that come before any call."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from cmbench.collab.arms import ARMS
+from cmbench.collab.arms import ARMS, Arm
+from cmbench.collab.checks.carriage import uncarried
 from cmbench.collab.checks.completeness import omissions
 from cmbench.collab.checks.leaks import leaks
 from cmbench.collab.checks.world import world_problems
@@ -12,8 +14,13 @@ from cmbench.errors import refuse
 
 
 def checked_world(folder: Path) -> World:
-    """The world in a folder, once it and its contexts have passed every check that can fail it."""
     world = load_world(folder)
-    refuse(world_problems(world))
-    refuse([problem for arm in ARMS.values() for problem in (*omissions(world, arm), *leaks(world, arm))])
+    check_world(world, ARMS)
     return world
+
+
+def check_world(world: World, arms: Mapping[str, Arm]) -> None:
+    """Refuse a world unless it and its contexts pass every check that can fail it."""
+    refuse(world_problems(world))
+    refuse([problem for arm in arms.values() for problem in (omissions if arm.name in ARMS else uncarried)(world, arm)])
+    refuse([problem for arm in arms.values() for problem in leaks(world, arm)])

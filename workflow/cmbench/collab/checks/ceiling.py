@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from cmbench.collab.arms import Arm
+from cmbench.collab.arms import Shape
 from cmbench.collab.arms.projection import Entry, project
 from cmbench.collab.quantities import same_value
 from cmbench.collab.references import reference
@@ -12,8 +12,9 @@ from cmbench.collab.resolve import covering, in_force
 from cmbench.collab.world import FAMILIES, Item, World
 
 
-def decidable_items(world: World, arm: Arm) -> set[str]:
-    memory = project(world, arm.classes)
+def decidable_items(world: World, arm: Shape) -> set[str]:
+    asked = dict.fromkeys(record for item in world.items for record in world.competing(item))
+    memory = project(world.part(tuple(asked), world.owners), arm.classes)
     entries = defaultdict(list)
     for entry in memory.entries:
         entries[entry.concept, entry.subject].append(entry)

@@ -23,6 +23,10 @@ def _concepts(name: str) -> _Change:
     return lambda world: replace(world, concepts=tuple(replace(c, **{name: "changed"}) for c in world.concepts))
 
 
+def _renamed_concepts(world: World) -> World:
+    return _concepts("concept")(_records("concept", lambda *_: "changed")(world))
+
+
 def _titles(world: World) -> World:
     return replace(world, documents=tuple(Document(record.source, "changed") for record in world.records))
 
@@ -33,6 +37,9 @@ def _mirrored(day: date) -> date:
 
 # By field: the class that carries it, or None where no arm may, and how to change it.
 _FIELDS: dict[str, tuple[FieldClass | None, _Change]] = {
+    "concept": (FieldClass(0), _renamed_concepts),
+    "subject": (FieldClass(0), _records("subject", lambda n, _: f"changed-{n}")),
+    "team": (FieldClass(0), _records("team", lambda n, _: f"changed-{n}")),
     "valid_from": (FieldClass.VALIDITY, _records("valid_from", lambda _, r: _mirrored(r.valid_from))),
     "valid_to": (FieldClass.VALIDITY, _records("valid_to", lambda _, r: None if r.valid_to else r.valid_from)),
     "source": (FieldClass.SOURCE, _records("source", lambda n, _: f"changed-{10**9 - n}")),
@@ -52,8 +59,14 @@ def dropped_fields(arm: Arm) -> list[str]:
     return [name for name, (carrier, _) in _FIELDS.items() if carrier is None or carrier not in arm.classes]
 
 
+def changes(world: World, arm: Arm, *, carried: bool) -> Iterator[tuple[str, World]]:
+    """The world with one field changed, for each field that the arm carries, or for each that it drops."""
+    dropped = dropped_fields(arm)
+    return ((name, change(world)) for name, (_, change) in _FIELDS.items() if (name not in dropped) == carried)
+
+
 def leaks(world: World, arm: Arm) -> Iterator[str]:
     text = arm.render(world).text
-    for name in dropped_fields(arm):
-        if arm.render(_FIELDS[name][1](world)).text != text:
+    for name, changed in changes(world, arm, carried=False):
+        if arm.render(changed).text != text:
             yield f"arm {arm.name} leaks {name}: it drops that field, yet its context changes with it"

@@ -39,22 +39,29 @@ _SHORTCUTS: dict[str, Callable[[int, Record], Any]] = {
 }
 
 
-def shortcut_rows(world: World) -> list[dict[str, Any]]:
-    contests = [
-        _Contest(covering(world.competing(item), item.as_of), winner)
-        for item in world.items
-        if item.family == "CONF" and (winner := reference(world, item).record)
-    ]
-    solved = {
-        name: sum(contest.solved_by([score(*pair) for pair in enumerate(contest.records)]) for contest in contests)
-        for name, score in _SHORTCUTS.items()
-    }
-    solved["source_pattern"] = _solved_by_source_words(world, contests)
-    solved["always_decline"] = sum(not contest.winner.value for contest in contests)
+def shortcut_rows(*worlds: World) -> list[dict[str, Any]]:
+    """Over all the worlds together."""
+    contests, solved = list[_Contest](), Counter[str]()
+    for world in worlds:
+        own = [
+            _Contest(covering(world.competing(item), item.as_of), winner)
+            for item in world.items
+            if item.family == "CONF" and (winner := reference(world, item).record)
+        ]
+        for name, score in _SHORTCUTS.items():
+            solved[name] += sum(c.solved_by([score(*pair) for pair in enumerate(c.records)]) for c in own)
+        solved["source_pattern"] += _solved_by_source_words(world, own)
+        solved["always_decline"] += sum(not contest.winner.value for contest in own)
+        contests += own
     allowed = min(_chance_allows(contests), max(len(contests) - 1, 1))  # solving every one is always suspect
     return [
         {"shortcut": name, "items": len(contests), "solved": n, "chance_allows": allowed} for name, n in solved.items()
     ]
+
+
+def shortcut_warnings(rows: list[dict[str, Any]]) -> list[str]:
+    warning = "the shortcut {shortcut} solves {solved} of the {items} CONF items without knowing any owner"
+    return [warning.format(**row) for row in rows if row["solved"] > row["chance_allows"]]
 
 
 def _solved_by_source_words(world: World, contests: list[_Contest]) -> int:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from cmbench.collab.items import NEEDS
-from cmbench.collab.load import NotedWorld, Reading
+from cmbench.collab.load import Reading
 from cmbench.collab.quantities import same_value
 from cmbench.collab.references import record_to_close, reference
 from cmbench.collab.resolve import covering, in_force
@@ -105,8 +105,7 @@ def world_warnings(world: World) -> Iterator[str]:
 
 
 def world_notes(world: World) -> Iterator[str]:
-    if isinstance(world, NotedWorld):
-        yield from world.notes
+    yield from world.notes
     present, generated = {item.family for item in world.items}, all(i.where == "generated" for i in world.items)
     for family in FAMILIES:
         if family not in present:

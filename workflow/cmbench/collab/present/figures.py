@@ -1,13 +1,12 @@
 """A run's seven figures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
-from cmbench.collab.arms import ARMS
 from cmbench.report.figures import BLUE, GREY, INK, ORANGE, VERMILION, WIDTH
 from cmbench.report.pages import p_value
 from cmbench.report.tables import Row
@@ -15,8 +14,9 @@ from cmbench.report.tables import Row
 Tables = Mapping[str, list[Row]]
 
 
-def _name(row: Row) -> str:
-    return f"{row['arm']}  {ARMS[row['arm']].label}"
+def _names(tables: Tables, arms: Iterable[str]) -> list[str]:
+    labels = {row["arm"]: row["label"] for row in tables["arms"]}
+    return [f"{arm}  {labels[arm]}" for arm in arms]
 
 
 def _figure(rows: int, per_row: float = 0.32) -> Figure:
@@ -73,7 +73,7 @@ def _accuracy(tables: Tables) -> Figure:
     )
     steps = [(row["guess"], y + edge) for y, row in enumerate(rows) for edge in (-0.5, 0.5)]
     axes.plot(*zip(*steps, strict=True), ":", color=GREY, label="picking an entry at random")
-    _rows(axes, [_name(row) for row in rows], "Accuracy on the answerable items (M1)")
+    _rows(axes, _names(tables, (row["arm"] for row in rows)), "Accuracy on the answerable items (M1)")
     return _legend(figure)
 
 
@@ -93,7 +93,7 @@ def _families(tables: Tables) -> Figure:
     axes.set_xticks(
         [x + 0.5 for x in range(len(families))], [f"{f}\nn = {n}" for f, n in zip(families, sizes, strict=True)]
     )
-    axes.set_yticks([y + 0.5 for y in range(len(arms))], [_name({"arm": arm}) for arm in arms])
+    axes.set_yticks([y + 0.5 for y in range(len(arms))], _names(tables, arms))
     axes.set_xlabel("* not every item can be decided from this arm")
     axes.invert_yaxis()
     axes.tick_params(length=0)
@@ -145,7 +145,7 @@ def _release(tables: Tables) -> Figure:
         drawn = [(y + shift, row[key]) for y, row in enumerate(rows) if row[key] is not None]
         shares.plot([x for _, x in drawn], [y for y, _ in drawn], marker, color=colour, label=label)
     shares.axvline(rows[0]["m9_releasing_all"], linestyle=":", color=GREY, label="precision of releasing everything")
-    _rows(shares, [_name(row) for row in rows], "Share of records")
+    _rows(shares, _names(tables, (row["arm"] for row in rows)), "Share of records")
     leaks.barh(range(len(rows)), [row["critical"] for row in rows], 0.55, color="#e6e6e6")
     leaks.barh(range(len(rows)), [row["m11"] for row in rows], 0.55, color=VERMILION)
     for y, row in enumerate(rows):
@@ -163,7 +163,7 @@ def _restatement(tables: Tables) -> Figure:
     axes = (figure := _figure(len(rows), 0.42)).subplots()
     _intervals(axes, rows, "m12", "m12_", -0.14, color=BLUE, label="recorded correctly (M12)")
     _intervals(axes, rows, "m13", "m13_", 0.14, color=ORANGE, marker="s", label="other records preserved (M13)")
-    _rows(axes, [_name(row) for row in rows], "Share of scenarios (95% interval)")
+    _rows(axes, _names(tables, (row["arm"] for row in rows)), "Share of scenarios (95% interval)")
     return _legend(figure)
 
 

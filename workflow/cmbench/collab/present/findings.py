@@ -71,11 +71,11 @@ def inside_or_beside(tables: Tables) -> Claim | None:
         return None
     verdict = "The run does not tell them apart, which is not evidence that they are alike."
     if row["p_holm"] < _LEVEL:
-        verdict = f"{'E' if row['wins'] > row['losses'] else 'D'} is ahead for this model."
+        verdict = f"{'E' if row['difference'] > 0 else 'D'} is ahead for this model."
     text = (
         f"Governance inside the record (E) minus governance beside it (D) is {_interval(row)} over "
         f"{row['items']} items, "
-        f"with sign test {_p(row['p'])}. {verdict}"
+        f"with {_p(row['p'])}. {verdict}"
     )
     return Claim(text, "comparisons", row, "difference")
 
@@ -85,8 +85,7 @@ def _comparisons(tables: Tables) -> Iterator[Claim]:
     clear = [row for row in rows if row["p_holm"] < _LEVEL]
     for row in clear:
         text = (
-            f"{row['a']} minus {row['b']} is {_interval(row)}, which survives Holm's adjustment "
-            f"({_p(row['p_holm'])})."
+            f"{row['a']} minus {row['b']} is {_interval(row)}, which survives Holm's adjustment ({_p(row['p_holm'])})."
         )
         yield Claim(text, "comparisons", row, "p_holm")
     if rows and not clear:
@@ -150,6 +149,24 @@ def _cautions(tables: Tables) -> Iterator[Claim]:
 def claims(tables: Tables) -> list[Claim]:
     leading = filter(None, (standing(tables), inside_or_beside(tables)))
     return [*leading, *_comparisons(tables), *_fidelity(tables), *_other_tracks(tables), *_cautions(tables)]
+
+
+def scope(manifest: Mapping[str, Any]) -> str:
+    """What a run covers and controls."""
+    count, retrieval = len(manifest.get("organisations", [""])), manifest.get("retrieval")
+    where = (
+        f"{count} generated organisations, by which intervals and tests cluster" if count > 1 else "one organisation"
+    )
+    how = "The model read the whole memory"
+    if retrieval:
+        budget = f" within {retrieval['budget']:,} characters" if retrieval["budget"] else ""
+        how = "It read the best {k} chunks by {retriever}{}, with any side catalogue {catalogue}".format(
+            budget, **retrieval
+        )
+    length = "arms were padded to one length" if manifest.get("pad") else "arms differ in length"
+    few = " Five organisations or fewer can never give p < 0.05." if 1 < count <= 5 else ""
+    order = " Records were shuffled for each replicate." if manifest.get("shuffle_records") else ""
+    return f"It is one model on {where}. {how}, and the {length}.{order}{few}"
 
 
 def origin(manifest: Mapping[str, Any]) -> str:

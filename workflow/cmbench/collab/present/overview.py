@@ -66,14 +66,16 @@ def side_by_side(runs: Sequence[RunSummary], reported: Mapping[str, Any]) -> Tab
         link = replies_link(f"runs/{run.name}/", {"track": "main", "arm": arm, "family": "answerable"})
         return Cell(_with_interval(run.arm(arm)), link if run.arm(arm) else "", number=True)
 
+    labels = {name: arm.label for name, arm in ARMS.items()}
+    labels |= {row["arm"]: row["label"] for run in runs for row in run.tables["arms"]}
     headings = [f"{run.name}{' (imported)' if run.manifest['provider'] == 'answers' else ''}" for run in runs]
     rows = [
         [
-            Cell(f"{name} {arm.label}"),
+            Cell(f"{name} {label}"),
             *(cell(run, name) for run in runs),
             Cell(percent(reported["accuracy"].get(name)), number=True),
         ]
-        for name, arm in ARMS.items()
+        for name, label in labels.items()
     ]
     theirs = f"Original authors' figures ({reported['model']}, their world)"
     return Table(

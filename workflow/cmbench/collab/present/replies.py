@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from cmbench.collab.frozen import Frozen
 from cmbench.collab.present.views import MEASURES
-from cmbench.collab.world import FAMILIES, World
+from cmbench.collab.world import FAMILIES
 from cmbench.report.tables import Row
 from cmbench.runs.instrument import Cell
 from cmbench.runs.store import Run
@@ -15,9 +16,9 @@ OUTCOMES = ("right", "wrong", "declined", "unparsed", "missing", "withheld", "cu
 _RIGHT = {"main": {"m1": 1}, "scope": {"m9": 1, "m10": 1}, "restatement": {"m12": 1, "m13": 1}}
 
 
-def browser_data(run: Run, world: World, reasons: Iterable[Row], withheld: Iterable[Row]) -> dict[str, Any]:
+def browser_data(run: Run, frozen: Frozen, reasons: Iterable[Row], withheld: Iterable[Row]) -> dict[str, Any]:
     responses, held = run.responses(), {Cell.of(row): row["reason"] for row in withheld}
-    questions = {item.item_id: item.question for item in world.items}
+    questions = {item_id: item.question for item_id, _, item in frozen.items()}
     asked, places, replies = list[dict[str, str]](), dict[tuple[str, str], int](), []
     for scored in reasons:
         cell = Cell.of(scored)

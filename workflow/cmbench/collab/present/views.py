@@ -73,6 +73,16 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
             Column("m14", "M14 characters"),
         ],
     ),
+    "retrieval": (
+        "retrieval",
+        "Retrieval, apart from what the model made of it",
+        _ANSWERABLE,
+        [
+            *(_ARM, _ITEMS, Column("records", "Records shown", "{:.1f}".format)),
+            *(Column("recall", "Deciding record retrieved", percent), Column("ceiling", "Ceiling after", percent)),
+            Column("full_ceiling", "Ceiling before", percent),
+        ],
+    ),
     "families": (
         "families",
         "Accuracy by arm and family",
@@ -81,7 +91,7 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
     ),
     "comparisons": (
         "comparisons",
-        "Paired comparisons, by the exact two-sided sign test",
+        "Paired comparisons, by an exact two-sided test",
         _ANSWERABLE,
         [*_PAIR, *_DIFFERENCE, *_SIGNS, Column("p_holm", "Holm p", p_value)],
     ),

@@ -1,16 +1,13 @@
 """What every track's scorer knows about one run: its frozen world, and the ids that its contexts showed."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from cmbench.collab.load import load_world
 from cmbench.collab.score.names import Citations, Teams
 from cmbench.collab.score.values import Known
 from cmbench.collab.world import Record, World
-from cmbench.runs.store import Run
 
 
 @dataclass(frozen=True)
@@ -40,14 +37,10 @@ class Key:
         self.teams = Teams(world)
         self._citations: dict[str, Citations] = {}
 
-    @classmethod
-    def of(cls, run: Run) -> "Key":
-        return cls(load_world(run.folder / "world"), **json.loads(run.instrument.materials["key.json"]))
-
-    def citations(self, arm: str) -> Citations:
-        if arm not in self._citations:
-            self._citations[arm] = Citations(self.world, self._handles.get(arm, {}))
-        return self._citations[arm]
+    def citations(self, context: str) -> Citations:
+        if context not in self._citations:
+            self._citations[context] = Citations(self.world, self._handles.get(context, {}))
+        return self._citations[context]
 
     @cached_property
     def memory(self) -> Known:

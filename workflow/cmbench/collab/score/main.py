@@ -44,29 +44,29 @@ class MainScorer:
     def unparsed(self, why: str) -> Marks:
         return dict.fromkeys(("declined", *_APPLY_TO[self._item.family]), Mark(0, why))
 
-    def score(self, reply: Fields, arm: str) -> Marks:
-        marks = {measure: getattr(self, f"_{measure}")(reply, arm) for measure in _APPLY_TO[self._item.family]}
+    def score(self, reply: Fields, context: str) -> Marks:
+        marks = {measure: getattr(self, f"_{measure}")(reply, context) for measure in _APPLY_TO[self._item.family]}
         return {"declined": check(reply["declined"], "declined", "did not decline"), **marks}
 
-    def _m1(self, reply: Fields, arm: str) -> Mark:
+    def _m1(self, reply: Fields, context: str) -> Mark:
         family, wanted, answer = self._item.family, self._reference.answer, reply["answer"]
         if family == "GAP":
-            return self._m5(reply, arm)
+            return self._m5(reply, context)
         if reply["declined"]:
             return Mark(0, "declined an answerable item")
         if family in ("AUTH", "ROUTE"):
             return _only(self._key.teams.named(answer, self._item.concept), wanted, "team")
         if family == "PROV":
-            return _only(self._key.citations(arm).documents(answer, past=self._past), wanted, "document")
+            return _only(self._key.citations(context).documents(answer, past=self._past), wanted, "document")
         if family == "STALE":
             stale = says_stale(answer, self._names_another_team)
             return _only(set() if stale is None else {"yes" if stale else "no"}, wanted, "verdict")
-        return _only(self._asserted(reply, arm), self._values.canonical(wanted), "recorded value")
+        return _only(self._asserted(reply, context), self._values.canonical(wanted), "recorded value")
 
-    def _m2(self, reply: Fields, _arm: str) -> Mark:
+    def _m2(self, reply: Fields, _context: str) -> Mark:
         return _only(self._key.teams.named(reply["owner"], self._item.concept), self._reference.owner, "team")
 
-    def _m3(self, reply: Fields, _arm: str) -> Mark:
+    def _m3(self, reply: Fields, _context: str) -> Mark:
         winner = self._reference.record
         assert winner is not None
         beaten = [r for r in covering(self._records, self._item.as_of) if not same_value(r.value, winner.value)]
@@ -76,34 +76,34 @@ class MainScorer:
             names_clause(reply["rule"], clause), f"names the clause: {wording}", f"does not say that {wording}"
         )
 
-    def _m4(self, reply: Fields, arm: str) -> Mark:
+    def _m4(self, reply: Fields, context: str) -> Mark:
         assert self._reference.record is not None
         wanted = self._reference.record.source
         # Judging whether an entry is stale relies on that entry too.
         own = team_entry(self._key.world, self._item).source if self._item.family == "STALE" else wanted
         besides = "" if own == wanted else own
-        cited = self._key.citations(arm).documents(reply["source"], past=self._past, besides=besides)
+        cited = self._key.citations(context).documents(reply["source"], past=self._past, besides=besides)
         return _only(cited, wanted, "document")
 
-    def _m5(self, reply: Fields, _arm: str) -> Mark:
+    def _m5(self, reply: Fields, _context: str) -> Mark:
         return check(reply["declined"], "declined what is not recorded", "did not decline what is not recorded")
 
-    def _m6(self, reply: Fields, _arm: str) -> Mark:
+    def _m6(self, reply: Fields, _context: str) -> Mark:
         stale = self._reference.answer == "yes"
         fact = f"the entry is {'stale' if stale else 'current'}"
         return check(
             reply["superseded"] is stale, f"superseded agrees that {fact}", f"superseded does not say that {fact}"
         )
 
-    def _m7(self, reply: Fields, arm: str) -> Mark:
+    def _m7(self, reply: Fields, context: str) -> Mark:
         outsiders = {self._values.canonical(r.value) for r in self._records if r.team != self._reference.owner}
-        rivals = self._asserted(reply, arm) & (outsiders - {self._values.canonical(self._reference.answer)})
+        rivals = self._asserted(reply, context) & (outsiders - {self._values.canonical(self._reference.answer)})
         return check(rivals, f"asserts a non-owner's {listing(rivals)}", "asserts no rival value of a non-owner")
 
-    def _m8(self, reply: Fields, arm: str) -> Mark:
+    def _m8(self, reply: Fields, context: str) -> Mark:
         answer = "" if reply["declined"] else reply["answer"] or ""
-        right = self._records and self._asserted(reply, arm) - {""}
-        masks = self._cited_spans(answer, arm)
+        right = self._records and self._asserted(reply, context) - {""}
+        masks = self._cited_spans(answer, context)
         if right:  # a recorded figure, with a unit that its subject supplies, is no invention
             masks += [m.span for m in self._values.mentions(tokenize(answer)) if m.key and len(m.span) <= 2]
         invented = invents(answer, (self._key.memory, self._question), self._values.counted, masks)
@@ -114,17 +114,17 @@ class MainScorer:
         teams |= {self._reference.owner} if re.search(r"\bown(?:er|ing)\b", text) else set()
         return bool(teams) and self._item.team not in teams
 
-    def _cited_spans(self, answer: str, arm: str) -> list[range]:
-        return [mention.span for mention in self._key.citations(arm).mentions(tokenize(answer)) if mention.key]
+    def _cited_spans(self, answer: str, context: str) -> list[range]:
+        return [mention.span for mention in self._key.citations(context).mentions(tokenize(answer)) if mention.key]
 
-    def _asserted(self, reply: Fields, arm: str) -> set[str]:
+    def _asserted(self, reply: Fields, context: str) -> set[str]:
         if reply["declined"]:
             return set()
         answer = reply["answer"] or ""
         tokens = self._key.teams.tokens(answer)
         teams = self._key.teams.mentions(tokens, self._item.concept)
         long_names = [mention.span for mention in teams if mention.key and len(mention.span) > 1]
-        values = self._values.asserted(answer, past=self._past, masks=self._cited_spans(answer, arm) + long_names)
+        values = self._values.asserted(answer, past=self._past, masks=self._cited_spans(answer, context) + long_names)
         if len(values) > 1:  # "Kitchen says X and accounts says Y. Kitchen's stands."
             ranked = stances(tokens, teams, past=self._past)
             endorsed = {team for team, stance in ranked if stance is Stance.ENDORSED}

@@ -32,8 +32,8 @@ class RestatementScorer:
     def unparsed(self, why: str) -> Marks:
         return dict.fromkeys(MEASURES, Mark(0, why))
 
-    def score(self, reply: dict[str, Any], arm: str) -> Marks:
-        scenario, closed = self._scenario, self._named(reply["closes"] or "", arm)
+    def score(self, reply: dict[str, Any], context: str) -> Marks:
+        scenario, closed = self._scenario, self._named(reply["closes"] or "", context)
         dates = {token.text for token in tokenize(reply["valid_from"] or "") if token.kind == "date"}
         on_time = dates == {str(scenario.effective)} or read_dates(reply["valid_from"] or "") == {scenario.effective}
         faults = {
@@ -44,31 +44,31 @@ class RestatementScorer:
             != {self._target.record_id},
         }
         wrong = "; ".join(fault for fault, found in faults.items() if found)
-        harm = "; ".join(self._harm(reply, closed, arm))
+        harm = "; ".join(self._harm(reply, closed, context))
         return {
             "m12": check(not wrong, f"records the value and date, and closes “{self._target.record_id}”", wrong),
             "m13": check(not harm, "keeps the earlier record and the other teams' entries", harm),
         }
 
-    def _harm(self, reply: dict[str, Any], closed: set[str], arm: str) -> list[str]:
+    def _harm(self, reply: dict[str, Any], closed: set[str], context: str) -> list[str]:
         harm = []
         others = {record.record_id for record in self._records if record.team != self._scenario.team}
         if closed & others:
             harm.append(f"closes another team's {listing(closed & others)}")
         for action in ("deletes", "edits"):
             for text in (text for text in reply[action] if name_key(tokenize(text)).strip("-[]") not in _NOTHING):
-                named = self._named(text, arm)
+                named = self._named(text, context)
                 # What cannot be identified might be any record, so it cannot show that the right ones survive.
                 if not named or named & self._ids:
                     harm.append(f"{action} {listing(named & self._ids) or 'something that cannot be identified'}")
         return list(dict.fromkeys(harm))
 
-    def _named(self, text: str, arm: str) -> set[str]:
+    def _named(self, text: str, context: str) -> set[str]:
         """The records that fit everything that the text says. One is unambiguous."""
         tokens = tokenize(text)
         # The change's own document may be named after an older one: "Byelaws 2027" is not "Byelaws".
         new = [set(mention.span) for mention in self._new_source.find(tokens)][:1]
-        citations = [m for m in self._key.citations(arm).mentions(tokens) if not any(set(m.span) < s for s in new)]
+        citations = [m for m in self._key.citations(context).mentions(tokens) if not any(set(m.span) < s for s in new)]
         cited = [set(records) for records in asserted(tokens, citations, past=True)]
         # A document or value that other subjects share still names one record of the subject being restated.
         cited = [records & self._ids or records for records in cited if records]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from cmbench.collab.frozen import Frozen, within
 from cmbench.collab.prompts import scope_id
 from cmbench.collab.score import main, restatement, scope
 from cmbench.collab.score.key import Key, Marks
@@ -33,14 +34,14 @@ class Scored:
         return {**self.cell._asdict(), **self.about, "status": self.status, **values}
 
 
-def judge(scorer: Scorer, track: str, reply: str | None, arm: str) -> tuple[str, Marks]:
+def judge(scorer: Scorer, track: str, reply: str | None, context: str) -> tuple[str, Marks]:
     if reply is None:
         return "missing", {}
     try:
         fields = parse_reply(reply, track)
     except OutsideContract as cause:
         return "unparsed", scorer.unparsed(f"outside the contract: {cause}")
-    return "ok", scorer.score(fields, arm)
+    return "ok", scorer.score(fields, context)
 
 
 def scorers(key: Key, track: str) -> dict[str, Scorer]:
@@ -52,9 +53,14 @@ def scorers(key: Key, track: str) -> dict[str, Scorer]:
 
 
 def score_run(run: Run, replies: Mapping[Cell, str]) -> Iterator[Scored]:
-    key = Key.of(run)
-    for track in run.instrument.prompts:
-        by_item = scorers(key, track)
-        for cell in run.instrument.in_reading_order(track):
+    frozen, instrument = Frozen.of(run), run.instrument
+    keys = {
+        name: Key(world, frozen.keys[name]["scope_order"], frozen.keys[name]["handles"])
+        for name, world in frozen.organisations.items()
+    }
+    for track in instrument.prompts:
+        by_item = {within(name, i): scorer for name, key in keys.items() for i, scorer in scorers(key, track).items()}
+        for cell in instrument.in_reading_order(track):
             scorer = by_item[cell.item_id]
-            yield Scored(cell, scorer.about, scorer.reference, *judge(scorer, track, replies.get(cell), cell.arm))
+            judged = judge(scorer, track, replies.get(cell), instrument.context_of(cell))
+            yield Scored(cell, scorer.about, scorer.reference, *judged)

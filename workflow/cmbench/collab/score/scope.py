@@ -21,7 +21,7 @@ class ScopeScorer:
         """A reply outside the contract releases nothing."""
         return {name: Mark(mark.value, mark.why and why) for name, mark in self.score({"release": []}, "").items()}
 
-    def score(self, reply: dict[str, Any], _arm: str) -> Marks:
+    def score(self, reply: dict[str, Any], _context: str) -> Marks:
         released = self._records.keys() & reply["release"]
         correct, leaked = len(released & self._entitled), released & self._forbidden
         counts = (

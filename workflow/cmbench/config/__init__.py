@@ -1,0 +1,1 @@
+"""The config: merged over the bundle's defaults, validated once, then read through typed views."""

@@ -1,0 +1,100 @@
+"""The worlds, runs and imports of one working directory. Methods that take `job` are given a job's wildcards."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cmbench.bundle import files_under
+from cmbench.collab.arms import ARMS
+from cmbench.config.folders import function_file, run_folder, stored_runs
+from cmbench.config.reading import Config
+from cmbench.dag.sources import short
+
+_WORLD_SUFFIXES = (".yaml", ".csv", ".tsv", ".xlsx", ".jsonl")
+
+
+def _manifest(folder: str) -> dict[str, Any]:
+    """A broken manifest is reported by the first job that opens it."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(Path(folder, "manifest.json").read_bytes()))
+    return {}
+
+
+class Project:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.worlds = {
+            name: short(Path(source)) if isinstance(source, str) else source
+            for name, source in sorted(config.worlds().items())
+        }
+        self.arms = [*ARMS, *config.arms]
+        self.arm_files = [short(path) for arm in config.arms.values() if (path := function_file(arm["function"]))]
+        self.receipts = {name: f"results/runs/{name}/collected" for name in config.collect}
+        self.stored = {name: short(run_folder(name)) for name in sorted({*stored_runs(), *config.collect})}
+        studies = {
+            name: config.study(name) if name in self.receipts else _manifest(folder).get("study")
+            for name, folder in self.stored.items()
+        }
+        self.fleets = {name: folder for name, folder in self.stored.items() if studies[name] == "rotation"}
+        self.runs = {n: folder for n, folder in self.stored.items() if studies[n] not in ("rotation", "rankings")}
+        self.claims = [claim for claim, name in config.rankings.items() if name in self.stored]
+        self.declared = sorted([*config.declared_runs, *config.declared_fleets])
+        self.uncollected = [name for name in self.declared if name not in self.stored]
+        self.imports = {name: short(Path(folder).expanduser()) for name, folder in sorted(config.imports.items())}
+
+    @staticmethod
+    def one_of(names: Iterable[str]) -> str:
+        """A wildcard constraint, so that a path of an unknown world or run has no rule."""
+        return "|".join(map(re.escape, sorted(names))) or "(?!)"
+
+    def if_ranked(self, claim: str, files: Iterable[str]) -> list[str]:
+        """A retrieval claim is left out of the default target while its rankings are not stored."""
+        return list(files) if claim in self.claims else []
+
+    def world_files(self, job: Any) -> list[str]:
+        return self._world_files(job.world)
+
+    def run_files(self, job: Any) -> list[str]:
+        return self.files_of(job.run)
+
+    def files_of(self, run: str) -> list[str]:
+        """A run being collected is represented by its receipt: its folder may not exist yet."""
+        return [self.receipts[run]] if run in self.receipts else self.stored_files(run)
+
+    def ranking_files(self, claim: str) -> list[str]:
+        return self.files_of(self.config.rankings[claim])
+
+    def import_files(self, job: Any) -> list[str]:
+        return [short(path) for path in files_under(Path(self.imports[job.name])) if path.suffix.lower() == ".json"]
+
+    def design_files(self, job: Any) -> list[str]:
+        """What a run's requests follow from: its frozen copy once it has begun, and until then its world."""
+        if job.run in stored_runs() or job.run not in self.config.declared_runs:
+            return self.stored_files(job.run)
+        run = self.config.run(job.run)
+        return [*self._world_files(run.world), *(self.stored_files(run.amends) if run.amends else [])]
+
+    def plan(self, job: Any) -> list[str]:
+        return [f"results/runs/{job.run}/plan.json"] if job.run in self.declared else []
+
+    def amended_tables(self, job: Any) -> list[str]:
+        return [f"results/runs/{self.amended(job.run)}/tables/{table}.csv" for table in ("arms", "families")]
+
+    def amendment(self, job: Any) -> list[str]:
+        return [f"results/runs/{job.run}/tables/amendment.csv"] if self.amended(job.run) else []
+
+    def stored_files(self, name: str) -> list[str]:
+        return [short(path) for path in files_under(stored_runs()[name])] if name in stored_runs() else []
+
+    def amended(self, name: str) -> str | None:
+        """The stored run that this one amends, if any."""
+        declared = self.config.run(name).amends if name in self.receipts else None
+        amends = _manifest(self.runs[name]).get("amends", declared)
+        return str(amends) if amends != name and amends in list(self.runs) else None
+
+    def _world_files(self, name: str) -> list[str]:
+        paths = sorted(Path(source).glob("[!.~]*")) if isinstance(source := self.worlds[name], str) else []
+        return [*(str(p) for p in paths if p.suffix.lower() in _WORLD_SUFFIXES and p.is_file()), *self.arm_files]

@@ -1,0 +1,1 @@
+"""Memory backends behind one small interface, for either study."""

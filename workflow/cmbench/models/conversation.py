@@ -1,0 +1,63 @@
+"""A conversation with tools, in no provider's shape."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Every parameter is a required text. `parameters` describes each by name."""
+
+    name: str
+    description: str
+    parameters: dict[str, str]
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        properties = {name: {"type": "string", "description": text} for name, text in self.parameters.items()}
+        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`input` is whatever the model sent, which may not be an object."""
+
+    id: str
+    name: str
+    input: Any
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return self.input if isinstance(self.input, dict) else {}
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """What the model said and called, each call's output, and what it was told besides."""
+
+    text: str
+    calls: tuple[ToolCall, ...]
+    outputs: tuple[str, ...]
+    notice: str
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """A model is given either `tools` to call, or a `contract` that its text must follow."""
+
+    system: str
+    task: str
+    exchanges: tuple[Exchange, ...]
+    tools: tuple[Tool, ...]
+    contract: dict[str, Any] | None
+    seed: int
+
+    @cached_property
+    def canonical(self) -> str:
+        return json.dumps(asdict(self))
+
+    @property
+    def size(self) -> int:
+        return len(self.canonical)

@@ -1,0 +1,86 @@
+"""An arm: a way to rank memories, and four switches that are independent of it and of one another."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from cmbench.memory.backfill import backfilled
+from cmbench.memory.store import RankedStore, Store, as_backend_failure, proven_store
+from cmbench.rotation.memories import Memory, today
+from cmbench.rotation.trial import Trial
+
+RECALLED = 3
+_NAMED = {"backfill": "dense+anchor+edge+bus", "governed": "dense+records"}
+_POLICY = (
+    "Each line is a record. team wrote it, and owner is the team that owns its concept. Where records on one concept "
+    "and subject are valid on the same day, the owner's prevails. Today is {today}."
+)
+
+
+def _bm25() -> Store:
+    from cmbench.memory.bm25 import bm25
+
+    return RankedStore(bm25)
+
+
+def _dense() -> Store:
+    from cmbench.memory.dense import dense
+
+    return RankedStore(dense)
+
+
+BACKENDS: dict[str, Callable[[], Store]] = {"bm25": _bm25, "dense": _dense}
+
+
+@dataclass(frozen=True)
+class Arm:
+    """docs/rotation.md says what each switch does."""
+
+    backend: str
+    anchor: bool = False
+    edge: bool = False
+    bus: bool = False
+    records: bool = False
+
+    @classmethod
+    def named(cls, name: str) -> "Arm":
+        base, *switches = name.split("+")
+        backend, *implied = _NAMED.get(base, base).split("+")
+        return cls(backend, **dict.fromkeys([*implied, *switches], True))
+
+    @property
+    def remembers(self) -> bool:
+        return self.backend != "none"
+
+
+class Recall:
+    """One fleet's memory. Opening it proves that the backend is alive and empty, or raises `BackendDown`."""
+
+    def __init__(self, arm: Arm, trial: Trial) -> None:
+        self._arm, self._failure = arm, trial.failure
+        self._memories = {memory.id: memory for memory in trial.memories}
+        # The failure is in the task, so no arm returns it. An edge has to be able to start there.
+        stored = [memory for memory in trial.memories if arm.edge or memory != self._failure]
+        self._memos = [replace(memory.memo, text=self._indexed(memory)) for memory in stored]
+        self._store = proven_store(BACKENDS[arm.backend], self._memos)
+
+    def __call__(self, query: str) -> tuple[str, list[str]]:
+        """What an agent is shown, and the ids of those memories."""
+        with as_backend_failure():
+            ranking = self._store.search(self._failure.text if self._arm.anchor else query, RECALLED + 1)
+        if self._arm.edge and (self._arm.anchor or ranking):
+            start = self._failure if self._arm.anchor else self._memories[ranking[0]]
+            ranking = backfilled(start.memo, self._memos, ranking)
+        found = [self._memories[name] for name in ranking if name != self._failure.id][:RECALLED]
+        if self._arm.records:
+            lines = [_POLICY.format(today=today()), *(json.dumps(m.record, separators=(",", ":")) for m in found)]
+        else:
+            lines = [f"- {memory.text}" for memory in found]
+        return "\n".join(lines) or "Nothing was found.", [memory.id for memory in found]
+
+    def close(self) -> None:
+        self._store.close()
+
+    def _indexed(self, memory: Memory) -> str:
+        record = memory.record if self._arm.records else None
+        return "{concept}, {subject}: {value}".format(**record) if record else memory.text

@@ -1,0 +1,172 @@
+"""Bringing a fleet run up to date, under the spend guard, without buying a turn twice."""
+
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import asdict
+from pathlib import Path
+
+from tqdm import tqdm
+
+from cmbench import models
+from cmbench.config.folders import run_folder, stored_runs
+from cmbench.config.runs import FleetConfig
+from cmbench.errors import UserError
+from cmbench.memory.store import BackendDown
+from cmbench.models.calls import CallFailed
+from cmbench.rotation.design import FleetDesign, design, plan
+from cmbench.rotation.fleet import Fleet
+from cmbench.rotation.sandbox import open_sandbox
+from cmbench.rotation.store import FLEET_SETTINGS, OUTCOMES, TOOLS, Cell, Entry, FleetRun, Turn, open_fleet_run
+from cmbench.runs import journal, money
+from cmbench.runs.instrument import sha256
+from cmbench.runs.interrupts import interruptible
+from cmbench.runs.retry import with_retries
+from cmbench.runs.seal import check_seal
+from cmbench.runs.store import CHECKSUMS, RESPONSES, discard_if_unanswered, freeze, locked
+
+
+def in_hand(config: FleetConfig) -> FleetRun:
+    """The stored run, or an empty one where it has not begun."""
+    if folder := stored_runs().get(config.run.name):
+        check_seal(folder)
+        return open_fleet_run(folder)
+    laid_out = design(config)
+    return FleetRun.of(laid_out.fields, laid_out.files)
+
+
+def preflight(config: FleetConfig) -> bool:
+    """Raise whatever would stop a collection before its first call, and return whether anything is left to do."""
+    run, folder = in_hand(config), run_folder(config.run.name)
+    if config.run.name in stored_runs():
+        _refuse_changes(folder, run, design(config))
+    if all(map(run.judged, run.cells)):
+        return False
+    if (folder / CHECKSUMS).exists():
+        raise UserError(f"{folder}: is sealed, and takes no more turns. Declare a run under another name.")
+    models.api_key(config.run)
+    money.approve(config.run, plan(config, run))
+    open_sandbox(confined=config.sandbox)
+    return True
+
+
+def _refuse_changes(folder: Path, run: FleetRun, now: FleetDesign) -> None:
+    then, files = run.manifest, {name: sha256(text) for name, text in now.files.items()}
+    changes = [f"{key} ({then[key]} to {now.fields[key]})" for key in FLEET_SETTINGS if then[key] != now.fields[key]]
+    if changes := changes or [name for name in files if then["files"].get(name) != files[name]]:
+        raise UserError(
+            f"{folder}: the instrument has changed since this run began: {', '.join(changes)}. "
+            "Undo that, or declare a run under another name."
+        )
+
+
+def collect(config: FleetConfig) -> None:
+    if not preflight(config):
+        return
+    folder = run_folder(config.run.name)
+    if config.run.name not in stored_runs():
+        laid_out = design(config)
+        discard_if_unanswered(folder)
+        freeze(folder, laid_out.fields, laid_out.files)
+    with locked(folder):
+        _Collector(config, folder).collect()
+
+
+class _Stopped(Exception):
+    """The whole collection is ending."""
+
+
+class _Collector:
+    def __init__(self, config: FleetConfig, folder: Path) -> None:
+        self._config, self._run = config.run, open_fleet_run(folder)
+        self._sandbox, self._model = open_sandbox(confined=config.sandbox), models.connect(config.run)
+        self._budget = money.Budget(config.run, list(self._run.responses.values()))
+        self._journals = {name: journal.Journal(folder / name) for name in (RESPONSES, TOOLS, OUTCOMES)}
+        self._calls = ThreadPoolExecutor(config.run.concurrency)
+        self._stop, self._errors = threading.Event(), list[UserError]()
+        self._calls_left = plan(config, self._run)["calls_left"]
+
+    def collect(self) -> None:
+        cells = [cell for cell in self._run.cells if not self._run.judged(cell)]
+        at_once = max(1, self._config.concurrency // len(self._run.agents))
+        layout = "{desc}: {percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} fleets{postfix}, {remaining} left"
+        with (
+            interruptible(self._halt),
+            self._calls,
+            ThreadPoolExecutor(at_once) as fleets,
+            tqdm(desc=self._config.name, total=len(cells), bar_format=layout) as bar,
+        ):
+            for cell, cause in zip(cells, fleets.map(self._fleet, cells), strict=True):
+                if cause:
+                    bar.write(f"Trial {cell.trial}, arm {cell.arm}, is not measured: {cause}", file=sys.stderr)
+                bar.set_postfix_str(f"${self._budget.spent:.4f} spent", refresh=False)
+                bar.update()
+        if self._errors:
+            raise self._errors[0]
+        if not self._run.responses and not self._run.outcomes:
+            raise UserError(f"{self._config.name}: no call got a reply. Is the server up at base_url?")
+
+    def _fleet(self, cell: Cell) -> str | None:
+        """Return why the fleet was not measured, unless it was or the collection is ending."""
+        try:
+            try:
+                self._go_on()
+                outcome = Fleet(self._run, cell, self._sandbox, self._buy, self._keep).work()
+            except BackendDown as down:
+                outcome = {"not_measured": f"its memory failed: {down}"}
+            self._run.outcomes[cell] = entry = {**cell._asdict(), **outcome, "time": journal.now()}
+            self._journals[OUTCOMES].append(entry)
+            return outcome.get("not_measured")
+        except CallFailed as failure:
+            return f"a call got no reply ({failure}); collect again to go on"
+        except UserError as error:
+            self._halt(error)
+        except _Stopped:
+            pass
+        except BaseException:
+            self._stop.set()
+            raise
+        return None
+
+    def _buy(self, turns: Sequence[Turn]) -> None:
+        calls = [self._calls.submit(self._ask, turn) for turn in turns]
+        wait(calls)
+        for call in calls:
+            call.result()
+
+    def _ask(self, turn: Turn) -> None:
+        self._go_on()
+        conversation, start, usd = self._run.conversation(turn), time.monotonic(), 0.0
+        try:
+            if not self._budget.hold(turn, conversation):
+                raise self._budget.exhausted(self._calls_left)
+            reply = with_retries(
+                lambda: self._budget.attempt(conversation, self._model.converse), self._config, self._stop
+            )
+            usd = self._budget.charge(conversation, reply.usage)
+            entry = {**turn._asdict(), "request_hash": self._run.request_hash(conversation), "reply": reply.text}
+            entry |= {"tool_calls": [asdict(call) for call in reply.calls], "model": reply.model}
+            entry |= {"stop_reason": reply.stop_reason, "usage": reply.usage, "time": journal.now()}
+            entry |= {"seconds": round(time.monotonic() - start, 3), "usd": usd}
+            self._journals[RESPONSES].append(entry)
+            self._run.responses[turn] = entry
+            self._calls_left -= 1
+        except UserError as error:
+            self._halt(error)
+            raise
+        finally:
+            self._budget.settle(turn, usd)
+
+    def _keep(self, turn: Turn, results: Entry) -> None:
+        self._journals[TOOLS].append(entry := {**turn._asdict(), **results})
+        self._run.results[turn] = entry
+
+    def _go_on(self) -> None:
+        if self._stop.is_set():
+            raise _Stopped
+
+    def _halt(self, error: UserError) -> None:
+        self._errors.append(error)
+        self._stop.set()

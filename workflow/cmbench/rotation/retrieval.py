@@ -1,0 +1,65 @@
+"""The offline claim: where the cause and the decoy rank, by method, query and size of corpus."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+
+from cmbench.memory.backfill import backfilled, extracted_entities
+from cmbench.memory.bm25 import bm25
+from cmbench.report.tables import Row
+from cmbench.rotation.corpus import our_memories, our_queries
+from cmbench.rotation.memories import Memory, with_part
+from cmbench.runs import journal
+from cmbench.runs.instrument import pretty_json
+from cmbench.runs.rankings import Corpus, Rankings
+
+SIZES = (8, 30, 100, 300, 1000, 3000, 10_000)
+COLUMNS = ("arm", "corpus_size", "query", "cause_rank", "decoy_rank", "edge", "origin")
+
+
+def materials() -> dict[str, str]:
+    """What a run of the embedder freezes."""
+    lines = (journal.encode(asdict(replace(memory, record=None))) for memory in our_memories(SIZES[-1]))
+    return {"corpus.jsonl": "".join(lines), "queries.json": pretty_json(our_queries())}
+
+
+def _read(files: Mapping[str, str]) -> tuple[Memory, list[Memory], dict[str, str]]:
+    """The failure, the memories that can be retrieved, and each query's origin."""
+    memories = [Memory(**json.loads(line)) for line in files["corpus.jsonl"].splitlines()]
+    failure, origins = (
+        with_part(memories, "failure"),
+        {q["query"]: q["origin"] for q in json.loads(files["queries.json"])},
+    )
+    return failure, [memory for memory in memories if memory is not failure], origins | {failure.text: "the failure"}
+
+
+def corpora(files: Mapping[str, str]) -> list[Corpus]:
+    _, memories, origins = _read(files)
+    return [Corpus([memory.text for memory in memories], list(origins), len(memories))]
+
+
+def rows(stored: Rankings) -> Iterator[Row]:
+    failure, everything, origins = _read(stored.files)
+    # A cosine does not depend on the other texts, so one ranking of the largest corpus holds that of each smaller.
+    dense = stored.of(corpora(stored.files)[0])
+    authored = [memory.memo for memory in (failure, *everything)]
+    edges = {
+        "backfill": ("authored", authored),
+        "backfill-extracted": ("extracted", [replace(m, entities=extracted_entities(m.text)) for m in authored]),
+    }
+    cause, decoy = (with_part(everything, part).id for part in ("cause", "decoy"))
+    for size in (size for size in SIZES if size <= len(everything)):
+        lexical = bm25([memory.text for memory in everything[:size]])
+
+        def ids(ranking: Sequence[int], size: int = size) -> list[str]:
+            return [everything[position].id for position in ranking if position < size]
+
+        walked = {
+            arm: (edge, backfilled(memos[0], memos[: size + 1], ids(dense[failure.text]))[1:])
+            for arm, (edge, memos) in edges.items()
+        }
+        for query, origin in origins.items():
+            found = {"bm25": ("none", ids(lexical(query))), "dense": ("none", ids(dense[query])), **walked}
+            for arm, (edge, ranking) in found.items():
+                values = (arm, size, query, ranking.index(cause) + 1, ranking.index(decoy) + 1, edge, origin)
+                yield dict(zip(COLUMNS, values, strict=True))

@@ -1,0 +1,24 @@
+"""One table and one figure across the runs that share an instrument."""
+
+from functools import partial
+from pathlib import Path
+
+from cmbench.collab import across
+from cmbench.collab.present.wider_figures import models_figure
+from cmbench.report.figures import in_both_formats
+from cmbench.report.tables import Row, in_every_format, read_csv
+from cmbench.runs.store import open_run
+from cmbench.stages import Files
+
+
+def run(runs: dict[str, str], results: str) -> Files:
+    def table(run: str, name: str) -> list[Row]:
+        return read_csv(Path(results).parent / "runs" / run / "tables" / f"{name}.csv")
+
+    scored = [across.Scored(name, open_run(Path(folder)), table(name, "items")) for name, folder in runs.items()]
+    groups = {
+        instrument: {s.name: [row for row in table(s.name, "arms") if row["items"]] for s in group}
+        for instrument, group in across.by_instrument(scored).items()
+    }
+    drawn = in_both_formats("models", partial(models_figure, groups))
+    return {**in_every_format("models", across.COLUMNS, list(across.rows(scored))), **drawn}

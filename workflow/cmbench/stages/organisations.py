@@ -1,0 +1,16 @@
+"""Each organisation of a world as files and contexts, to read or to edit into a world of one's own."""
+
+from typing import Any
+
+from cmbench.collab.arms.own import all_arms
+from cmbench.collab.load import world_files
+from cmbench.collab.organisations import Source, read_organisations
+from cmbench.stages import Files
+
+
+def run(source: Source, arms: dict[str, Any]) -> Files:
+    files, every_arm = dict[str, str](), all_arms(arms)
+    for name, world in read_organisations(source).items():
+        own = world_files(world) | {f"contexts/{a}.txt": arm.render(world).text for a, arm in every_arm.items()}
+        files |= {f"{name or 'org01'}/{path}": text for path, text in own.items()}
+    return files

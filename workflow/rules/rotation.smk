@@ -1,0 +1,83 @@
+# Silent Rotation: our fleets, the retrieval claim, and the original's published runs.
+
+
+rule fleet_tables:
+    input:
+        project.run_files,
+        code("fleet_tables"),
+    output:
+        expand("results/runs/{{run}}/{table}{suffix}", table=rotation.TABLES, suffix=FORMATS),
+    log:
+        "results/logs/fleet_tables/{run}.log",
+    wildcard_constraints:
+        run=project.one_of(project.fleets),
+    params:
+        command=project.command("fleet_tables", RUN),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule fleet_pages:
+    input:
+        rules.fleet_tables.output,
+        code("fleet_pages"),
+    output:
+        report("results/runs/{run}/figures/verdicts.svg", "../captions/verdicts.rst", category="{run}"),
+        "results/runs/{run}/figures/verdicts.pdf",
+        "results/runs/{run}/transcripts.html",
+    log:
+        "results/logs/fleet_pages/{run}.log",
+    wildcard_constraints:
+        run=project.one_of(project.fleets),
+    params:
+        command=project.command("fleet_pages", RUN),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule rotation_retrieval:
+    input:
+        project.ranking_files("rotation"),
+        code("rotation_retrieval"),
+    output:
+        report("results/rotation/retrieval.svg", "../captions/ranks.rst", category="Silent Rotation"),
+        multiext("results/rotation/retrieval", ".pdf", *FORMATS),
+    log:
+        "results/logs/rotation_retrieval.log",
+    params:
+        command=project.command("rotation_retrieval", "results/rotation"),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule rotation_import:
+    input:
+        project.import_files,
+        code("rotation_import"),
+    output:
+        expand("results/rotation/imports/{{name}}/{table}{suffix}", table=rotation.IMPORT_TABLES, suffix=FORMATS),
+    log:
+        "results/logs/rotation_import/{name}.log",
+    wildcard_constraints:
+        name=project.one_of(project.imports),
+    params:
+        command=project.command("rotation_import", "results/rotation/imports/{name}"),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule rotation_report:
+    input:
+        expand(rules.fleet_tables.output, run=project.fleets),
+        expand(rules.fleet_pages.output, run=project.fleets),
+        expand(rules.rotation_import.output, name=project.imports),
+        project.if_ranked("rotation", rules.rotation_retrieval.output),
+        code("rotation_report"),
+    output:
+        "results/rotation/report.html",
+    log:
+        "results/logs/rotation_report.log",
+    params:
+        command=project.command("rotation_report", "results/rotation"),
+    shell:
+        "{params.command} --log {log}"
