@@ -1,6 +1,15 @@
-# Any base with Python 3.11 or later, its venv module and bash will do. docs/container.md says which was tested.
+# BASE is any Debian with Python 3.11 or later and its venv module. NODE has Node 22.18 or later under /usr/local.
+# docs/container.md says which were tested.
 ARG BASE=python:3.12.8-slim-bookworm
+ARG NODE=node:24.11.1-bookworm-slim
+FROM ${NODE} AS node
 FROM ${BASE}
+
+COPY --from=node /usr/local /opt/node
+RUN apt-get update -qq \
+    && apt-get install -y -qq --no-install-recommends bubblewrap git libatomic1 \
+    && rm -rf /var/lib/apt/lists/* \
+    && ln -s /opt/node/bin/node /usr/local/bin/node
 
 ENV CMBENCH_ENV=/opt/cmbench HOME=/tmp USER=cmbench LANG=C.UTF-8
 WORKDIR /cmbench

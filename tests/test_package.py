@@ -28,7 +28,8 @@ def test_imports_run_one_way_and_never_reach_snakemake():
 
     modules = list(PACKAGE.rglob("*.py"))
     assert [(m, imported) for m in modules for imported in imports_of(m) if layer(imported) < layer(m)] == []
-    assert not any("rotation" in i.parts[-3:] for m in (PACKAGE / "collab").rglob("*.py") for i in imports_of(m))
+    by_collab = {imported for module in (PACKAGE / "collab").rglob("*.py") for imported in imports_of(module)}
+    assert not any(imported.is_relative_to(PACKAGE / "rotation") for imported in by_collab)
     # The workflow finds a stage's code by its `from cmbench...` lines, so no other form may be used.
     other_forms = re.compile(r"^\s*(import (cmbench|snakemake)|from (\.|snakemake))", re.M)
     assert [module for module in modules if other_forms.search(module.read_text("utf-8"))] == []

@@ -4,14 +4,18 @@ import csv
 import json
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from matplotlib.figure import Figure
 from playwright.sync_api import expect, sync_playwright
 
+from agents import LOGIN, fleet, muster, scripted, write
+from cmbench.commands.stage import write_files
 from cmbench.report.figures import in_both_formats
 from cmbench.report.tables import from_csv, to_csv, to_latex, to_markdown
+from cmbench.stages import fleet_pages, fleet_tables, rotation_report
 from harness import BAKERY, KEY, bare_bundle, edit, gather, overlay, program, snakemake
 from server import ScriptedServer
 
@@ -117,6 +121,23 @@ def test_the_report_shows_an_amendments_reason_and_what_moved_and_labels_an_impo
         "haiku (claude-haiku-4-5-20251001) is declared but",
     ):
         expect(page.locator("main")).to_contain_text(text)
+
+
+def test_transcripts_show_the_agents_side_by_side_as_text_and_open_from_a_table(sandbox, server, page):
+    server.script = scripted([[write(LOGIN, HOSTILE)]], [[("finish", {"summary": SCRIPT})]])
+    muster(fleet(server, agents=3, model=f"scripted {HOSTILE}"))
+    folder, out = "resources/runs/fleet", Path("results/runs/fleet")
+    write_files(out, fleet_tables.run(folder))
+    write_files(out, fleet_pages.run(folder, str(out)))
+    write_files(Path("results/rotation"), rotation_report.run("results/rotation", {"fleet": folder}, [], False))
+    page.goto(Path("results/rotation/report.html").resolve().as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.locator("td.number a").last.press("Enter")
+    first_round = page.locator("tbody tr").first.locator("td")
+    expect(first_round.first).to_be_visible()
+    assert len({cell.bounding_box()["y"] for cell in first_round.all()}) == 1 and first_round.count() == 3
+    assert SCRIPT in first_round.last.inner_text() and page.evaluate("window.ran") is None
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_no_csv_under_results_holds_a_formula(results):

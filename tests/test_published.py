@@ -6,11 +6,13 @@ import re
 import subprocess
 import sys
 import tarfile
+from itertools import product
 
 import pytest
 from rocrate.rocrate import ROCrate
 
 from cmbench.collab.layout import FIGURES
+from cmbench.report.tables import read_csv
 from cmbench.runs.seal import open_checked
 from harness import PUBLISHED, ROOT, laid_out, snakemake, snapshot
 
@@ -30,6 +32,25 @@ def test_the_run_is_whole_sealed_and_verified(built):
     run = open_checked(PUBLISHED)
     assert {reply["model"] for reply in run.responses().values()} == {"HuggingFaceTB/SmolLM2-1.7B-Instruct"}
     assert {"weights", "quantisation", "server"} <= set(run.manifest["provenance"])
+
+
+def test_the_fleet_and_both_rankings_are_sealed_and_verified(built):
+    runs = json.loads((built / "results/verification.json").read_text())["runs"]
+    assert all(runs[name]["matched"] for name in ("smollm2-1.7b-fleet", "minilm-rotation", "minilm-records"))
+    cells = read_csv(built / "results/runs/smollm2-1.7b-fleet/scores/cells.csv")
+    assert [(cell["arm"], cell["measured"]) for cell in cells] == [("none", 1), ("dense", 1), ("backfill", 1)] * 2
+
+
+def test_the_retrieval_claim_gives_every_arm_one_budget_at_three_sizes(built):
+    rows = read_csv(built / "results/retrieval/retrieval.csv")
+    assert {(row["records"], row["arm"]) for row in rows} == set(product((30, 300, 3000), "ABCDEF"))
+    assert all(row["characters"] <= row["budget"] and row["ceiling"] <= row["full_ceiling"] for row in rows)
+    assert all(row["ceiling"] == row["full_ceiling"] for row in rows if row["retriever"] == "oracle")
+
+
+def test_the_powered_run_has_a_plan_within_its_cap(built):
+    plan = json.loads((built / "results/runs/powered/plan.json").read_text())
+    assert plan["calls"] == 40 * 420 and 0 < plan["usd"] < plan["max_usd"]
 
 
 def test_todays_world_arms_and_prompts_are_those_of_the_published_run(workdir):
@@ -76,5 +97,5 @@ def test_the_manuals_rule_graph_is_the_workflows(built):
     command = [sys.executable, "-m", "snakemake", *TARGETS, "-s", ROOT / "Snakefile", "--rulegraph"]
     dot = subprocess.run(command, cwd=built, capture_output=True, text=True, check=True).stdout
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
-    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot) if names[b] != "all"}
     assert set(re.findall(r"(\w+) --> (\w+)", (ROOT / "docs/architecture.md").read_text("utf-8"))) == edges
