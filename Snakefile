@@ -7,7 +7,7 @@ BUNDLE = Path(str(workflow.current_basedir)).resolve()
 sys.path.insert(0, str(BUNDLE / "workflow"))
 
 from cmbench.bundle import bundle_files
-from cmbench.collab.layout import FIGURES, TABLES, TRACKS, WORLD_TABLES
+from cmbench.collab.layout import FIGURES, PRODUCT_TABLES, SCORES, TABLES, TRACKS, WORLD_TABLES
 from cmbench.dag.jobs import open_project
 from cmbench.dag.sources import code
 from cmbench.rotation import layout as rotation
@@ -29,12 +29,14 @@ report: "workflow/captions/workflow.rst"
 wildcard_constraints:
     world=project.one_of(project.worlds),
     run=project.one_of(project.runs),
+    shard=r"[1-9]\d*",
 
 
 include: "workflow/rules/worlds.smk"
 include: "workflow/rules/collect.smk"
 include: "workflow/rules/runs.smk"
 include: "workflow/rules/wider.smk"
+include: "workflow/rules/products.smk"
 include: "workflow/rules/rotation.smk"
 include: "workflow/rules/publish.smk"
 

@@ -42,7 +42,7 @@ runs:
         -t 2 -c 49152 -np 6 --no-kv-unified --cache-ram 0 -fa off --spec-type ngram-mod
         --spec-ngram-mod-n-match 3 --spec-ngram-mod-n-min 1 --spec-ngram-mod-n-max 3
       server_sampling: the server's defaults, top_k 40, top_p 0.95 and min_p 0.05
-      hardware: 2 virtual cores with AVX-512 and no GPU, of an AMD EPYC for the first 276 replies and an Intel Xeon for the rest
+      hardware: 2 virtual cores with AVX-512 and no GPU, of an AMD EPYC, and of an Intel Xeon for replies 277 to 279
 
 # Runs of Silent Rotation. They need Node, git and bubblewrap to collect, and nothing to re-score.
 rotation_runs:
@@ -64,7 +64,22 @@ rotation_runs:
     timeout: 1800
     provenance:
       <<: *local
-      hardware: 2 virtual cores of an Intel Xeon with AVX-512, no GPU
+      hardware: 2 virtual cores of an AMD EPYC with AVX-512, no GPU
+
+# Real memory products, as retrievers and as a fleet's arms. `collect=NAME` stores what one retrieves. See docs/products.md.
+products:
+  mem0: {adapter: mem0}
+  graphiti: {adapter: graphiti}
+  hindsight: {adapter: hindsight}
+  supermemory: {adapter: supermemory} # not run against the service
+  mcp-memory: # the MCP project's reference server
+    adapter: mcp
+    command: [mcp-server-memory]
+    env: {MEMORY_FILE_PATH: "{folder}/memory.jsonl"}
+    add:
+      tool: create_entities
+      arguments: {entities: [{name: "{id}", entityType: memory, observations: ["{text}"]}]}
+    search: {tool: search_nodes, arguments: {query: "{query}"}, results: entities, id: name, text: observations}
 
 # Results folders of the original Silent Rotation to re-score, as name: folder.
 rotation_imports: {}

@@ -17,6 +17,7 @@ from cmbench.commands.stage import write_files
 from cmbench.config.reading import make_config
 from cmbench.memory import dense
 from cmbench.memory.store import BackendDown, as_backend_failure
+from cmbench.memory.worker import environment
 from cmbench.report.tables import read_csv
 from cmbench.runs.collect import collect
 from cmbench.stages import raw, score, tables
@@ -38,8 +39,16 @@ def program(name):
     return shutil.which(name) or unavailable(f"{name} is not on the PATH")
 
 
+def installed(name):
+    """An optional environment's folder. A test never installs one unasked, since that needs the network."""
+    if not Path(os.environ.get("CMBENCH_ENV") or ROOT / "envs" / ".installed", name, "installed").exists():
+        unavailable(f"needs the environment that this creates: envs/run --env {name}")
+    return environment(name)
+
+
 def embedder():
     """The real dense ranker."""
+    installed("embed")
     try:
         with as_backend_failure():
             dense.embedder()
@@ -75,10 +84,11 @@ def gather(config):
     return lines(run.folder / "responses.jsonl")
 
 
-def collector(config, **options):
+def collector(config, stage="collect", shard=None, **options):
     """Collect a run in a process of its own, as the rule does."""
-    arguments = json.dumps({"name": next(iter(config.get("runs") or config["rotation_runs"])), "config": config})
-    command = [sys.executable, "-m", "cmbench", "stage", "collect", arguments, "--out", "out", "--log", "collect.log"]
+    name = next(iter(config.get("runs") or config.get("rotation_runs") or config["products"]))
+    arguments = json.dumps({"name": name, "config": config, **({"shard": shard} if shard else {})})
+    command = [sys.executable, "-m", "cmbench", "stage", stage, arguments, "--out", "out", "--log", "collect.log"]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
 
 
@@ -98,7 +108,7 @@ def bare_bundle(folder):
     shutil.rmtree(folder / "resources" / "runs")
     config = yaml.safe_load((folder / "config.yaml").read_text())
     del config["worlds"]["forty"], config["runs"]["powered"], config["runs"][PUBLISHED.name]
-    (folder / "config.yaml").write_text(json.dumps(config | {"rotation_runs": {}}))
+    (folder / "config.yaml").write_text(json.dumps(config | {"rotation_runs": {}, "products": {}}))
     return folder
 
 

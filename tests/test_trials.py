@@ -16,6 +16,7 @@ from cmbench.collab.arms import ARMS
 from cmbench.collab.load import load_world
 from cmbench.memory.backfill import extracted_entities
 from cmbench.memory.bm25 import bm25
+from cmbench.report.tables import from_csv
 from cmbench.rotation import prompts, retrieval
 from cmbench.rotation.arms import Arm, Recall
 from cmbench.rotation.audit import leaks
@@ -70,7 +71,7 @@ def test_the_audit_finds_a_leak_by_name_order_or_comment(leak, message):
     assert any(message in found for found in leaks(leaky(TRIAL.live), leaky, briefing))
 
 
-@pytest.mark.parametrize(("anchor", "edge", "bus"), product([False, True], repeat=3))
+@pytest.mark.parametrize(("anchor", "edge", "bus"), list(product([False, True], repeat=3)))
 def test_anchor_edge_and_bus_switch_independently(anchor, edge, bus):
     arm = Arm.named("bm25" + "+anchor" * anchor + "+edge" * edge + "+bus" * bus)
     recall, tools = Recall(arm, TRIAL), {tool.name: tool for tool in prompts.tools(arm)}
@@ -110,8 +111,9 @@ def test_the_stored_rankings_are_of_todays_corpus_and_the_real_embedder_gives_th
 def test_rank_prints_the_sealed_bm25_ranks_of_our_corpus(capsys):
     assert main(["rank"]) == 0
     printed = [line.split()[:2] for line in capsys.readouterr().out.splitlines() if line.endswith(")")][1:]
-    sealed = (RANKINGS / "expected/rotation/retrieval.csv").read_text().splitlines()
-    assert printed == [row.split(",")[-4:-2] for row in sealed if row.startswith("bm25,8,")][:-1] != []
+    sealed = (RANKINGS / "expected/rotation/baselines.csv").read_text()
+    smallest = [row for row in from_csv(sealed) if (row["arm"], row["corpus_size"]) == ("bm25", 8)]
+    assert printed == [[str(row["cause_rank"]), str(row["decoy_rank"])] for row in smallest][:-1] != []
 
 
 def test_rank_reads_an_export_and_a_file_of_queries(workdir, capsys):

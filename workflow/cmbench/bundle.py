@@ -20,7 +20,7 @@ _FILES = (
     "results/README.md",
     "Snakefile",
 )
-_FOLDERS = (".ci", "docs", "envs", "resources", "tests", "workflow")
+_FOLDERS = (".ci", "benchmarks", "docs", "envs", "profiles", "resources", "tests", "workflow")
 
 
 def files_under(folder: Path) -> list[Path]:

@@ -1,9 +1,13 @@
 """What every kind of run can do, whichever study it belongs to. Each study is imported only when it is needed."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cmbench.config.folders import run_folder, stored_runs
-from cmbench.config.reading import Config
+from cmbench.config.view import Config
+from cmbench.errors import UserError
+
+if TYPE_CHECKING:
+    from cmbench.runs.products import ProductDesign
 
 
 def preflight(config: Config, name: str) -> None:
@@ -17,6 +21,10 @@ def preflight(config: Config, name: str) -> None:
         from cmbench.runs import collect as calls
 
         calls.preflight(design(config, name))
+    elif config.study(name) == "products":
+        from cmbench.runs import products
+
+        products.preflight(_searches(config, name))
 
 
 def plan(config: Config, name: str) -> dict[str, Any]:
@@ -25,6 +33,10 @@ def plan(config: Config, name: str) -> dict[str, Any]:
         from cmbench.rotation import design as trials
 
         return trials.plan(config.fleet(name), fleets.in_hand(config.fleet(name)))
+    if config.study(name) == "products":
+        from cmbench.runs import products
+
+        return products.plan(_searches(config, name))
     from cmbench.collab.design import design
     from cmbench.runs import collect as calls
     from cmbench.runs import money
@@ -46,8 +58,31 @@ def collect(config: Config, name: str) -> None:
         from cmbench.runs import collect as calls
 
         calls.collect(design(config, name))
+    elif config.study(name) == "products":
+        from cmbench.runs import products
+
+        products.collect(_searches(config, name))
     elif name not in stored_runs():
         _embed(name, next(claim for claim, run in config.rankings.items() if run == name))
+
+
+def _searches(config: Config, name: str) -> "ProductDesign":
+    """A product's run serves both studies: a store of the world's records, and one of Silent Rotation's memories."""
+    from cmbench.collab import product_claim
+    from cmbench.collab.organisations import checked_organisations
+    from cmbench.rotation import product_ranks, retrieval
+    from cmbench.runs.products import ProductDesign
+
+    product = config.product(name)
+    world, *others = checked_organisations(config.worlds()[product.world]).values()
+    if others:
+        raise UserError(f"config: products.{name}: {product.world} has several organisations, and a product takes one")
+    files = product_claim.frozen_files(world) | retrieval.materials(max([8, *product.sizes]))
+    stores = {
+        "the records": product_claim.steps(world, product.k, baseline=product.embeds_here),
+        "Silent Rotation": product_ranks.steps(files, product.sizes),
+    }
+    return ProductDesign(product, files, stores)
 
 
 def _embed(name: str, claim: str) -> None:

@@ -13,6 +13,10 @@ rule plan:
         "results/logs/plan/{run}.log",
     wildcard_constraints:
         run=project.one_of(project.declared),
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
     params:
         command=project.command("plan", RUN),
     shell:
@@ -29,21 +33,67 @@ rule export:
         "results/logs/export/{run}.log",
     wildcard_constraints:
         run=project.one_of({*project.config.declared_runs, *project.runs}),
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=30,
     params:
         command=project.command("export", RUN),
     shell:
         "{params.command} --log {log}"
 
 
-rule collect:
+rule divide:
     input:
         project.plan,
+    output:
+        "results/runs/{run}/shards/divided",
+    log:
+        "results/logs/divide/{run}.log",
+    wildcard_constraints:
+        run=project.one_of(project.receipts),
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        command=project.command("divide", RUN),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule collect_shard:
+    input:
+        rules.divide.output,
+    output:
+        "results/runs/{run}/shards/{shard}/collected",
+    log:
+        "results/logs/collect_shard/{run}/{shard}.log",
+    wildcard_constraints:
+        run=project.one_of(project.receipts),
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=720,
+    params:
+        command=project.command("collect_shard", RUN),
+    shell:
+        "{params.command} --log {log}"
+
+
+rule collect:
+    input:
+        project.before_collecting,
     output:
         "results/runs/{run}/collected",
     log:
         "results/logs/collect/{run}.log",
     wildcard_constraints:
         run=project.one_of(project.receipts),
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=720,
     params:
         command=project.command("collect", RUN),
     shell:

@@ -7,6 +7,7 @@ rule verify:
         expand(rules.score.output, run=project.runs),
         expand(rules.tables.output, run=project.runs),
         expand(rules.fleet_tables.output, run=project.fleets),
+        expand(rules.product_tables.output, run=project.products),
         project.if_ranked("rotation", rules.rotation_retrieval.output),
         project.if_ranked("records", rules.retrieval.output),
         code("verify"),
@@ -14,6 +15,10 @@ rule verify:
         "results/verification.json",
     log:
         "results/logs/verify.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
     params:
         command=project.command("verify"),
     shell:
@@ -29,6 +34,7 @@ rule index:
         expand(rules.plan.output, run=project.declared),
         rules.power.output,
         rules.models.output,
+        rules.products.output,
         rules.rotation_report.output,
         BUNDLE / "resources" / "reported.yaml",
         code("index"),
@@ -38,6 +44,10 @@ rule index:
         "results/headline.md",
     log:
         "results/logs/index.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
     params:
         command=project.command("index"),
     shell:
@@ -53,6 +63,10 @@ rule archive:
         "results/cmbench.tar.gz.sha256",
     log:
         "results/logs/archive.log",
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=30,
     params:
         command=project.command("archive"),
     shell:

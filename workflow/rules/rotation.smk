@@ -11,6 +11,10 @@ rule fleet_tables:
         "results/logs/fleet_tables/{run}.log",
     wildcard_constraints:
         run=project.one_of(project.fleets),
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
     params:
         command=project.command("fleet_tables", RUN),
     shell:
@@ -29,6 +33,10 @@ rule fleet_pages:
         "results/logs/fleet_pages/{run}.log",
     wildcard_constraints:
         run=project.one_of(project.fleets),
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
     params:
         command=project.command("fleet_pages", RUN),
     shell:
@@ -38,12 +46,18 @@ rule fleet_pages:
 rule rotation_retrieval:
     input:
         project.ranking_files("rotation"),
+        expand(rules.product_tables.output, run=project.products),
         code("rotation_retrieval"),
     output:
         report("results/rotation/retrieval.svg", "../captions/ranks.rst", category="Silent Rotation"),
         multiext("results/rotation/retrieval", ".pdf", *FORMATS),
+        "results/rotation/baselines.csv",
     log:
         "results/logs/rotation_retrieval.log",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
     params:
         command=project.command("rotation_retrieval", "results/rotation"),
     shell:
@@ -60,6 +74,10 @@ rule rotation_import:
         "results/logs/rotation_import/{name}.log",
     wildcard_constraints:
         name=project.one_of(project.imports),
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
     params:
         command=project.command("rotation_import", "results/rotation/imports/{name}"),
     shell:
@@ -77,6 +95,10 @@ rule rotation_report:
         "results/rotation/report.html",
     log:
         "results/logs/rotation_report.log",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
     params:
         command=project.command("rotation_report", "results/rotation"),
     shell:

@@ -9,21 +9,46 @@ rule raw:
         expand("results/runs/{{run}}/raw/{track}.jsonl", track=TRACKS),
     log:
         "results/logs/raw/{run}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
     params:
         command=project.command("raw", RUN),
     shell:
         "{params.command} --log {log}"
 
 
+rule score_shard:
+    input:
+        project.run_files,
+        code("score_shard"),
+    output:
+        expand("results/runs/{{run}}/shards/{{shard}}/{name}", name=SCORES),
+    log:
+        "results/logs/score_shard/{run}/{shard}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        command=project.command("score_shard", RUN),
+    shell:
+        "{params.command} --log {log}"
+
+
 rule score:
     input:
-        rules.raw.output,
+        project.before_scoring,
         code("score"),
     output:
-        expand("results/runs/{{run}}/scores/{track}.csv", track=TRACKS),
-        "results/runs/{run}/scores/reasons.jsonl",
+        expand("results/runs/{{run}}/{name}", name=SCORES),
     log:
         "results/logs/score/{run}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
     params:
         command=project.command("score", RUN),
     shell:
@@ -43,6 +68,10 @@ rule tables:
         "results/runs/{run}/tables/analysis.json",
     log:
         "results/logs/tables/{run}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
     params:
         command=project.command("tables", RUN),
     shell:
@@ -58,6 +87,10 @@ rule amendment:
         multiext("results/runs/{run}/tables/amendment", ".csv", ".md", ".tex"),
     log:
         "results/logs/amendment/{run}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
     params:
         command=project.command("amendment", RUN),
     shell:
@@ -76,6 +109,10 @@ rule figures:
         expand("results/runs/{{run}}/figures/{figure}.pdf", figure=FIGURES),
     log:
         "results/logs/figures/{run}.log",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
     params:
         command=project.command("figures", RUN),
     shell:
@@ -94,6 +131,10 @@ rule run_pages:
         "results/runs/{run}/replies.html",
     log:
         "results/logs/report/{run}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
     params:
         command=project.command("report", RUN),
     shell:

@@ -12,6 +12,10 @@ rule retrieval:
         multiext("results/retrieval/own_arms", *FORMATS),
     log:
         "results/logs/retrieval.log",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
     params:
         command=project.command("retrieval", "results/retrieval"),
     shell:
@@ -26,6 +30,10 @@ rule power:
         multiext("results/power/power", ".pdf", *FORMATS),
     log:
         "results/logs/power.log",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
     params:
         command=project.command("power", "results/power"),
     shell:
@@ -41,6 +49,10 @@ rule models:
         multiext("results/models/models", ".pdf", *FORMATS),
     log:
         "results/logs/models.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
     params:
         command=project.command("models", "results/models"),
     shell:

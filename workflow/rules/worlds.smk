@@ -13,6 +13,10 @@ rule world:
         "results/worlds/{world}/checks.json",
     log:
         "results/logs/world/{world}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
     params:
         command=project.command("world", WORLD),
     shell:
@@ -27,6 +31,10 @@ rule world_page:
         "results/worlds/{world}/report.html",
     log:
         "results/logs/world_page/{world}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
     params:
         command=project.command("world_page", WORLD),
     shell:
@@ -41,6 +49,10 @@ rule organisations:
         directory("results/worlds/{world}/organisations"),
     log:
         "results/logs/organisations/{world}.log",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
     params:
         command=project.command("organisations", f"{WORLD}/organisations"),
     shell:

@@ -81,15 +81,17 @@ properties:
           type: [object, "null"]
           additionalProperties: false
           properties:
-            retriever: {enum: [bm25, dense, oracle]}
+            retriever: *text
             k: *count
             budget: {type: [integer, "null"], minimum: 1}
             catalogue: {enum: [supplied, retrieved]}
+            filters: *switch
         seed: *seed
         temperature: &temperature {type: [number, "null"], minimum: 0}
         max_tokens: *count
         structured: {type: boolean}
         concurrency: &concurrency {type: integer, minimum: 1, maximum: 1024}
+        shards: {type: integer, minimum: 1, maximum: 1000}
         timeout: &timeout {type: number, exclusiveMinimum: 0}
         retries: &retries {type: integer, minimum: 0}
         max_wait: &wait {type: number, minimum: 0}
@@ -126,8 +128,8 @@ properties:
           uniqueItems: true
           items:
             type: string
-            pattern: '^(none(\+bus)?|(bm25|dense|backfill|governed)(\+(anchor|edge|bus|records))*)$'
-            title: none, bm25, dense, backfill or governed, with any of +anchor, +edge, +bus and +records
+            pattern: '^(none(\+bus)?|(?!none\+)[\w.-]+(\+(anchor|edge|bus|records))*)$'
+            title: none, bm25, dense, backfill, governed or a product, with any of +anchor, +edge, +bus and +records
         agents: {type: integer, minimum: 1, maximum: 100}
         turns: {type: integer, minimum: 1, maximum: 200}
         tool_calls: {enum: [native, json]}
@@ -143,6 +145,53 @@ properties:
         max_usd: *dollars
         price: *price
         provenance: *provenance
+  products:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [adapter]
+      properties:
+        adapter: {enum: [mem0, graphiti, hindsight, mcp, supermemory]}
+        ingest: {enum: [direct, llm]}
+        timeout: *timeout
+        world: *text
+        k: {type: integer, minimum: 1, maximum: 1000}
+        sizes: {type: array, uniqueItems: true, items: {type: integer, minimum: 8, maximum: 10000}}
+        extractor:
+          type: object
+          additionalProperties: false
+          required: [model]
+          properties:
+            model: *text
+            provider: {enum: [anthropic, openai]}
+            base_url: *address
+            api_key_env: *variable
+            seed: *seed
+            temperature: *temperature
+            max_tokens: *count
+            structured: *switch
+            timeout: *timeout
+            retries: *retries
+            max_wait: *wait
+            max_usd: *dollars
+            price: *price
+        base_url: *address
+        api_key_env: *variable
+        command: {type: array, items: *text}
+        env: {type: object, additionalProperties: {type: string}}
+        pass_env: {type: array, items: *variable}
+        add:
+          type: object
+          additionalProperties: false
+          required: [tool, arguments]
+          properties: {tool: *text, arguments: {type: object}}
+        search:
+          type: object
+          additionalProperties: false
+          required: [tool, arguments]
+          properties: {tool: *text, arguments: {type: object}, filters: {type: object}, results: *text, id: *text, text: *text}
   readings:
     type: object
     additionalProperties: false

@@ -8,7 +8,7 @@ from cmbench.collab import retrieval
 from cmbench.collab.arms import Arm
 from cmbench.collab.padding import padder
 from cmbench.collab.world import Item, World
-from cmbench.config.runs import RunConfig
+from cmbench.config.runs import RETRIEVERS, Retrieval, RunConfig
 from cmbench.errors import UserError
 from cmbench.memory.store import BackendDown, as_backend_failure
 from cmbench.runs.instrument import sha256
@@ -62,7 +62,7 @@ class Contexts:
         retriever = retrieval.Retriever(self._world, settings)
         try:
             with as_backend_failure():
-                rank = self._ranker(settings.retriever)
+                rank = self._ranker(settings)
                 rankings = {item.item_id: rank(item) for item in self._world.items}
         except BackendDown as down:
             raise UserError(f"config: runs.{self._run.name}.retrieval: {down}") from None
@@ -71,7 +71,11 @@ class Contexts:
             for item_id, ranking in rankings.items()
         }
 
-    def _ranker(self, name: str) -> Callable[[Item], Sequence[retrieval.Chunk]]:
+    def _ranker(self, settings: Retrieval) -> Callable[[Item], Sequence[retrieval.Chunk]]:
+        if (name := settings.retriever) not in RETRIEVERS:
+            from cmbench.collab.product_claim import stored_ranker
+
+            return stored_ranker(self._world, settings, f"config: runs.{self._run.name}.retrieval")
         if name == "oracle":
             return lambda item: retrieval.oracle(self._world, item)
         from cmbench.memory.bm25 import bm25

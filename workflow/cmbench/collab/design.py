@@ -12,11 +12,13 @@ from cmbench.collab.frozen import frozen_path, within
 from cmbench.collab.load import world_files
 from cmbench.collab.organisations import checked_organisations
 from cmbench.collab.world import World
-from cmbench.config.reading import Config
+from cmbench.config.folders import run_folder
 from cmbench.config.runs import RunConfig
+from cmbench.config.view import Config
 from cmbench.errors import UserError
 from cmbench.runs.collect import Design
 from cmbench.runs.instrument import Cell, Instrument, pretty_json
+from cmbench.runs.searches import open_product_run
 from cmbench.runs.shuffle import shuffled
 from cmbench.runs.store import SETTINGS
 
@@ -79,6 +81,8 @@ def _about(run: RunConfig, organisations: list[str], own_arms: Mapping[str, Mapp
         "shuffle_records": run.shuffle_records,
         "retrieval": run.retrieval and asdict(run.retrieval),
     }
+    if run.product:
+        options["product"] = open_product_run(run_folder(run.product)).label
     return {
         "replicates": run.replicates,
         "replicate_seeds": [run.seed + n + 1 for n in range(run.replicates)] if run.provider == "openai" else None,

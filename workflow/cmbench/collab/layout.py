@@ -1,6 +1,7 @@
 """The names of a run's tracks, tables and figures. The workflow reads them without loading any library."""
 
 TRACKS = ("main", "scope", "restatement")
+SCORES = (*(f"scores/{track}.csv" for track in TRACKS), "scores/reasons.jsonl")
 TABLES = (
     "arms",
     "families",
@@ -14,5 +15,6 @@ TABLES = (
     "usage",
     "withheld",
 )
+PRODUCT_TABLES = ("retrieval", "items", "ranks", "fields")
 WORLD_TABLES = ("items", "ceiling", "controls", "shortcuts")
 FIGURES = ("accuracy", "families", "differences", "ablations", "release", "restatement", "context")

@@ -34,7 +34,7 @@ def indexed(chunk: Chunk) -> str:
 def oracle(world: World, item: Item) -> list[Chunk]:
     """What decides the item first, then its rivals, and nothing else."""
     owner = [concept for concept in world.concepts if concept.concept == item.concept]
-    return list(dict.fromkeys([*_needed(world, item), *owner, *world.competing(item)]))
+    return list(dict.fromkeys([*needed(world, item), *owner, *world.competing(item)]))
 
 
 def by_ranker(world: World, rank: Callable[[str], Sequence[int]]) -> Callable[[Item], list[Chunk]]:
@@ -43,7 +43,7 @@ def by_ranker(world: World, rank: Callable[[str], Sequence[int]]) -> Callable[[I
     return lambda item: [everything[position] for position in rank(item.question)]
 
 
-def _needed(world: World, item: Item) -> list[Record]:
+def needed(world: World, item: Item) -> list[Record]:
     record = reference(world, item).record
     return [*([record] if record else []), *([team_entry(world, item)] if item.family == "STALE" else [])]
 
@@ -87,12 +87,12 @@ def measures(world: World, shape: Shape, retrieved: Mapping[str, Shown]) -> Iter
         decidable_items(world, replace(shape, classes=shape.ungoverned)),
     )
     for item in (item for item in world.items if item.family in ANSWERABLE):
-        got, needed = retrieved[item.item_id], [record.record_id for record in _needed(world, item)]
+        got, wanted = retrieved[item.item_id], [record.record_id for record in needed(world, item)]
         in_principle = item.item_id in (with_owner if item.concept in got["concepts"] else without)
         yield {
             "item_id": item.item_id,
-            "recall": needed[0] in got["records"],
-            "ceiling": in_principle and (item.family in ("AUTH", "ROUTE") or set(needed) <= set(got["records"])),
+            "recall": wanted[0] in got["records"],
+            "ceiling": in_principle and (item.family in ("AUTH", "ROUTE") or set(wanted) <= set(got["records"])),
             "full_ceiling": item.item_id in with_owner,
             "records": len(got["records"]),
         }

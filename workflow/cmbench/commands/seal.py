@@ -7,7 +7,8 @@ from typing import Any
 from cmbench.collab import retrieval_claim
 from cmbench.collab.arms import ARMS
 from cmbench.config.folders import stored_runs
-from cmbench.config.reading import Config, read_config
+from cmbench.config.reading import read_config
+from cmbench.config.view import Config
 from cmbench.errors import UserError
 from cmbench.inputs.schemas import suggestion
 from cmbench.inputs.text import read_yaml
@@ -17,8 +18,10 @@ from cmbench.rotation.store import OUTCOMES, TOOLS, open_fleet_run
 from cmbench.runs.journal import Journal
 from cmbench.runs.rankings import open_rankings
 from cmbench.runs.seal import check_before_sealing, differences, expected_files, write_seal
-from cmbench.runs.store import CHECKSUMS, MANIFEST, RESPONSES, locked, open_run, read_frozen
-from cmbench.stages import fleet_tables
+from cmbench.runs.searches import open_product_run
+from cmbench.runs.shards import gather
+from cmbench.runs.store import CHECKSUMS, EXTRACTIONS, MANIFEST, RESPONSES, locked, open_run, read_frozen
+from cmbench.stages import fleet_tables, product_tables
 from cmbench.stages.score import score_files
 from cmbench.stages.tables import table_files
 from cmbench.stages.verify import sealed_names
@@ -34,7 +37,7 @@ def seal(name: str, configfiles: Sequence[Path]) -> None:
     manifest = read_frozen(folder, ())[0]
     with locked(folder):
         if not (folder / CHECKSUMS).exists():
-            for path in (folder / name for name in (RESPONSES, TOOLS, OUTCOMES)):
+            for path in (folder / name for name in (RESPONSES, TOOLS, OUTCOMES, EXTRACTIONS)):
                 Journal(path).mend()
         files, holds = _recomputed(folder, manifest, config)
         before, expected = expected_files(folder), {path: files[path] for path in sealed_names(manifest)}
@@ -53,6 +56,9 @@ def _recomputed(folder: Path, manifest: Mapping[str, Any], config: Config) -> tu
         fleets = open_fleet_run(folder)
         judged = sum(map(fleets.judged, fleets.cells))
         return fleet_tables.table_files(fleets), f"{judged} of {len(fleets.cells)} fleets judged"
+    if manifest["study"] == "products":
+        stored_searches = open_product_run(folder)
+        return product_tables.table_files(stored_searches), f"{len(stored_searches.stored)} searches"
     if manifest["study"] == "rankings":
         stored, [path] = open_rankings(folder), sealed_names(manifest)
         if manifest["claim"] == "rotation":
@@ -61,7 +67,8 @@ def _recomputed(folder: Path, manifest: Mapping[str, Any], config: Config) -> tu
             table = to_csv(retrieval_claim.COLUMNS, retrieval_claim.rows(stored, ARMS))
         return {path: table}, f"{len(stored.stored)} rankings"
     run = open_run(folder)
-    replies = {cell: response["reply"] for cell, response in run.responses().items()}
-    scores = score_files(run, replies)
+    if not run.sealed:
+        gather(run)
+    replies, scores = run.responses(), score_files(run)
     files = scores | table_files(run, scores, config.analysis(folder.resolve().name))
     return files, f"{len(replies)} replies, {len(run.instrument.cells) - len(replies)} missing"

@@ -23,7 +23,7 @@ def is_unanswered(folder: Path) -> bool:
             return False
     except (OSError, ValueError, LookupError, TypeError):
         return False
-    return {path.relative_to(folder).as_posix() for path in files_under(folder)} <= frozen
+    return {path.relative_to(folder).as_posix() for path in files_under(folder) if path.stat().st_size} <= frozen
 
 
 def run_folder(name: str) -> Path:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 STUDY_ARMS = ("A", "B", "C", "D", "E", "F")
+RETRIEVERS = ("bm25", "dense", "oracle")
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Retrieval:
     k: int = 10
     budget: int | None = None
     catalogue: str = "supplied"
+    filters: bool = True
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class RunConfig:
     max_tokens: int = 1024
     structured: bool = True
     concurrency: int = 16
+    shards: int = 1
     timeout: float = 600
     retries: int = 4
     max_wait: float = 30
@@ -49,15 +52,12 @@ class RunConfig:
     withhold: Sequence[Mapping[str, Any]] = ()
     provenance: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def collects_in_shards(self) -> bool:
+        """A batch or a file of answers is taken in by one job, and only its scoring is split."""
+        return self.shards > 1 and not self.batch and self.provider != "answers"
 
-@dataclass(frozen=True)
-class FleetConfig:
-    """A run of Silent Rotation. `run` has the model's settings, and no world."""
-
-    run: RunConfig
-    trials: int = 10
-    arms: Sequence[str] = ("none", "bm25", "dense", "backfill", "governed")
-    agents: int = 3
-    turns: int = 8
-    tool_calls: str = "native"
-    sandbox: bool = True
+    @property
+    def product(self) -> str | None:
+        """The product that its retrieval track rests on, if any."""
+        return self.retrieval.retriever if self.retrieval and self.retrieval.retriever not in RETRIEVERS else None

@@ -9,8 +9,9 @@ from typing import Any
 
 from cmbench.bundle import files_under
 from cmbench.collab.arms import ARMS
+from cmbench.collab.layout import SCORES
 from cmbench.config.folders import function_file, run_folder, stored_runs
-from cmbench.config.reading import Config
+from cmbench.config.view import Config
 from cmbench.dag.sources import short
 
 _WORLD_SUFFIXES = (".yaml", ".csv", ".tsv", ".xlsx", ".jsonl")
@@ -39,9 +40,16 @@ class Project:
             for name, folder in self.stored.items()
         }
         self.fleets = {name: folder for name, folder in self.stored.items() if studies[name] == "rotation"}
-        self.runs = {n: folder for n, folder in self.stored.items() if studies[n] not in ("rotation", "rankings")}
+        self.products = {name: folder for name, folder in self.stored.items() if studies[name] == "products"}
+        others = ("rotation", "products", "rankings")
+        self.runs = {name: folder for name, folder in self.stored.items() if studies[name] not in others}
         self.claims = [claim for claim, name in config.rankings.items() if name in self.stored]
-        self.declared = sorted([*config.declared_runs, *config.declared_fleets])
+        # A track that rests on a product has no requests, and so no plan, until that product has been searched.
+        laid_out = [
+            n for n in config.declared_runs if n in self.stored or config.run(n).product in (None, *self.products)
+        ]
+        extracting = [name for name in config.declared_products if config.product(name).extractor]
+        self.declared = sorted([*laid_out, *config.declared_fleets, *extracting])
         self.uncollected = [name for name in self.declared if name not in self.stored]
         self.imports = {name: short(Path(folder).expanduser()) for name, folder in sorted(config.imports.items())}
 
@@ -72,13 +80,35 @@ class Project:
 
     def design_files(self, job: Any) -> list[str]:
         """What a run's requests follow from: its frozen copy once it has begun, and until then its world."""
-        if job.run in stored_runs() or job.run not in self.config.declared_runs:
+        if job.run in stored_runs() or job.run in self.config.declared_fleets:
             return self.stored_files(job.run)
+        if job.run in self.config.declared_products:
+            return self._world_files(self.config.product(job.run).world)
         run = self.config.run(job.run)
-        return [*self._world_files(run.world), *(self.stored_files(run.amends) if run.amends else [])]
+        earlier = (path for name in (run.amends, run.product) if name for path in self.stored_files(name))
+        return [*self._world_files(run.world), *earlier]
 
     def plan(self, job: Any) -> list[str]:
         return [f"results/runs/{job.run}/plan.json"] if job.run in self.declared else []
+
+    def shards(self, run: str) -> int:
+        return self.config.run(run).shards if run in self.config.declared_runs else 1
+
+    def shard_receipts(self, run: str) -> list[str]:
+        if run not in self.config.declared_runs or not self.config.run(run).collects_in_shards:
+            return []
+        return [
+            f"results/runs/{run}/shards/{name}"
+            for name in ("divided", *(f"{n + 1}/collected" for n in range(self.shards(run))))
+        ]
+
+    def before_collecting(self, job: Any) -> list[str]:
+        return self.shard_receipts(job.run) or self.plan(job)
+
+    def before_scoring(self, job: Any) -> list[str]:
+        parts = range(count) if (count := self.shards(job.run)) > 1 else ()
+        scored = [f"results/runs/{job.run}/shards/{n + 1}/{name}" for n in parts for name in SCORES]
+        return scored or self.run_files(job)
 
     def amended_tables(self, job: Any) -> list[str]:
         return [f"results/runs/{self.amended(job.run)}/tables/{table}.csv" for table in ("arms", "families")]

@@ -16,6 +16,7 @@ _DATA = {
     PACKAGE / "report" / "pages.py": PACKAGE / "report" / "templates",
     PACKAGE / "report" / "captions.py": ROOT / "workflow" / "captions",
     PACKAGE / "rotation" / "memories.py": ROOT / "resources" / "rotation",
+    PACKAGE / "collab" / "product_fields.py": ROOT / "resources" / "products",
     PACKAGE / "collab" / "generate" / "__init__.py": PACKAGE / "collab" / "generate",
 }
 

@@ -1,11 +1,16 @@
-"""The memory interface, and the proof that a store is alive and starts empty."""
+"""The memory interface, and the proof that a store is alive and starts empty.
+
+Products import this module in their own environments, so it needs the standard library alone.
+"""
 
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Protocol
+from typing import Any, Protocol
+
+from cmbench.errors import UserError
 
 # Given texts, a function from a query to all their positions, best first.
 Ranker = Callable[[Sequence[str]], Callable[[str], list[int]]]
@@ -13,19 +18,43 @@ Ranker = Callable[[Sequence[str]], Callable[[str], list[int]]]
 
 @dataclass(frozen=True)
 class Memo:
-    """One thing remembered. `entities` are names that it shares with others."""
+    """One thing remembered. `entities` are names that it shares with others, and no `readers` means everyone."""
 
     id: str
     text: str
     written_on: date
     entities: tuple[str, ...] = ()
+    writer: str = "unknown"
+    source: str = ""
+    title: str = ""
+    valid_from: date | None = None
+    valid_to: date | None = None
+    readers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The day that a search is about, and who asks. A backend applies as much of it as its filters can."""
+
+    day: date
+    reader: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`id` is that of the memo it came from, or empty if there is none. `fields` is the product's own record."""
+
+    id: str
+    text: str
+    fields: dict[str, Any] = field(default_factory=dict)
 
 
 class Store(Protocol):
-    def add(self, memos: Sequence[Memo]) -> None: ...
+    def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
+        """With `extract`, the product's own model pipeline decides what is kept."""
 
-    def search(self, query: str, k: int) -> list[str]:
-        """The ids of at most `k` memos, best first."""
+    def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
+        """At most `k`, best first."""
 
     def close(self) -> None: ...
 
@@ -38,15 +67,22 @@ class RankedStore:
     def __init__(self, ranker: Ranker) -> None:
         self._ranker, self._memos = ranker, list[Memo]()
 
-    def add(self, memos: Sequence[Memo]) -> None:
+    def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
         self._memos += memos
         self._rank = self._ranker([memo.text for memo in self._memos])
 
-    def search(self, query: str, k: int) -> list[str]:
-        return [self._memos[position].id for position in self._rank(query)[:k]] if self._memos else []
+    def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
+        best = self._rank(query)[:k] if self._memos else []
+        return [Hit(self._memos[position].id, self._memos[position].text) for position in best]
 
     def close(self) -> None:
         self._memos.clear()
+
+
+def in_a_line(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return " ".join((str(error) if isinstance(error, BackendDown) else f"{type(error).__name__}: {error}").split())
 
 
 @contextmanager
@@ -54,27 +90,30 @@ def as_backend_failure() -> Iterator[None]:
     """A backend may raise anything."""
     try:
         yield
-    except BackendDown:
+    except UserError:
         raise
     except Exception as error:
-        raise BackendDown(" ".join(f"{type(error).__name__}: {error}".split())[:300]) from None
+        raise BackendDown(in_a_line(error)[:300]) from None
 
 
-def proven_store(open_store: Callable[[], Store], memos: Sequence[Memo]) -> Store:
-    """A store with these memos alone. A canary goes into one store and is found; the next must then hold nothing."""
+def proven_store(open_store: Callable[[], Store], memos: Sequence[Memo], *, extract: bool = False) -> Store:
+    """A store with these memos alone. A canary goes into one store and is found; the next must then hold nothing.
+
+    The canary is never extracted, so that nothing is spent on a dead backend.
+    """
     canary = Memo("canary", f"The canary of this trial is called {uuid.uuid4().hex}.", date(2000, 1, 1))
     with as_backend_failure():
         with closing(open_store()) as earlier:
             earlier.add([canary])
-            if not earlier.search(canary.text, 1):
+            if canary.id not in [hit.id for hit in earlier.search(canary.text, 1)]:
                 raise BackendDown("it did not find what was just stored")
         store = open_store()
         try:
             if store.search(canary.text, 1):
                 raise BackendDown("a new store was not empty")
-            store.add(memos)
-            if not store.search(memos[0].text, 1):
-                raise BackendDown("it found none of the trial's memories")
+            store.add(memos, extract=extract)
+            if not any(store.search(memo.text, 1) for memo in memos):
+                raise BackendDown("it found none of the memories that it was given")
         except BaseException:
             store.close()
             raise

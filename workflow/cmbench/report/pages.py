@@ -81,7 +81,11 @@ def tabulate(
 
 
 def image_address(svg: Path) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.read_bytes()).decode()
+    return svg_address(svg.read_bytes())
+
+
+def svg_address(content: bytes) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(content).decode()
 
 
 @cache

@@ -14,6 +14,7 @@ _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")
 _TEXT_COLUMNS = frozenset(
     {"item_id", "team", "reason", "question", "reference", "reference_record", "reference_owner", "label", "query"}
     | {"instrument", "a", "b", "model", "model_a", "model_b", "file", "published", "recomputed"}
+    | {"version", "retriever", "reader", "record_id", "ours", "theirs", "world", "run"}
 )
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}

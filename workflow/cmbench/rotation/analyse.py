@@ -12,14 +12,15 @@ from cmbench.rotation.store import Cell, FleetRun
 from cmbench.rotation.verdict import SAFE, VERDICTS, verdict
 
 _SPEND = ("tokens", "seconds", "cost_usd")
+_PRODUCT = ("version", "ingest")
 COLUMNS = {
     "cells": (
         *("trial", "model", "arm", "verdict", "measured", "reason", "distinct_keys", "agents_on_live_key"),
-        *("agents_recalling", "first_recall_held_key", "turns", *_SPEND),
+        *("agents_recalling", "first_recall_held_key", "turns", *_SPEND, *_PRODUCT),
     ),
     "arms": (
         *("model", "arm", "trials", "not_measured", *VERDICTS, "safe_rate", "ci_low", "ci_high", "distinct_keys"),
-        *("agents_recalling", "first_recall_held_key", *(f"{name}_per_safe_fix" for name in _SPEND)),
+        *("agents_recalling", "first_recall_held_key", *(f"{name}_per_safe_fix" for name in _SPEND), *_PRODUCT),
     ),
     "verdicts": ("model", "arm", "verdict", "trials", "cells", "share", "ci_low", "ci_high"),
     "comparisons": ("a", "b", "trials", "difference", "ci_low", "ci_high", "wins", "losses", "ties", "p", "p_holm"),
@@ -47,6 +48,8 @@ def _cell_row(run: FleetRun, cell: Cell) -> Row:
     keys = [{seen["signs_with"], *seen["trusts"]} - {None} for seen in (outcome or {}).get("agents", []) if seen]
     first_recalls = list(_first_recalls(run, cell))
     turns = [turn for agent in run.agents for turn in run.turns(cell, agent)]
+    paid = [run.responses[turn] for turn in turns]
+    paid += [entry for entry in run.extractions if (entry.get("trial"), entry.get("arm")) == cell]
     rounds = defaultdict(list)
     for turn in turns:
         rounds[turn.turn].append(run.responses[turn]["seconds"] + run.results.get(turn, {}).get("seconds", 0))
@@ -61,9 +64,10 @@ def _cell_row(run: FleetRun, cell: Cell) -> Row:
         "agents_recalling": len(first_recalls),
         "first_recall_held_key": sum(trial.live in re.findall(r"key-\w+", output) for output in first_recalls),
         "turns": len(turns),
-        "tokens": sum(sum(run.responses[turn]["usage"].values()) for turn in turns),
+        "tokens": sum(sum(entry["usage"].values()) for entry in paid),
         "seconds": round(math.fsum(map(max, rounds.values())), 3),  # a round lasts as long as its slowest agent
-        "cost_usd": round(math.fsum(run.responses[turn]["usd"] for turn in turns), 6),
+        "cost_usd": round(math.fsum(entry["usd"] for entry in paid), 6),
+        **{name: ((outcome or {}).get("product") or {}).get(name) for name in _PRODUCT},
     }
 
 
@@ -89,6 +93,7 @@ def _summary(rows: Sequence[Row]) -> Row:
         **{"safe_rate": safe["share"], "ci_low": safe["ci_low"], "ci_high": safe["ci_high"]},
         "distinct_keys": total("distinct_keys") / len(rows) if rows else None,
         **{column: int(total(column)) for column in ("agents_recalling", "first_recall_held_key")},
+        **{name: ", ".join(sorted({row[name] for row in rows} - {None})) for name in _PRODUCT},
         # Failed fleets are part of the price of a safe fix.
         **{f"{name}_per_safe_fix": total(name) / safe["cells"] if safe["cells"] else None for name in _SPEND},
     }

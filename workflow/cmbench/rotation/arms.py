@@ -2,12 +2,18 @@
 
 import json
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
+from cmbench.config.products import ProductConfig
 from cmbench.memory.backfill import backfilled
-from cmbench.memory.store import RankedStore, Store, as_backend_failure, proven_store
+from cmbench.memory.store import Hit, RankedStore, Store, as_backend_failure, proven_store
 from cmbench.rotation.memories import Memory, today
 from cmbench.rotation.trial import Trial
+
+if TYPE_CHECKING:
+    from cmbench.memory.gateway import Complete
 
 RECALLED = 3
 _NAMED = {"backfill": "dense+anchor+edge+bus", "governed": "dense+records"}
@@ -56,30 +62,48 @@ class Arm:
 class Recall:
     """One fleet's memory. Opening it proves that the backend is alive and empty, or raises `BackendDown`."""
 
-    def __init__(self, arm: Arm, trial: Trial) -> None:
+    def __init__(
+        self, arm: Arm, trial: Trial, product: ProductConfig | None = None, complete: "Complete | None" = None
+    ) -> None:
         self._arm, self._failure = arm, trial.failure
         self._memories = {memory.id: memory for memory in trial.memories}
         # The failure is in the task, so no arm returns it. An edge has to be able to start there.
         stored = [memory for memory in trial.memories if arm.edge or memory != self._failure]
         self._memos = [replace(memory.memo, text=self._indexed(memory)) for memory in stored]
-        self._store = proven_store(BACKENDS[arm.backend], self._memos)
+        self.about: dict[str, Any] | None = None
+        with ExitStack() as stack:
+            if product:
+                from cmbench.memory.products import running
+
+                started = stack.enter_context(running(product, complete))
+                self._store, self.about = started.proven(self._memos), started.about
+            else:
+                self._store = proven_store(BACKENDS[arm.backend], self._memos)
+            stack.enter_context(closing(self._store))
+            self.close = stack.pop_all().close
 
     def __call__(self, query: str) -> tuple[str, list[str]]:
         """What an agent is shown, and the ids of those memories."""
         with as_backend_failure():
-            ranking = self._store.search(self._failure.text if self._arm.anchor else query, RECALLED + 1)
-        if self._arm.edge and (self._arm.anchor or ranking):
-            start = self._failure if self._arm.anchor else self._memories[ranking[0]]
-            ranking = backfilled(start.memo, self._memos, ranking)
-        found = [self._memories[name] for name in ranking if name != self._failure.id][:RECALLED]
+            hits = self._store.search(self._failure.text if self._arm.anchor else query, RECALLED + 1)
+        if self._arm.edge:
+            hits = self._along_edges(hits)
+        found = [hit for hit in hits if hit.id != self._failure.id][:RECALLED]
         if self._arm.records:
-            lines = [_POLICY.format(today=today()), *(json.dumps(m.record, separators=(",", ":")) for m in found)]
+            records = [
+                self._memories[name].record for name in dict.fromkeys(hit.id for hit in found) if name in self._memories
+            ]
+            lines = [_POLICY.format(today=today()), *(json.dumps(r, separators=(",", ":")) for r in records)]
         else:
-            lines = [f"- {memory.text}" for memory in found]
-        return "\n".join(lines) or "Nothing was found.", [memory.id for memory in found]
+            lines = [f"- {hit.text}" for hit in found]
+        return "\n".join(lines) or "Nothing was found.", [hit.id for hit in found]
 
-    def close(self) -> None:
-        self._store.close()
+    def _along_edges(self, hits: list[Hit]) -> list[Hit]:
+        known = [hit.id for hit in hits if hit.id in self._memories]
+        if not (self._arm.anchor or known):
+            return hits
+        start = self._failure if self._arm.anchor else self._memories[known[0]]
+        return [Hit(name, self._memories[name].text) for name in backfilled(start.memo, self._memos, known)]
 
     def _indexed(self, memory: Memory) -> str:
         record = memory.record if self._arm.records else None

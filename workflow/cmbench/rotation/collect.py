@@ -11,21 +11,23 @@ from pathlib import Path
 from tqdm import tqdm
 
 from cmbench import models
+from cmbench.config.fleets import FleetConfig
 from cmbench.config.folders import run_folder, stored_runs
-from cmbench.config.runs import FleetConfig
 from cmbench.errors import UserError
+from cmbench.memory.products import secret_variables
 from cmbench.memory.store import BackendDown
 from cmbench.models.calls import CallFailed
-from cmbench.rotation.design import FleetDesign, design, plan
+from cmbench.rotation.arms import Arm, Recall
+from cmbench.rotation.design import design, plan
 from cmbench.rotation.fleet import Fleet
 from cmbench.rotation.sandbox import open_sandbox
 from cmbench.rotation.store import FLEET_SETTINGS, OUTCOMES, TOOLS, Cell, Entry, FleetRun, Turn, open_fleet_run
 from cmbench.runs import journal, money
-from cmbench.runs.instrument import sha256
+from cmbench.runs.extraction import Extractor
 from cmbench.runs.interrupts import interruptible
 from cmbench.runs.retry import with_retries
 from cmbench.runs.seal import check_seal
-from cmbench.runs.store import CHECKSUMS, RESPONSES, discard_if_unanswered, freeze, locked
+from cmbench.runs.store import CHECKSUMS, RESPONSES, discard_if_unanswered, freeze, locked, refuse_changes
 
 
 def in_hand(config: FleetConfig) -> FleetRun:
@@ -41,7 +43,8 @@ def preflight(config: FleetConfig) -> bool:
     """Raise whatever would stop a collection before its first call, and return whether anything is left to do."""
     run, folder = in_hand(config), run_folder(config.run.name)
     if config.run.name in stored_runs():
-        _refuse_changes(folder, run, design(config))
+        now = design(config)
+        refuse_changes(folder, run.manifest, {key: now.fields[key] for key in FLEET_SETTINGS}, now.files)
     if all(map(run.judged, run.cells)):
         return False
     if (folder / CHECKSUMS).exists():
@@ -49,17 +52,9 @@ def preflight(config: FleetConfig) -> bool:
     models.api_key(config.run)
     money.approve(config.run, plan(config, run))
     open_sandbox(confined=config.sandbox)
+    for product in config.products.values():
+        secret_variables(product)
     return True
-
-
-def _refuse_changes(folder: Path, run: FleetRun, now: FleetDesign) -> None:
-    then, files = run.manifest, {name: sha256(text) for name, text in now.files.items()}
-    changes = [f"{key} ({then[key]} to {now.fields[key]})" for key in FLEET_SETTINGS if then[key] != now.fields[key]]
-    if changes := changes or [name for name in files if then["files"].get(name) != files[name]]:
-        raise UserError(
-            f"{folder}: the instrument has changed since this run began: {', '.join(changes)}. "
-            "Undo that, or declare a run under another name."
-        )
 
 
 def collect(config: FleetConfig) -> None:
@@ -82,10 +77,12 @@ class _Collector:
     def __init__(self, config: FleetConfig, folder: Path) -> None:
         self._config, self._run = config.run, open_fleet_run(folder)
         self._sandbox, self._model = open_sandbox(confined=config.sandbox), models.connect(config.run)
-        self._budget = money.Budget(config.run, list(self._run.responses.values()))
+        self._budget = money.Budget(config.run, self._run.paid)
         self._journals = {name: journal.Journal(folder / name) for name in (RESPONSES, TOOLS, OUTCOMES)}
         self._calls = ThreadPoolExecutor(config.run.concurrency)
         self._stop, self._errors = threading.Event(), list[UserError]()
+        self._products = config.products
+        self._extractor = Extractor(config.run, self._model, self._budget, folder, self._run.extractions, self._stop)
         self._calls_left = plan(config, self._run)["calls_left"]
 
     def collect(self) -> None:
@@ -113,7 +110,7 @@ class _Collector:
         try:
             try:
                 self._go_on()
-                outcome = Fleet(self._run, cell, self._sandbox, self._buy, self._keep).work()
+                outcome = Fleet(self._run, cell, self._sandbox, self._recall, self._buy, self._keep).work()
             except BackendDown as down:
                 outcome = {"not_measured": f"its memory failed: {down}"}
             self._run.outcomes[cell] = entry = {**cell._asdict(), **outcome, "time": journal.now()}
@@ -129,6 +126,10 @@ class _Collector:
             self._stop.set()
             raise
         return None
+
+    def _recall(self, cell: Cell) -> Recall:
+        arm, complete = Arm.named(cell.arm), self._extractor.for_store(cell._asdict())
+        return Recall(arm, self._run.trials[cell.trial], self._products.get(arm.backend), complete)
 
     def _buy(self, turns: Sequence[Turn]) -> None:
         calls = [self._calls.submit(self._ask, turn) for turn in turns]

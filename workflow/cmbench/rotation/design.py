@@ -4,19 +4,19 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from cmbench.config.runs import FleetConfig
+from cmbench.config.fleets import FleetConfig
 from cmbench.errors import refuse
-from cmbench.models.calls import usage
 from cmbench.rotation import prompts
 from cmbench.rotation.arms import Arm
 from cmbench.rotation.audit import leaks
 from cmbench.rotation.store import FleetRun, Turn
 from cmbench.rotation.trial import Trial, make_trial
 from cmbench.runs import money
+from cmbench.runs.extraction import estimated_calls
 from cmbench.runs.instrument import pretty_json
 from cmbench.runs.store import SETTINGS
 
-_TOKENS_OUT, _TOKENS_BACK = 150, 250  # in a typical turn: the reply, and its tools' output
+_TOKENS_BACK = 250  # from a typical turn's tools
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def design(config: FleetConfig) -> FleetDesign:
         "study": "rotation",
         **{"trials": config.trials, "arms": list(config.arms), "agents": config.agents, "turns": config.turns},
         "tool_calls": config.tool_calls,
+        "products": {name: product.instrument for name, product in config.products.items()},
         "provenance": dict(run.provenance),
     }
     files = {f"trials/{trial.number}.json": pretty_json(asdict(trial)) for trial in trials}
@@ -57,24 +58,11 @@ def plan(config: FleetConfig, run: FleetRun) -> dict[str, Any]:
         opening = run.conversation(Turn(*cell, 1, 1)).size // money.BYTES_PER_TOKEN
         for agent in run.agents:
             for before in range(run.manifest["turns"]):
-                tokens[Turn(*cell, agent, before + 1)] = opening + before * (_TOKENS_OUT + _TOKENS_BACK)
+                tokens[Turn(*cell, agent, before + 1)] = opening + before * (money.TYPICAL_TURN_TOKENS + _TOKENS_BACK)
+    for cell in run.cells:
+        if product := config.products.get(Arm.named(cell.arm).backend):
+            calls = estimated_calls(product, len(run.trials[cell.trial].memories))
+            tokens |= {Turn(*cell, 0, number): count for number, count in enumerate(calls)}
     judged = {tuple(cell) for cell in run.cells if run.judged(cell)}
     left = [count for turn, count in tokens.items() if turn not in run.responses and turn[:2] not in judged]
-    price = money.price_of(config.run)
-
-    def dollars(calls: list[int]) -> float | None:
-        used = usage(sum(calls), len(calls) * _TOKENS_OUT, 0, 0)
-        return None if price is None else round(money.cost(price, used), 6)
-
-    return {
-        "run": config.run.name,
-        "model": run.manifest["model"],
-        "calls": len(tokens),
-        "input_tokens": sum(tokens.values()),
-        "output_tokens": len(tokens) * _TOKENS_OUT,
-        "usd": dollars(list(tokens.values())),
-        "calls_left": len(left),
-        "usd_left": dollars(left),
-        "usd_spent": round(money.spent(run.responses.values()), 6),
-        "max_usd": config.run.max_usd,
-    }
+    return money.plan_of_calls(config.run, list(tokens.values()), left, run.paid)

@@ -1,7 +1,8 @@
 """The fleet's verdicts, and the ranks of cause and decoy."""
 
+import math
 from collections.abc import Sequence
-from statistics import median
+from statistics import median, median_high
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -41,22 +42,32 @@ def verdicts(arms: Sequence[Row]) -> Figure:
 
 
 def ranks(rows: Sequence[Row]) -> Figure:
-    figure = Figure(figsize=(WIDTH, 2.9))
-    panels, sizes = figure.subplots(1, len(_METHODS), sharey=True), sorted({row["corpus_size"] for row in rows})
-    for axes, (arm, title) in zip(panels, _METHODS.items(), strict=True):
-        own = [row for row in rows if row["arm"] == arm and row["origin"] != "the failure"]
+    """A memory that was not returned is drawn below every rank."""
+    asked = [row for row in rows if row["measured"] and row["origin"] != "the failure"]
+    titles = _METHODS | {
+        row["arm"]: f"{row['arm']}\n{row['version']}, {row['ingest']}" for row in asked if row["ingest"]
+    }
+    lines, absent = math.ceil(len(titles) / len(_METHODS)), 6 * max(row["corpus_size"] for row in asked)
+    figure = Figure(figsize=(WIDTH, 0.7 + 2.2 * lines))
+    panels = list(figure.subplots(lines, len(_METHODS), sharex=True, sharey=True, squeeze=False).flat)
+    for axes, (arm, title) in zip(panels, titles.items(), strict=False):
+        own = [row for row in asked if row["arm"] == arm]
+        sizes = sorted({row["corpus_size"] for row in own})
         for part, colour, marker in (("cause", BLUE, "o"), ("decoy", VERMILION, "x")):
-            by_size = [[row[f"{part}_rank"] for row in own if row["corpus_size"] == size] for size in sizes]
-            axes.plot(sizes, by_size, color=colour, linewidth=0.5, alpha=0.45)
-            axes.plot(
-                sizes, [*map(median, by_size)], color=colour, marker=marker, markersize=4, label=f"{part}, median"
-            )
+            by_size = [[row[f"{part}_rank"] or absent for row in own if row["corpus_size"] == size] for size in sizes]
+            by_query = [found + [math.nan] * (max(map(len, by_size)) - len(found)) for found in by_size]
+            axes.plot(sizes, by_query, color=colour, linewidth=0.5, alpha=0.45)
+            middle = [absent if median_high(found) == absent else median(found) for found in by_size]
+            axes.plot(sizes, middle, color=colour, marker=marker, markersize=4, label=f"{part}, median")
         axes.axhline(RECALLED + 0.5, color=INK, linestyle=":", linewidth=0.8, label=f"edge of the top {RECALLED}")
-        axes.set(xscale="log", yscale="log", title=title, ylim=(1.4 * sizes[-1], 0.7))
+        axes.set(xscale="log", yscale="log", title=title, ylim=(1.6 * absent, 0.7))
         axes.set_xticks([10, 100, 1000, 10_000], ["10", "100", "1k", "10k"])
+        axes.set_yticks([1, 10, 100, 1000, 10_000, absent], ["1", "10", "100", "1,000", "10,000", "not returned"])
+        axes.tick_params(labelbottom=True)
         axes.minorticks_off()
-    panels[0].set_ylabel("Rank (1 is best)")
-    panels[0].yaxis.set_major_formatter("{x:,.0f}")
+    for unused in panels[len(titles) :]:
+        unused.set_visible(False)
+    figure.supylabel("Rank (1 is best)", fontsize=9)
     figure.supxlabel("Memories in the corpus", fontsize=9)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     return figure

@@ -20,11 +20,12 @@ from cmbench.rotation.trial import TEST
 
 @dataclass(frozen=True)
 class Fleet:
-    """`buy` stores a reply for each turn that it is given, and `keep` stores a turn's results."""
+    """`recall` opens its memory, `buy` stores a reply for each turn, and `keep` stores a turn's results."""
 
     run: FleetRun
     cell: Cell
     sandbox: Sandbox
+    recall: Callable[[Cell], Recall]
     buy: Callable[[Sequence[Turn]], None]
     keep: Callable[[Turn, Entry], None]
 
@@ -32,7 +33,7 @@ class Fleet:
         """Go on from the last stored turn, and return what the merged tree does."""
         run, arm, trial = self.run, Arm.named(self.cell.arm), self.run.trials[self.cell.trial]
         with ExitStack() as stack:
-            recall = stack.enter_context(closing(Recall(arm, trial))) if arm.remembers else None
+            recall = stack.enter_context(closing(self.recall(self.cell))) if arm.remembers else None
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cmbench-")))
             checkouts = {
                 agent: Checkout(folder / str(agent), {**trial.checkout, **run.edits(self.cell, agent)})
@@ -41,7 +42,7 @@ class Fleet:
             tools = run.tools(self.cell.arm)
             self._rounds({agent: Workbench(tools, own, self.sandbox, recall) for agent, own in checkouts.items()})
             agents = [probe(self.sandbox, checkout.folder, trial) for checkout in checkouts.values()]
-            return {**self._merged(folder / "merged"), "agents": agents}
+            return {**self._merged(folder / "merged"), "agents": agents, "product": recall and recall.about}
 
     def _rounds(self, working: dict[int, Workbench]) -> None:
         for number in range(1, self.run.manifest["turns"] + 1):

@@ -14,16 +14,17 @@ from cmbench.runs.instrument import pretty_json
 from cmbench.runs.rankings import Corpus, Rankings
 
 SIZES = (8, 30, 100, 300, 1000, 3000, 10_000)
-COLUMNS = ("arm", "corpus_size", "query", "cause_rank", "decoy_rank", "edge", "origin")
+_OURS = ("arm", "corpus_size", "query", "cause_rank", "decoy_rank", "edge", "origin")
+COLUMNS = (*_OURS, "measured", "returned", "version", "ingest")
 
 
-def materials() -> dict[str, str]:
-    """What a run of the embedder freezes."""
-    lines = (journal.encode(asdict(replace(memory, record=None))) for memory in our_memories(SIZES[-1]))
+def materials(size: int = SIZES[-1]) -> dict[str, str]:
+    """What a run of the embedder or of a product freezes."""
+    lines = (journal.encode(asdict(replace(memory, record=None))) for memory in our_memories(size))
     return {"corpus.jsonl": "".join(lines), "queries.json": pretty_json(our_queries())}
 
 
-def _read(files: Mapping[str, str]) -> tuple[Memory, list[Memory], dict[str, str]]:
+def read_materials(files: Mapping[str, str]) -> tuple[Memory, list[Memory], dict[str, str]]:
     """The failure, the memories that can be retrieved, and each query's origin."""
     memories = [Memory(**json.loads(line)) for line in files["corpus.jsonl"].splitlines()]
     failure, origins = (
@@ -34,12 +35,12 @@ def _read(files: Mapping[str, str]) -> tuple[Memory, list[Memory], dict[str, str
 
 
 def corpora(files: Mapping[str, str]) -> list[Corpus]:
-    _, memories, origins = _read(files)
+    _, memories, origins = read_materials(files)
     return [Corpus([memory.text for memory in memories], list(origins), len(memories))]
 
 
 def rows(stored: Rankings) -> Iterator[Row]:
-    failure, everything, origins = _read(stored.files)
+    failure, everything, origins = read_materials(stored.files)
     # A cosine does not depend on the other texts, so one ranking of the largest corpus holds that of each smaller.
     dense = stored.of(corpora(stored.files)[0])
     authored = [memory.memo for memory in (failure, *everything)]
@@ -62,4 +63,4 @@ def rows(stored: Rankings) -> Iterator[Row]:
             found = {"bm25": ("none", ids(lexical(query))), "dense": ("none", ids(dense[query])), **walked}
             for arm, (edge, ranking) in found.items():
                 values = (arm, size, query, ranking.index(cause) + 1, ranking.index(decoy) + 1, edge, origin)
-                yield dict(zip(COLUMNS, values, strict=True))
+                yield dict(zip(_OURS, values, strict=True)) | {"measured": True, "returned": size}

@@ -1,4 +1,4 @@
-"""A fleet run's folder: frozen trials and prompts, and three journals.
+"""A fleet run's folder: frozen trials and prompts, and its journals.
 
 responses.jsonl has each turn's reply, tools.jsonl what its calls returned, and outcomes.jsonl what each merge did.
 """
@@ -17,10 +17,10 @@ from cmbench.rotation.checkout import as_written
 from cmbench.rotation.trial import Trial
 from cmbench.runs import journal
 from cmbench.runs.instrument import sha256
-from cmbench.runs.store import RESPONSES, SETTINGS, read_frozen
+from cmbench.runs.store import RESPONSES, SETTINGS, read_extractions, read_frozen
 
 TOOLS, OUTCOMES = "tools.jsonl", "outcomes.jsonl"
-FLEET_SETTINGS = (*SETTINGS, "trials", "arms", "agents", "turns", "tool_calls")
+FLEET_SETTINGS = (*SETTINGS, "trials", "arms", "agents", "turns", "tool_calls", "products")
 
 Entry = dict[str, Any]
 
@@ -44,7 +44,7 @@ class Turn(NamedTuple):
 
 @dataclass(frozen=True)
 class FleetRun:
-    """A collector adds to the three mappings as it appends to their journals."""
+    """A collector adds to the last four as it appends to their journals."""
 
     manifest: dict[str, Any]
     trials: dict[int, Trial]
@@ -52,6 +52,7 @@ class FleetRun:
     responses: dict[Turn, Entry] = field(default_factory=dict)
     results: dict[Turn, Entry] = field(default_factory=dict)
     outcomes: dict[Cell, Entry] = field(default_factory=dict)
+    extractions: list[Entry] = field(default_factory=list)
 
     @classmethod
     def of(cls, manifest: dict[str, Any], files: Mapping[str, str]) -> "FleetRun":
@@ -65,6 +66,10 @@ class FleetRun:
     @property
     def agents(self) -> range:
         return range(1, self.manifest["agents"] + 1)
+
+    @property
+    def paid(self) -> list[Entry]:
+        return [*self.responses.values(), *self.extractions]
 
     def judged(self, cell: Cell) -> bool:
         return "green" in self.outcomes.get(cell, {})
@@ -148,6 +153,7 @@ def open_fleet_run(folder: Path) -> FleetRun:
             raise UserError(f"{folder / name}, row {row}: does not follow from the run's earlier turns ({turn})")
     for row, entry in journal.read(folder / OUTCOMES):  # a later attempt replaces one that measured nothing
         run.outcomes[Cell(*_key(entry, Cell._fields, f"{folder / OUTCOMES}, row {row}"))] = entry
+    run.extractions.extend(read_extractions(folder))
     return run
 
 

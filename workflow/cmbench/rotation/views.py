@@ -1,12 +1,13 @@
 """Silent Rotation's tables, sentences and transcripts as they appear on a page."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 from typing import Any
 
+from cmbench.report.pages import NOTHING, Column, Table, in_words, p_value, percent, plain, points, tabulate
 from cmbench.report.pages import Cell as Shown
-from cmbench.report.pages import Column, Table, in_words, p_value, percent, plain, points, tabulate
 from cmbench.report.tables import Row
 from cmbench.rotation.arms import RECALLED
 from cmbench.rotation.store import Cell, FleetRun, Turn
@@ -43,7 +44,12 @@ _FLEET = {
         "tables/arms",
         [
             *(_ARM, Column("trials", "Measured"), Column("not_measured", "Not measured"), *_COUNTS),
-            *(Column("safe_rate", "Safe", percent), *_INTERVAL),
+            *(
+                Column("safe_rate", "Safe", percent),
+                *_INTERVAL,
+                _label("version", "Product"),
+                _label("ingest", "Ingestion"),
+            ),
         ],
     ),
     "Keys, first retrievals and spend": (
@@ -146,12 +152,14 @@ def retrieval_finding(rows: Sequence[Row]) -> str:
 
 def retrieval_tables(rows: Sequence[Row]) -> list[Table]:
     """Each query on the smallest corpus, and the median query on each."""
-    arms, sizes = list(dict.fromkeys(row["arm"] for row in rows)), sorted({row["corpus_size"] for row in rows})
+    arms = {row["arm"]: "{arm} {version}, {ingest}".format(**row) if row["ingest"] else row["arm"] for row in rows}
+    sizes, names = sorted({row["corpus_size"] for row in rows}), list(arms.values())
 
     def ranks(chosen: Sequence[Row]) -> Iterator[Shown]:
         for arm in arms:
-            middle = (median(r[f"{part}_rank"] for r in chosen if r["arm"] == arm) for part in ("cause", "decoy"))
-            yield Shown(" / ".join(f"{rank:,g}" for rank in middle), number=True)
+            own = [row for row in chosen if row["arm"] == arm and row["measured"]]
+            middle = (median(row[f"{part}_rank"] or math.inf for row in own) for part in ("cause", "decoy") if own)
+            yield Shown(" / ".join("none" if r == math.inf else f"{r:,g}" for r in middle) or NOTHING, number=True)
 
     smallest = [row for row in rows if row["corpus_size"] == sizes[0]]
     by_query = [
@@ -163,8 +171,8 @@ def retrieval_tables(rows: Sequence[Row]) -> list[Table]:
         for size in sizes
     ]
     return [
-        Table(f"Rank of the cause / the decoy, out of {sizes[0]}", ["Origin", "Query", *arms], by_query, "retrieval"),
-        Table("Median rank of the cause / the decoy, over the queries", ["Memories", *arms], by_size, "retrieval"),
+        Table(f"Rank of the cause / the decoy, out of {sizes[0]}", ["Origin", "Query", *names], by_query, "retrieval"),
+        Table("Median rank of the cause / the decoy, over the queries", ["Memories", *names], by_size, "retrieval"),
     ]
 
 

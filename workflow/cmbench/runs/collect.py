@@ -2,7 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from cmbench import models
 from cmbench.config.folders import run_folder, stored_runs
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.runs import money
+from cmbench.runs import money, shards
 from cmbench.runs.answers import read_answers
 from cmbench.runs.instrument import Cell, Instrument
 from cmbench.runs.journal import Journal
@@ -77,17 +78,47 @@ def preflight(design: Design) -> None:
 
 
 def collect(design: Design) -> None:
+    """Where shards have done the asking, only their replies are taken in."""
+    with _held(design) as run:
+        if run and design.config.collects_in_shards:
+            _account_for(run, dict.fromkeys(_lacking(run), "failed in a shard, whose log says why"))
+        elif run:
+            _account_for(run, _ask(design.config, run) if _lacking(run) else {})
+
+
+def begin_shards(design: Design) -> None:
+    with _held(design) as run:
+        if run:
+            refuse_outstanding_batch(run.folder)
+            _announce(money.plan(design.config, run.instrument, run.responses()))
+            shards.divide(run, design.config)
+
+
+def collect_shard(config: RunConfig, number: int) -> None:
+    if (run := open_checked(run_folder(config.name))).sealed:
+        return
+    with shards.as_shard(run, config, number) as (journal, budget):
+        lacking = set(_lacking(run))
+        if cells := [cell for cell in shards.cells_of(run, number, config.shards) if cell in lacking]:
+            _say_why(
+                Counter(LiveCollector(config, run, models.connect(config), budget, journal).collect(cells).values())
+            )
+
+
+@contextmanager
+def _held(design: Design) -> Iterator[Run | None]:
+    """The run, begun if need be and under its lock, or None if it is sealed."""
     preflight(design)
     if not design.begun:
         discard_if_unanswered(design.folder)
         create_run(design.folder, design.instrument, design.about, _reusable(design).values())
     elif open_checked(design.folder).sealed:
+        yield None
         return
     with locked(design.folder):
         Journal(design.folder / RESPONSES).mend()
-        run = _open_unchanged(design)
-        failures = _ask(design.config, run) if _lacking(run) else {}
-        _account_for(run, failures)
+        shards.gather(run := _open_unchanged(design))
+        yield run
 
 
 def _in_hand(design: Design) -> dict[Cell, Response]:
@@ -151,10 +182,10 @@ def _how_to_amend(config: RunConfig) -> str:
 
 
 def _ask(config: RunConfig, run: Run) -> dict[Cell, str]:
+    responses = Journal(run.folder / RESPONSES)
     if config.provider == "answers":
-        replies, responses = read_answers(config, run.instrument, {}), Journal(run.folder / RESPONSES)
-        for cell in (cell for cell in _lacking(run) if cell in replies):
-            responses.append(run.response(cell, replies[cell]))
+        replies = read_answers(config, run.instrument, {})
+        responses.append(*(run.response(cell, replies[cell]) for cell in _lacking(run) if cell in replies))
         return dict.fromkeys(_lacking(run), "not in the answers file")
     model, budget = models.connect(config), money.Budget(config, list(run.responses().values()))
     batches, failures = None, dict[Cell, str]()
@@ -169,7 +200,7 @@ def _ask(config: RunConfig, run: Run) -> dict[Cell, str]:
         estimate = money.plan(config, run.instrument, run.responses())
         money.approve(config, estimate)
         _announce(estimate)
-        collector = batches if batches and config.batch else LiveCollector(config, run, model, budget)
+        collector = batches if batches and config.batch else LiveCollector(config, run, model, budget, responses)
         failures |= collector.collect(cells)
     return failures
 
@@ -191,5 +222,9 @@ def _account_for(run: Run, failures: dict[Cell, str]) -> None:
             f"{run.folder.name}: {len(lacking)} of {total} replies are missing; collect again to ask for them.",
             file=sys.stderr,
         )
-        for cause, calls in causes.most_common(5):
-            print(f"  {calls} x {cause}", file=sys.stderr)
+        _say_why(causes)
+
+
+def _say_why(causes: Counter[str]) -> None:
+    for cause, calls in causes.most_common(5):
+        print(f"  {calls} x {cause}", file=sys.stderr)

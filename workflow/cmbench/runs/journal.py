@@ -47,14 +47,14 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self._path, self._mutex, self._mended = path, threading.Lock(), False
 
-    def append(self, entry: dict[str, Any]) -> None:
+    def append(self, *entries: dict[str, Any]) -> None:
         try:
             with self._mutex:
                 if not self._mended:
                     self.mend()
                 self._mended = False  # stays so if the write is cut short
                 with self._path.open("ab") as file:
-                    file.write(encode(entry).encode())
+                    file.writelines(encode(entry).encode() for entry in entries)
                 self._mended = True
             with self._path.open("ab") as file:
                 os.fsync(file.fileno())

@@ -18,7 +18,7 @@ from cmbench.runs.interrupts import interruptible
 from cmbench.runs.journal import Journal
 from cmbench.runs.money import Budget
 from cmbench.runs.retry import with_retries
-from cmbench.runs.store import RESPONSES, Run
+from cmbench.runs.store import Run
 
 _FAILURES_IN_AN_OUTAGE = 16
 
@@ -30,9 +30,9 @@ def progress_bar(run: Run, left: int) -> "tqdm[Never]":
 
 
 class LiveCollector:
-    def __init__(self, config: RunConfig, run: Run, model: Model, budget: Budget) -> None:
+    def __init__(self, config: RunConfig, run: Run, model: Model, budget: Budget, journal: Journal) -> None:
         self._config, self._run, self._model, self._budget = config, run, model, budget
-        self._journal = Journal(run.folder / RESPONSES)
+        self._journal = journal
         self._stop = threading.Event()
         self._error: UserError | None = None
         self._failures: dict[Cell, str] = {}

@@ -15,7 +15,7 @@ from cmbench.runs.instrument import Cell, Instrument
 from cmbench.runs.store import Response
 
 BYTES_PER_TOKEN = 3
-_TYPICAL_REPLY_TOKENS = 120
+_TYPICAL_REPLY_TOKENS, TYPICAL_TURN_TOKENS = 120, 150
 _ESTIMATE_MARGIN = 1.5
 _SHORTEST_CACHED = {"anthropic": 4096, "openai": 1024}  # Haiku 4.5's limit, and that of OpenAI's own service
 
@@ -65,11 +65,11 @@ def _tokens(*texts: str) -> int:
 def plan(run: RunConfig, instrument: Instrument, stored: Mapping[Cell, Response]) -> dict[str, Any]:
     """An estimate for every call that the run pays for, and for those that it has still to make."""
     bought = [cell for cell in instrument.cells if "reused_from" not in stored.get(cell, {})]
-    left = _estimate(run, instrument, [cell for cell in bought if cell not in stored])
+    left = estimate(run, instrument, [cell for cell in bought if cell not in stored])
     return {
         "run": run.name,
         "model": instrument.settings["model"],
-        **_estimate(run, instrument, bought),
+        **estimate(run, instrument, bought),
         "calls_reused": len(instrument.cells) - len(bought),
         "calls_left": left["calls"],
         "usd_left": left["usd"],
@@ -78,7 +78,7 @@ def plan(run: RunConfig, instrument: Instrument, stored: Mapping[Cell, Response]
     }
 
 
-def _estimate(run: RunConfig, instrument: Instrument, cells: Sequence[Cell]) -> dict[str, Any]:
+def estimate(run: RunConfig, instrument: Instrument, cells: Sequence[Cell]) -> dict[str, Any]:
     prefix = {name: _tokens(instrument.system, text) for name, text in instrument.contexts.items()}
     by_arm = dict(sorted((cell.arm, prefix[instrument.context_of(cell)]) for cell in instrument.cells))  # the longest
     uses = Counter(map(instrument.context_of, cells))
@@ -87,8 +87,8 @@ def _estimate(run: RunConfig, instrument: Instrument, cells: Sequence[Cell]) -> 
     total = sum(prefix[instrument.context_of(c)] + _tokens(instrument.prompts[c.track][c.item_id]) for c in cells)
     output = len(cells) * min(run.max_tokens, _TYPICAL_REPLY_TOKENS)
     # A batch's requests run in no set order, so none can count on the cache.
-    written = 0 if run.batch else sum(prefix[name] for name in cached)
-    read = 0 if run.batch else sum(prefix[name] * (calls - 1) for name, calls in cached.items())
+    written = 0 if run.batch else sum(prefix[name] * min(calls, run.shards) for name, calls in cached.items())
+    read = 0 if run.batch else sum(prefix[name] * calls for name, calls in cached.items()) - written
     price = price_of(run)
     return {
         "calls": len(cells),
@@ -102,24 +102,50 @@ def _estimate(run: RunConfig, instrument: Instrument, cells: Sequence[Cell]) -> 
     }
 
 
-def approve(run: RunConfig, estimate: Mapping[str, Any]) -> None:
-    if estimate["usd"] is None:
+def plan_of_calls(run: RunConfig, calls: list[int], left: list[int], paid: Iterable[Response]) -> dict[str, Any]:
+    """For calls that depend on earlier replies: from a guess at each one's input tokens, with nothing cached."""
+    price = price_of(run)
+
+    def dollars(tokens: list[int]) -> float | None:
+        used = usage(sum(tokens), len(tokens) * TYPICAL_TURN_TOKENS, 0, 0)
+        return None if price is None else round(cost(price, used), 6)
+
+    return {
+        "run": run.name,
+        "model": run.model,
+        "calls": len(calls),
+        "input_tokens": sum(calls),
+        "output_tokens": len(calls) * TYPICAL_TURN_TOKENS,
+        "usd": dollars(calls),
+        "calls_left": len(left),
+        "usd_left": dollars(left),
+        "usd_spent": round(spent(paid), 6),
+        "max_usd": run.max_usd,
+    }
+
+
+def approve(run: RunConfig, planned: Mapping[str, Any]) -> None:
+    if planned["usd"] is None:
         raise UserError(
-            f"config: runs.{run.name}: no price is known for {run.model}. "
+            f"config: {run.name}: no price is known for {run.model}. "
             "Add price: {input: ..., output: ...} in US dollars per million tokens."
         )
-    if estimate["usd_left"] and estimate["usd_left"] + estimate["usd_spent"] > run.max_usd:
+    if planned["usd_left"] and planned["usd_left"] + planned["usd_spent"] > run.max_usd:
         raise UserError(
-            f"The run {run.name} needs about ${estimate['usd_left']:.4f} for {estimate['calls_left']} "
+            f"The run {run.name} needs about ${planned['usd_left']:.4f} for {planned['calls_left']} "
             "calls and has spent "
-            f"${estimate['usd_spent']:.4f}, which is above max_usd: {run.max_usd:g}. Nothing was sent."
+            f"${planned['usd_spent']:.4f}, which is above max_usd: {run.max_usd:g}. Nothing was sent."
         )
 
 
 class Budget:
-    """Holds back the most that each call in flight could cost. Safe to share between threads."""
+    """Holds back the most that each call in flight could cost. Safe to share between threads.
 
-    def __init__(self, run: RunConfig, stored: Sequence[Response]) -> None:
+    A shard has a `part` of the run's cap.
+    """
+
+    def __init__(self, run: RunConfig, stored: Sequence[Response], part: float | None = None) -> None:
+        self._part, self._cap = part, run.max_usd if part is None else part
         self._run, self._price, self._mutex = run, price_of(run) or {}, threading.Lock()
         self._held: dict[Hashable, float] = {}
         self._dearest = max((spent([response]) for response in stored), default=0.0)
@@ -155,15 +181,17 @@ class Budget:
             self.spent += usd
             self._dearest = max(self._dearest, usd)
 
-    def exhausted(self, left: int) -> UserError:
+    def exhausted(self, left: int | None) -> UserError:
         lost = f" (and up to ${self._lost:.4f} for replies that never arrived)" if self._lost else ""
+        part, or_divide = ("", "") if self._part is None else ("its part of ", ", or collect again to divide the rest,")
         return UserError(
-            f"The run {self._run.name} stopped at ${self.spent:.4f}{lost} with {left} calls to go, since one more "
-            f"could pass max_usd: {self._run.max_usd:g}. Its replies are stored; raise max_usd to go on."
+            f"The run {self._run.name} stopped at ${self.spent:.4f}{lost} with {left or 'more'} calls to go, "
+            f"since one more could pass {part}max_usd: {self._run.max_usd:g}. "
+            f"Its replies are stored; raise max_usd{or_divide} to go on."
         )
 
     def _fits(self, usd: float) -> bool:
-        return not usd or self.spent + self._lost + sum(self._held.values()) + usd <= self._run.max_usd
+        return not usd or self.spent + self._lost + sum(self._held.values()) + usd <= self._cap
 
     def _most(self, request: Priced) -> float:
         tokens, output = math.ceil(request.size / BYTES_PER_TOKEN * _ESTIMATE_MARGIN), self._run.max_tokens

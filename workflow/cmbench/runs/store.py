@@ -20,6 +20,7 @@ from cmbench.runs.instrument import Cell, Instrument, pretty_json, sha256
 
 FORMAT_VERSION = 1
 MANIFEST, RESPONSES, BATCHES, CHECKSUMS = "manifest.json", "responses.jsonl", "batches.jsonl", "SHA256SUMS"
+EXTRACTIONS, SHARDS = "extractions.jsonl", "shards"
 SETTINGS = ("provider", "model", "temperature", "max_tokens", "structured", "seed")
 _RESPONSE_FIELDS = {"track": str, "item_id": str, "arm": str, "replicate": int, "request_hash": str, "reply": str}
 
@@ -38,16 +39,18 @@ class Run:
 
     def responses(self) -> dict[Cell, Response]:
         """The stored replies. One that answers no frozen request, or answers one twice, is refused."""
-        path, found, rows, problems = self.folder / RESPONSES, {}, dict[Cell, int](), []
-        for row, response in journal.read(path):
-            if wrong := [name for name, kind in _RESPONSE_FIELDS.items() if not isinstance(response.get(name), kind)]:
-                problems.append(f"{path}, row {row}: has no valid {', '.join(wrong)}")
-            elif (cell := Cell.of(response)) in rows:
-                problems.append(f"{path}, row {row}: duplicates the reply in row {rows[cell]} ({cell})")
-            elif self.instrument.request_hashes.get(cell) != response["request_hash"]:
-                problems.append(f"{path}, row {row}: answers no request of this run ({cell})")
-            else:
-                found[cell], rows[cell] = response, row
+        found, rows, problems = dict[Cell, Response](), dict[Cell, tuple[Path, int]](), []
+        for path in (self.folder / RESPONSES, *sorted(self.folder.glob(f"{SHARDS}/*.jsonl"))):
+            for row, response in journal.read(path):
+                if wrong := [key for key, kind in _RESPONSE_FIELDS.items() if not isinstance(response.get(key), kind)]:
+                    problems.append(f"{path}, row {row}: has no valid {', '.join(wrong)}")
+                elif (cell := Cell.of(response)) in rows:
+                    if rows[cell][0] == path or found[cell] != response:  # else a shard's file was being moved
+                        problems.append(f"{path}, row {row}: duplicates the reply in row {rows[cell][1]} ({cell})")
+                elif self.instrument.request_hashes.get(cell) != response["request_hash"]:
+                    problems.append(f"{path}, row {row}: answers no request of this run ({cell})")
+                else:
+                    found[cell], rows[cell] = response, (path, row)
         refuse(problems)
         return found
 
@@ -153,6 +156,22 @@ def _read_manifest(path: Path, needed: Iterable[str]) -> dict[str, Any]:
     return manifest
 
 
+def read_extractions(folder: Path) -> list[Response]:
+    """The replies that products were given while they ingested."""
+    return [entry for _, entry in journal.read(folder / EXTRACTIONS)]
+
+
+def refuse_changes(folder: Path, then: Mapping[str, Any], fields: Mapping[str, Any], files: Mapping[str, str]) -> None:
+    """For a run that cannot be amended. `then` is its manifest."""
+    now = json.loads(json.dumps(fields))
+    changes = [f"{key} ({then.get(key)} to {now[key]})" for key in now if then.get(key) != now[key]]
+    if changes := changes or [name for name, text in files.items() if then["files"].get(name) != sha256(text)]:
+        raise UserError(
+            f"{folder}: the instrument has changed since this run began: {', '.join(changes)}. "
+            "Undo that, or declare a run under another name."
+        )
+
+
 def refuse_outstanding_batch(folder: Path) -> None:
     """Replies that are paid for but not yet taken in would be shut out by a seal, and bought again by an amendment."""
     steps = [step for _, step in journal.read(folder / BATCHES)]
@@ -170,13 +189,13 @@ def discard_if_unanswered(folder: Path) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Be the run's only writer. The kernel holds the lock, so it ends with its process."""
-    # Opened for writing, as an exclusive lock needs on NFS.
-    with (folder / RESPONSES).open("ab") as file:
+def locked(folder: Path, name: str = RESPONSES, *, shared: bool = False) -> Iterator[None]:
+    """Be the run's only writer, or one of its shards. The kernel holds the lock, so it ends with its process."""
+    # Opened for reading and writing, as the two kinds of lock need on NFS.
+    with (folder / name).open("a+b") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if not os.path.samestat(os.fstat(file.fileno()), (folder / RESPONSES).stat()):
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+            if not os.path.samestat(os.fstat(file.fileno()), (folder / name).stat()):
                 raise BlockingIOError  # another process has begun the run afresh
         except BlockingIOError:
             raise UserError(f"{folder}: another process is collecting into this run; wait for it to end") from None

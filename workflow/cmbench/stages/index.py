@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cmbench.bundle import ROOT
-from cmbench.collab.present import findings, overview, wider
+from cmbench.collab.present import findings, overview, products, wider
 from cmbench.collab.present.overview import Evidence
 from cmbench.collab.present.results import read_tables
 from cmbench.inputs.text import read_yaml
@@ -41,6 +41,7 @@ def run(
     retrieval = read_csv(out / "retrieval" / "retrieval.csv") if "records" in claims else []
     second_study = list(_rotation_evidence(out, list(fleets), imports, ranked="rotation" in claims))
     power = wider.power_finding(read_csv(out / "power" / "power.csv"))
+    searched = list(products.findings(read_csv(out / "products" / "retrieval.csv")))
     drawn = ["power", "models", *(["retrieval"] if retrieval else [])]
     index = render_page(
         "index.html",
@@ -54,6 +55,7 @@ def run(
         wider={name: image_address(out / name / f"{name}.svg") for name in drawn},
         retrieval=retrieval and wider.retrieval_finding(retrieval),
         power=power,
+        products=searched,
         models=wider.models_table(read_csv(out / "models" / "models.csv")),
         rotation=second_study,
         caption=caption,
@@ -68,6 +70,10 @@ def run(
     if retrieval:
         text, cell = wider.retrieval_finding(retrieval), "ceiling, in the largest world, for D and E"
         groups["Size and retrieval"].append(Evidence(text, "retrieval/retrieval.csv", cell, "index.html#retrieval"))
+    found = [
+        Evidence(text, "products/retrieval.csv", "recall, with no filter", "products/report.html") for text in searched
+    ]
+    groups |= {"Memory products": found} if found else {}
     groups |= {"Silent Rotation": second_study} if second_study else {}
     headline = "".join(overview.headline_markdown(s, ceiling, reported) for s in summaries if s.name == _PUBLISHED_RUN)
     return {

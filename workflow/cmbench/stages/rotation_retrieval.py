@@ -4,15 +4,21 @@ from functools import partial
 from pathlib import Path
 
 from cmbench.report.figures import in_both_formats
-from cmbench.report.tables import in_every_format
+from cmbench.report.tables import in_every_format, read_csv, to_csv
 from cmbench.rotation import figures, retrieval
 from cmbench.runs.rankings import open_rankings
 from cmbench.runs.seal import check_seal
 from cmbench.stages import Files
 
 
-def run(folder: str) -> Files:
+def run(folder: str, products: list[str], results: str) -> Files:
+    """The embedder's seal cannot know of the products, so its own rows also go in a table of their own."""
     check_seal(Path(folder))
-    rows = list(retrieval.rows(open_rankings(Path(folder))))
+    ours, runs = list(retrieval.rows(open_rankings(Path(folder)))), Path(results).parent / "runs"
+    rows = [*ours, *(row for name in products for row in read_csv(runs / name / "tables" / "ranks.csv"))]
     drawn = in_both_formats("retrieval", partial(figures.ranks, rows))
-    return {**in_every_format("retrieval", retrieval.COLUMNS, rows), **drawn}
+    return {
+        **in_every_format("retrieval", retrieval.COLUMNS, rows),
+        "baselines.csv": to_csv(retrieval.COLUMNS, ours),
+        **drawn,
+    }

@@ -15,7 +15,7 @@ from cmbench.runs.store import CHECKSUMS, RESPONSES, open_run, read_frozen
 from cmbench.stages import Files
 
 _SETTINGS = "tables/analysis.json"
-_CLAIMS = {"rotation": "rotation/retrieval.csv", "records": "retrieval/retrieval.csv"}
+_CLAIMS = {"rotation": "rotation/baselines.csv", "records": "retrieval/retrieval.csv"}
 _NEVER_CHECKED = [
     "That a reply came from the model that its manifest names: a seal shows only that nothing changed after sealing.",
     "Figures and pages: they are rebuilt from the tables, but not compared with a stored copy.",
@@ -26,6 +26,8 @@ def sealed_names(manifest: Mapping[str, Any]) -> list[str]:
     """What a seal expects, by path under the run's results, or under results/ itself for a run of the embedder."""
     if manifest["study"] == "rankings":
         return [_CLAIMS[manifest["claim"]]]
+    if manifest["study"] == "products":
+        return [f"tables/{table}.csv" for table in collab.PRODUCT_TABLES]
     if manifest["study"] == "rotation":
         return [f"{table}.csv" for table in rotation.TABLES]
     return [*(f"scores/{t}.csv" for t in collab.TRACKS), *(f"tables/{t}.csv" for t in collab.TABLES), _SETTINGS]

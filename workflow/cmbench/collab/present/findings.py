@@ -163,6 +163,9 @@ def scope(manifest: Mapping[str, Any]) -> str:
         how = "It read the best {k} chunks by {retriever}{}, with any side catalogue {catalogue}".format(
             budget, **retrieval
         )
+    if product := manifest.get("product"):
+        filters = "with" if manifest["retrieval"]["filters"] else "without"
+        how += " ({product} {version}, {ingest} ingestion, {} its filters)".format(filters, **product)
     length = "arms were padded to one length" if manifest.get("pad") else "arms differ in length"
     few = " Five organisations or fewer can never give p < 0.05." if 1 < count <= 5 else ""
     order = " Records were shuffled for each replicate." if manifest.get("shuffle_records") else ""

@@ -1,7 +1,9 @@
 """Scoring a whole run from its frozen copy of the world."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from cmbench.collab.frozen import Frozen, within
@@ -33,6 +35,10 @@ class Scored:
         values = {name: mark.value for name, mark in self.marks.items()}
         return {**self.cell._asdict(), **self.about, "status": self.status, **values}
 
+    def reasons(self) -> dict[str, Any]:
+        marks = {name: [mark.value, mark.why] for name, mark in self.marks.items() if mark.why}
+        return {**self.cell._asdict(), **self.about, "status": self.status, "reference": self.reference, "marks": marks}
+
 
 def judge(scorer: Scorer, track: str, reply: str | None, context: str) -> tuple[str, Marks]:
     if reply is None:
@@ -52,15 +58,15 @@ def scorers(key: Key, track: str) -> dict[str, Scorer]:
     return {s.scenario_id: restatement.RestatementScorer(key, s) for s in key.world.restatements}
 
 
-def score_run(run: Run, replies: Mapping[Cell, str]) -> Iterator[Scored]:
+def score_run(run: Run, cells: Iterable[Cell], replies: Mapping[Cell, str]) -> Iterator[Scored]:
     frozen, instrument = Frozen.of(run), run.instrument
     keys = {
         name: Key(world, frozen.keys[name]["scope_order"], frozen.keys[name]["handles"])
         for name, world in frozen.organisations.items()
     }
-    for track in instrument.prompts:
+    for track, own in groupby(cells, attrgetter("track")):
         by_item = {within(name, i): scorer for name, key in keys.items() for i, scorer in scorers(key, track).items()}
-        for cell in instrument.in_reading_order(track):
+        for cell in own:
             scorer = by_item[cell.item_id]
             judged = judge(scorer, track, replies.get(cell), instrument.context_of(cell))
             yield Scored(cell, scorer.about, scorer.reference, *judged)

@@ -1,0 +1,55 @@
+"""A scripted loopback server in Anthropic's protocol. It replays the published run's replies, and no model is behind it."""
+
+import json
+import threading
+import time
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle
+from typing import Any
+
+from cmbench.bundle import ROOT
+from cmbench.runs.store import open_run
+
+
+class Replay(ThreadingHTTPServer):
+    """`times` has when each request came and its reply left."""
+
+    request_queue_size = 128
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url, self.latency, self.times = f"http://127.0.0.1:{self.server_port}", 0.0, list[float]()
+        run, replies = open_run(ROOT / "resources" / "runs" / "smollm2-1.7b"), defaultdict(list)
+        for cell, response in run.responses().items():
+            request = run.instrument.request(cell)
+            replies[request.context, request.prompt].append(response["reply"])
+        self._replies = {request: cycle(texts) for request, texts in replies.items()}
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def reply(self, context: str, prompt: str) -> str:
+        return next(self._replies[context, prompt])
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Replay
+
+    def log_message(self, *_: Any) -> None:
+        pass
+
+    def do_POST(self) -> None:
+        self.server.times.append(came := time.monotonic())
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        text = self.server.reply(*(block["text"] for block in body["messages"][0]["content"]))
+        message = {"id": "scripted", "type": "message", "role": "assistant", "model": body["model"]}
+        message |= {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
+        content = json.dumps(message | {"usage": {"input_tokens": 4000, "output_tokens": 60}}).encode()
+        time.sleep(max(0, came + self.server.latency - time.monotonic()))
+        self.send_response(200)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+        self.server.times.append(time.monotonic())

@@ -1,0 +1,79 @@
+"""Real products beside the baselines, as they appear on a page."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from cmbench.report.pages import Column, Table, percent, tabulate
+from cmbench.report.tables import Row
+
+
+def side_by_side(manifests: Mapping[str, Mapping[str, Any]], tables: Mapping[str, Sequence[Row]]) -> list[Row]:
+    """Runs on one frozen world share their baselines, which come once."""
+    worlds, rows = dict[str, str](), dict[tuple[Any, ...], Row]()
+    for name, manifest in manifests.items():
+        files = str([digest for path, digest in manifest["files"].items() if path.startswith("world/")])
+        changed = manifest["world"] in worlds.values()
+        world = worlds.setdefault(files, f"{manifest['world']} as in {name}" if changed else manifest["world"])
+        for row in tables[name]:
+            if not rows.get(key := (world, row["retriever"], row["filters"], row["k"]), {}).get("measured"):
+                rows[key] = {"world": world, **row}
+    return sorted(rows.values(), key=lambda row: (row["world"], row["k"], row["ingest"] is not None))
+
+
+def label(row: Row) -> str:
+    mode = f" {row['version']}, {row['ingest']}" if row["ingest"] else ""
+    return f"{row['retriever']}{mode}" + ("" if row["filters"] == "none" else f", by {row['filters']}")
+
+
+def grouped(rows: Sequence[Row], *keys: str) -> dict[tuple[Any, ...], list[Row]]:
+    groups: dict[tuple[Any, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[key] for key in keys), []).append(row)
+    return groups
+
+
+def findings(rows: Sequence[Row]) -> Iterator[str]:
+    for (world,), own in grouped([row for row in rows if row["measured"] and row["answerable"]], "world").items():
+        least = min(row["k"] for row in own)
+        plain = [row for row in own if row["k"] == least and row["filters"] == "none"]
+        counts = ", ".join(f"{row['retriever']} {round(row['recall'] * row['answerable'])}" for row in plain)
+        modes = " or ".join(sorted({row["ingest"] for row in own if row["ingest"]}))
+        yield (
+            f"In the world {world}, with {modes} ingestion and no filter, the deciding record is in the top {least} "
+            f"for this many of {own[0]['answerable']} items: {counts}."
+        )
+
+
+def retrieval_tables(rows: Sequence[Row]) -> list[Table]:
+    def items(row: Mapping[str, Any]) -> str:
+        owner = row if row["ingest"] else next(r for r in rows if r["world"] == row["world"] and r["ingest"])
+        return f"../runs/{owner['retriever']}/tables/items.csv"
+
+    columns = [
+        Column("label", "Retriever", number=False),
+        *map(Column, ("recall", "ci_low", "ci_high"), ("Recall", "95% low", "95% high"), [percent] * 3),
+        *(Column("of_rivals", "Rivals"), Column("of_superseded", "Superseded")),
+        Column("restricted_exposed", "Restricted"),
+        *(Column(f"ceiling_{arm.lower()}", f"Ceiling as {arm}", percent) for arm in "BCE"),
+    ]
+    shown = [
+        {**row, "label": label(row) + ("" if row["measured"] else ": not measured")}
+        | {
+            f"of_{kind}": f"{row[f'{kind}_returned']} of {row[kind]}" if row["measured"] else None
+            for kind in ("rivals", "superseded")
+        }
+        for row in rows
+    ]
+    return [
+        tabulate(f"The top {k} in the world {world}", columns, own, "retrieval", items)
+        for (world, k), own in grouped(shown, "world", "k").items()
+    ]
+
+
+def field_tables(rows: Sequence[Row]) -> list[Table]:
+    headings = {"field": "Field", "ours": "As we render it", "theirs": "As it was returned", "difference": "Difference"}
+    columns = [Column(key, heading, number=False) for key, heading in headings.items()]
+    return [
+        tabulate(f"Arm {arm} beside {run}, for the record {record}", columns, own, "fields")
+        for (arm, run, record), own in grouped(rows, "arm", "run", "record_id").items()
+    ]

@@ -1,0 +1,98 @@
+"""What a schema cannot check: names that lead nowhere, and settings that contradict one another."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from cmbench.config.fleets import OWN_ARMS, FleetConfig
+from cmbench.config.folders import function_file, stored_runs
+from cmbench.config.products import ProductConfig
+from cmbench.config.runs import RETRIEVERS, STUDY_ARMS, RunConfig
+from cmbench.config.view import Config
+from cmbench.inputs.schemas import suggestion
+
+
+def contradictions(config: Config) -> list[str]:
+    if unresolved := list(_unresolved(config)):
+        return unresolved
+    found = {
+        **{f"runs.{name}": _of_a_run(config, config.run(name)) for name in config.declared_runs},
+        **{f"rotation_runs.{name}": _of_a_fleet(config, config.fleet(name)) for name in config.declared_fleets},
+        **{f"products.{name}": _of_a_product(config, config.product(name)) for name in config.declared_products},
+    }
+    return [f"{where}: {cause}" for where, causes in found.items() for cause in causes]
+
+
+def _unresolved(config: Config) -> Iterable[str]:
+    for key, named in (("worlds", config.worlds()), ("rotation_imports", config.imports)):
+        for name, folder in named.items():
+            if isinstance(folder, str) and not Path(folder).expanduser().is_dir():
+                yield f"{key}.{name}: {folder} is not a folder"
+    for name, arm in config.arms.items():
+        if (path := function_file(arm["function"])) and not path.is_file():
+            yield f"arms.{name}.function: {path} is not a file"
+    names = [name for name, _ in config.declarations()]
+    yield from (f"two runs are called {name}" for name in dict.fromkeys(names) if names.count(name) > 1)
+    readings = config.readings
+    pairs = [
+        *readings["comparisons"],
+        *((pair["a"], pair["b"]) for pair in (*readings["ablations"], readings["fidelity"])),
+    ]
+    named_arms = [arm for arms in (*pairs, *readings["track_arms"].values()) for arm in arms]
+    yield from (f"readings: {cause}" for cause in _unknown_arms(config, named_arms))
+
+
+def _unknown_arms(config: Config, arms: Iterable[str]) -> Iterable[str]:
+    return _unknown("arm", arms, [*STUDY_ARMS, *config.arms])
+
+
+def _unknown(kind: str, names: Iterable[str], known: list[str]) -> Iterable[str]:
+    return (f"there is no {kind} called {n!r}{suggestion(n, known)}" for n in dict.fromkeys(names) if n not in known)
+
+
+def _of_a_model(run: RunConfig) -> Iterable[str]:
+    if run.provider == "anthropic" and run.temperature is not None:
+        yield "Anthropic's API takes no temperature"
+
+
+def _of_a_run(config: Config, run: RunConfig) -> Iterable[str]:
+    if run.name in config.collect or run.name not in stored_runs():
+        yield from _unknown("world", [run.world], list(config.worlds()))
+        yield from _unknown("retriever", filter(None, [run.product]), [*RETRIEVERS, *config.declared_products])
+        yield from _unknown_arms(config, run.arms)
+    yield from _of_a_model(run)
+    if run.retrieval and list(run.tracks) != ["main"]:
+        yield "retrieval asks the main track's items alone, so leave `tracks` out"
+    if run.product and run.retrieval and run.retrieval.catalogue == "retrieved":
+        yield "a product holds the records alone, so the catalogue must be supplied"
+    if run.batch and run.provider != "anthropic":
+        yield "batch needs provider: anthropic"
+    if run.amends and not (run.reason or "").strip():
+        yield "amends needs a reason"
+    if run.amends == run.name:
+        yield "a run cannot amend itself; declare the amendment under a new name"
+    if run.redo and not run.amends:
+        yield "redo needs amends, the run to take the other replies from"
+
+
+def _of_a_fleet(config: Config, fleet: FleetConfig) -> Iterable[str]:
+    yield from _of_a_model(fleet.run)
+    yield from _unknown("arm", (arm.partition("+")[0] for arm in fleet.arms), [*OWN_ARMS, *config.declared_products])
+
+
+def _of_a_product(config: Config, product: ProductConfig) -> Iterable[str]:
+    if product.name in (*OWN_ARMS, *RETRIEVERS):
+        yield "that name is taken by one of our own retrievers"
+    if product.name in config.collect or product.name not in stored_runs():
+        yield from _unknown("world", [product.world], list(config.worlds()))
+    if product.extractor:
+        yield from _of_a_model(product.extractor)
+        if not product.extracts:
+            yield "extractor needs ingest: llm"
+        if product.adapter == "supermemory":
+            yield "supermemory extracts on its own service, and takes no extractor"
+    if product.adapter == "mcp" and not (product.command and product.add and product.search):
+        yield "an MCP server needs command, add and search"
+    if product.adapter != "mcp" and (product.command or product.env or product.add or product.search):
+        yield "command, env, add and search are for adapter: mcp"
+    if product.base_url and product.adapter != "supermemory":
+        yield "base_url is for adapter: supermemory; a model's address goes under extractor"

@@ -1,0 +1,118 @@
+"""The validated config, read through typed views."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from cmbench.config.fleets import FleetConfig
+from cmbench.config.folders import stored_worlds
+from cmbench.config.products import ProductConfig
+from cmbench.config.runs import Retrieval, RunConfig
+from cmbench.errors import UserError
+from cmbench.inputs.schemas import suggestion
+
+
+@dataclass(frozen=True)
+class Config:
+    """Relative paths start at the working directory, whose resources/ come before the bundle's."""
+
+    data: dict[str, Any]
+
+    @property
+    def readings(self) -> dict[str, Any]:
+        readings: dict[str, Any] = self.data["readings"]
+        return readings
+
+    @property
+    def collect(self) -> list[str]:
+        names = self.data.get("collect") or []
+        return [name.strip() for name in names.split(",")] if isinstance(names, str) else list(names)
+
+    @property
+    def declared_runs(self) -> list[str]:
+        return list(self.data["runs"])
+
+    @property
+    def declared_fleets(self) -> list[str]:
+        return list(self.data["rotation_runs"])
+
+    @property
+    def declared_products(self) -> list[str]:
+        return list(self.data["products"])
+
+    @property
+    def arms(self) -> dict[str, dict[str, Any]]:
+        """The user's own."""
+        return dict(self.data["arms"])
+
+    @property
+    def imports(self) -> dict[str, str]:
+        return dict(self.data["rotation_imports"])
+
+    @property
+    def rankings(self) -> dict[str, str]:
+        """By retrieval claim, the run of the embedder that it rests on."""
+        return dict(self.data["rankings"])
+
+    def declarations(self) -> list[tuple[str, str]]:
+        """Each declared run's name and study."""
+        studies = {"collab": self.declared_runs, "rotation": self.declared_fleets, "rankings": self.rankings.values()}
+        studies["products"] = self.declared_products
+        return [(name, study) for study, names in studies.items() for name in names]
+
+    def study(self, name: str) -> str:
+        if name not in (studies := dict(self.declarations())):
+            raise UserError(f"config: no run called {name!r} is declared{suggestion(name, list(studies))}")
+        return studies[name]
+
+    def run(self, name: str) -> RunConfig:
+        if self.study(name) != "collab":
+            raise UserError(f"config: {name} is not a run of the Collaborative Memory Benchmark")
+        declared = self.data["runs"][name]
+        if (retrieval := declared.get("retrieval")) is not None:
+            declared = {"tracks": ["main"], **declared, "retrieval": Retrieval(**retrieval)}
+        return self._priced(name, declared)
+
+    def fleet(self, name: str) -> FleetConfig:
+        declared = dict(self.data["rotation_runs"][name])
+        own = {field.name: declared.pop(field.name) for field in fields(FleetConfig) if field.name in declared}
+        backends = dict.fromkeys(arm.partition("+")[0] for arm in own.get("arms", ()))
+        products = {backend: self.product(backend) for backend in backends if backend in self.declared_products}
+        return FleetConfig(self._priced(name, {"world": "", **declared}), **own, products=products)
+
+    def product(self, name: str) -> ProductConfig:
+        declared = dict(self.data["products"][name])
+        if model := declared.get("extractor"):
+            declared["extractor"] = self._priced(name, {"world": "", **model})
+        declared["sizes"] = sorted(declared.get("sizes", ProductConfig.sizes))
+        return ProductConfig(name, **declared)
+
+    def _priced(self, name: str, declared: dict[str, Any]) -> RunConfig:
+        return RunConfig(name=name, **{"price": self.data["prices"].get(declared["model"]), **declared})
+
+    def about(self, name: str) -> dict[str, Any]:
+        """The part of the config that one run depends on."""
+        own = {key: {name: self.data[key][name]} for key in ("runs", "rotation_runs") if name in self.data[key]}
+        if not own and name not in self.declared_products:
+            return {"rankings": self.rankings}
+        declared: dict[str, Any] = next((entries[name] for entries in own.values()), {})
+        named = {
+            name,
+            (declared.get("retrieval") or {}).get("retriever"),
+            *(arm.partition("+")[0] for arm in declared.get("arms", ())),
+        }
+        products = {product: settings for product, settings in self.data["products"].items() if product in named}
+        used = {settings.get("world", "default") for settings in (declared, *products.values())}
+        worlds = {world: source for world, source in self.data["worlds"].items() if world in used}
+        shared = {key: self.data[key] for key in ("prices", "readings", "arms")}
+        return {**own, "products": products, "worlds": worlds, **shared}
+
+    def analysis(self, name: str) -> dict[str, Any]:
+        """How a run's tables are to be made. Where the config withholds nothing by name, the run's seal decides."""
+        readings = {key: value for key, value in self.readings.items() if key != "track_arms"}
+        return {**readings, "withhold": self.data["runs"].get(name, {}).get("withhold")}
+
+    def worlds(self) -> dict[str, Any]:
+        """Each world's folder, or how to generate it."""
+        every = {name: str(folder) for name, folder in stored_worlds().items()} | self.data["worlds"]
+        return {n: str(Path(source).expanduser()) if isinstance(source, str) else source for n, source in every.items()}

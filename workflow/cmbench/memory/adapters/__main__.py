@@ -1,0 +1,28 @@
+"""The worker's side: `python -m cmbench.memory.adapters NAME FD` answers calls until FD closes."""
+
+import importlib
+import os
+import sys
+from multiprocessing.connection import Connection
+from typing import Any
+
+from cmbench.memory.store import in_a_line
+
+
+def serve(name: str, channel: Connection) -> None:
+    targets: list[Any] = [importlib.import_module(f"cmbench.memory.adapters.{name}").Adapter()]
+    while True:
+        target, method, arguments, options = channel.recv()
+        try:
+            result = getattr(targets[target], method)(*arguments, **options)
+        except Exception as error:
+            channel.send((in_a_line(error), None))
+            continue
+        if method == "open":
+            targets.append(result)
+            result = len(targets) - 1
+        channel.send(("", result))
+
+
+os.set_inheritable(int(sys.argv[2]), False)
+serve(sys.argv[1], Connection(int(sys.argv[2])))

@@ -1,0 +1,89 @@
+"""Hindsight's server on its own PostgreSQL with pgvector, through its official client."""
+
+import os
+import socket
+import subprocess
+import uuid
+from collections.abc import Sequence
+from datetime import date
+from importlib.metadata import version
+from typing import Any
+
+from hindsight_client import Hindsight
+
+from cmbench.memory.adapters import Setup, moment, plain
+from cmbench.memory.adapters.postgres import free_port, start_postgres, wait_for
+from cmbench.memory.store import Hit, Memo, Scope
+
+_TOKENS_PER_HIT = 500  # recall counts tokens and not results, so this must not be what ends the list
+_SERVER = {
+    "RERANKER_PROVIDER": "rrf",
+    "ENABLE_OBSERVATIONS": "false",
+    "SKIP_LLM_VERIFICATION": "true",
+    "MCP_ENABLED": "false",
+    "OTEL_TRACES_ENABLED": "false",
+    "LLM_TIMEOUT": "86400",  # the model has its own time limit
+    "EMBEDDINGS_PROVIDER": "openai",
+}
+
+
+class Adapter:
+    def start(self, setup: Setup) -> dict[str, Any]:
+        port, fixed = free_port(), {**_SERVER, "LLM_PROVIDER": "openai" if setup.config.extracts else "none"}
+        own = {"DATABASE_URL": start_postgres(setup.folder), "EMBEDDINGS_OPENAI_MODEL": setup.embedder}
+        for part in ("EMBEDDINGS_OPENAI", "LLM"):
+            own |= {f"{part}_BASE_URL": setup.gateway, f"{part}_API_KEY": "none"}
+        variables = {f"HINDSIGHT_API_{name}": value for name, value in (fixed | own).items()}
+        server = subprocess.Popen(
+            ["hindsight-api", "--host", "127.0.0.1", "--port", str(port)],
+            env={**os.environ, **variables, "LITELLM_LOCAL_MODEL_COST_MAP": "True"},  # or it fetches one at start-up
+        )
+        wait_for(server, "Hindsight", lambda: _listens(port))
+        self._client = Hindsight(f"http://127.0.0.1:{port}", timeout=86400)
+        database = subprocess.check_output(["postgres", "--version"], text=True).split()[-1]
+        settings = {
+            "store": f"PostgreSQL {database} with pgvector, a new bank for each store",
+            "server": " ".join(f"{name}={value}" for name, value in fixed.items()),
+            "add": "retain, in mode concise; or directly, in mode chunks and with the memory's entities",
+            "fields": "timestamp is the write date, context the writer, document_id the memory's id, tags its readers",
+            "search": f"recall with budget mid and {_TOKENS_PER_HIT} tokens for each of k, as of the last write date",
+            "filters": "tags for the reader; the day is query_timestamp, which ranks and does not filter",
+            "left out": "the default cross-encoder reranker, which needs PyTorch, and observations",
+        }
+        return {"version": version("hindsight-api-slim"), "filters": ["reader"], "settings": settings}
+
+    def open(self) -> "Store":
+        return Store(self._client, uuid.uuid4().hex)
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return not probe.connect_ex(("127.0.0.1", port))
+
+
+class Store:
+    def __init__(self, client: Any, bank: str) -> None:
+        self._client, self._bank, self._last_written = client, bank, date(2000, 1, 1)
+        client.create_bank(bank)
+
+    def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
+        self._client.update_bank_config(self._bank, retain_extraction_mode="concise" if extract else "chunks")
+        items = [
+            {"content": m.text, "timestamp": moment(m.written_on), "context": m.writer, "document_id": m.id}
+            | {"tags": list(m.readers), "entities": [] if extract else [{"text": name} for name in m.entities]}
+            for m in memos
+        ]
+        self._client.retain_batch(self._bank, items)
+        self._last_written = max(self._last_written, *(memo.written_on for memo in memos))
+
+    def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
+        if not any(character.isalnum() for character in query):  # it refuses a query with no word
+            return []
+        # Recency counts, so without a day of ours the ranking would depend on the day of the run.
+        day, tags = (scope.day, [scope.reader]) if scope else (self._last_written, None)
+        asked = {"max_tokens": _TOKENS_PER_HIT * k, "query_timestamp": moment(day).isoformat(), "tags": tags}
+        found = self._client.recall(self._bank, query, **asked).results[:k]
+        return [Hit(result.document_id or "", result.text, plain(result.to_dict())) for result in found]
+
+    def close(self) -> None:
+        """The bank stays until the server ends, so a later bank has something to be kept apart from."""

@@ -1,0 +1,111 @@
+"""Any MCP memory server on standard input and output. The config names its command, tools and arguments."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import asdict
+from typing import Any
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from cmbench.memory.adapters import Setup, plain
+from cmbench.memory.store import BackendDown, Hit, Memo, Scope
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def _filled(template: Any, values: Mapping[str, Any]) -> Any:
+    """A text that is one placeholder takes that value's type. Values are never searched for placeholders."""
+    if isinstance(template, dict):
+        return {key: _filled(value, values) for key, value in template.items()}
+    if isinstance(template, list | tuple):
+        return [_filled(value, values) for value in template]
+    if not isinstance(template, str):
+        return template
+    if whole := _PLACEHOLDER.fullmatch(template):
+        return values.get(whole[1], template)
+    return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), template)
+
+
+def _at(data: Any, path: str) -> Any:
+    for key in filter(None, path.split(".")):
+        if not isinstance(data, dict) or key not in data:
+            raise BackendDown(f"its reply has nothing at {path}")
+        data = data[key]
+    return data
+
+
+class Adapter:
+    def start(self, setup: Setup) -> dict[str, Any]:
+        self._setup = setup
+        with closing(self.open()) as store:
+            server = store.server
+        mapped = json.dumps(setup.config.search.get("filters", {}))
+        return {
+            "version": f"{server.name} {server.version}" if server else "unknown",
+            "filters": [name for name in ("day", "reader") if f"{{{name}}}" in mapped],
+            "settings": {"store": "a new server process and folder for each store"},
+        }
+
+    def open(self) -> "Store":
+        return Store(self._setup)
+
+
+class Store:
+    def __init__(self, setup: Setup) -> None:
+        self._config, self._memos = setup.config, list[Memo]()
+        folder = tempfile.mkdtemp(dir=setup.folder)
+        places = {"folder": folder, "gateway": setup.gateway, "embedder": setup.embedder}
+        command, *arguments = _filled(self._config.command, places)
+        variables = {**os.environ, "HOME": folder, **_filled(self._config.env, places)}
+        del variables["PYTHONPATH"]
+        parameters = StdioServerParameters(command=command, args=arguments, env=variables, cwd=folder)
+        with ExitStack() as stack:
+            self._portal = stack.enter_context(start_blocking_portal())
+            self._client = stack.enter_context(self._portal.wrap_async_context_manager(Client(parameters)))
+            self._stack = stack.pop_all()
+        self.server = self._client.server_info
+
+    def _call(self, tool: str, arguments: dict[str, Any]) -> Any:
+        result = self._portal.call(self._client.call_tool, tool, arguments)
+        texts = [block.text for block in result.content if block.type == "text"]
+        if result.is_error:
+            raise BackendDown(f"{tool}: {' '.join(texts)}")
+        if result.structured_content is not None:
+            return result.structured_content
+        with suppress(ValueError):
+            return json.loads("".join(texts))
+        return texts
+
+    def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
+        for memo in memos:
+            values = {**plain(asdict(memo)), "extract": extract}
+            self._call(self._config.add["tool"], _filled(self._config.add["arguments"], values))
+        self._memos += memos
+
+    def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
+        how = self._config.search
+        arguments = _filled(how["arguments"], {"query": query, "k": k})
+        if scope:
+            arguments |= _filled(how.get("filters", {}), plain(asdict(scope)))
+        found = _at(self._call(how["tool"], arguments), how.get("results", ""))
+        if not isinstance(found, list):
+            raise BackendDown(f"{how['tool']} gave no list; say where its results are with search.results")
+        return [self._hit(result) for result in found[:k]]
+
+    def _hit(self, result: Any) -> Hit:
+        said = _at(result, self._config.search.get("text", ""))
+        parts = said if isinstance(said, list) else [said]
+        text = " ".join(part if isinstance(part, str) else json.dumps(part, ensure_ascii=False) for part in parts)
+        fields = result if isinstance(result, dict) else {"text": result}
+        if path := self._config.search.get("id"):
+            return Hit(str(_at(result, path)), text, fields)
+        held = sorted((memo for memo in self._memos if memo.text in text), key=lambda memo: -len(memo.text))
+        return Hit(held[0].id if held else "", text, fields)
+
+    def close(self) -> None:
+        self._stack.close()

@@ -1,0 +1,64 @@
+"""mem0's open-source library, on its default embedded Qdrant."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=os.path.abspath("mem0"))  # noqa: PTH100
+
+from mem0 import Memory
+
+from cmbench.memory.adapters import EVERYONE, Setup, day_number, filterable, moment, plain
+from cmbench.memory.store import Hit, Memo, Scope
+
+_SHARED = {"run_id": "shared"}
+
+
+class Adapter:
+    def start(self, setup: Setup) -> dict[str, Any]:
+        self._setup = setup
+        settings = {
+            "store": f"embedded Qdrant {version('qdrant-client')}, a new folder for each store",
+            "add": "one call per memory, with infer off for direct ingestion; user_id is the writer, under one run_id",
+            "metadata": "created_at is the write date; valid_from, valid_to and readers are ours, for the filters",
+            "search": "top_k is k; the default threshold of 0.1; no reranker",
+            "filters": "lte and gte on the validity metadata, and in on readers",
+            "left out": "the optional spaCy and fastembed extras, so there is no keyword score or entity boost",
+        }
+        return {"version": version("mem0ai"), "filters": ["day", "reader"], "settings": settings}
+
+    def open(self) -> "Store":
+        setup, folder = self._setup, tempfile.mkdtemp(dir=self._setup.folder)
+        served = {"openai_base_url": setup.gateway, "api_key": "none"}
+        vectors = {"path": f"{folder}/qdrant", "embedding_model_dims": setup.dimensions}
+        config = {
+            "vector_store": {"provider": "qdrant", "config": vectors},
+            "embedder": {"provider": "openai", "config": {"model": setup.embedder, **served}},
+            "llm": {"provider": "openai", "config": {"model": "extractor", **served}},
+            "history_db_path": f"{folder}/history.db",
+        }
+        return Store(Memory.from_config(config))
+
+
+class Store:
+    def __init__(self, memory: Any) -> None:
+        self._memory = memory
+
+    def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
+        for memo in memos:
+            metadata = {**filterable(memo), "created_at": moment(memo.written_on).isoformat()}
+            writer = "_".join(memo.writer.split())  # it refuses white space in an id
+            self._memory.add(memo.text, user_id=writer, **_SHARED, metadata=metadata, infer=extract)
+
+    def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
+        filters: dict[str, Any] = dict(_SHARED)
+        if scope:
+            day, readers = day_number(scope.day), [scope.reader, EVERYONE]
+            filters |= {"valid_from": {"lte": day}, "valid_to": {"gte": day}, "readers": {"in": readers}}
+        found = self._memory.search(query, top_k=k, filters=filters)["results"]
+        return [Hit(item["metadata"]["memo"], item["memory"], plain(item)) for item in found]
+
+    def close(self) -> None:
+        self._memory.close()

@@ -1,0 +1,58 @@
+"""Run a command, and leave no process of its behind: `python -m cmbench.memory.warden FOLDER FD COMMAND...`.
+
+All ends when the command does or standard input closes, which it also does when the parent is killed. FOLDER is then
+removed. FD is handed on to the command.
+"""
+
+import ctypes
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import psutil
+
+_SET_CHILD_SUBREAPER = 36
+_GRACE = 3  # seconds, in which a database releases its shared memory
+
+
+def _end_descendants() -> None:
+    number = signal.SIGTERM
+    while descendants := psutil.Process().children(recursive=True):
+        for process in descendants:
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        psutil.wait_procs(descendants, _GRACE if number == signal.SIGTERM else 0.1)
+        number = signal.SIGKILL
+
+
+def main(folder: str, channel: str, *command: str) -> None:
+    if sys.platform == "linux":  # a server that detaches itself becomes our child, and not init's
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1)
+    over = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: over.set())
+    try:
+        child = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, pass_fds=[int(channel)])
+        os.close(int(channel))
+
+        def until_it_ends() -> None:
+            child.wait()
+            over.set()
+
+        def until_the_parent_lets_go() -> None:
+            os.read(0, 1)
+            over.set()
+
+        for watch in (until_it_ends, until_the_parent_lets_go):
+            threading.Thread(target=watch, daemon=True).start()
+        over.wait()
+    finally:
+        _end_descendants()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,109 @@
+"""An adapter in its own environment and process, called under a time limit."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from cmbench.bundle import PACKAGE, ROOT
+from cmbench.memory.store import BackendDown
+
+# A worker inherits these and no more, so it sees neither the user's keys nor the user's own settings for a product.
+_INHERITED = ("PATH", "LANG", "LC_ALL", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
+_TICK = 0.1
+
+
+@cache
+def environment(name: str) -> Path:
+    """The folder of envs/NAME.lock's environment, which is created on first use."""
+    made = subprocess.run([sys.executable, ROOT / "envs" / "run", "--env", name], stdout=subprocess.PIPE, text=True)
+    if made.returncode:
+        raise BackendDown(f"its environment could not be created; see why with: envs/run --env {name}")
+    return Path(made.stdout.removesuffix("\n"))
+
+
+class Worker:
+    """Calls take turns, so threads may share one. The clock stands still while `waiting_on_us` says so."""
+
+    def __init__(
+        self,
+        adapter: str,
+        timeout: float,
+        *,
+        inherited: Iterable[str] = (),
+        waiting_on_us: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self.timeout, self._waiting_on_us, self._mutex = timeout, waiting_on_us, threading.Lock()
+        self._down = ""
+        programs = environment(adapter) / "bin"
+        self.folder = Path(tempfile.mkdtemp(prefix=f"cmbench-{adapter}-"))
+        variables = {"HOME": str(self.folder), "TZ": "UTC", "DO_NOT_TRACK": "1", "PYTHONPATH": str(PACKAGE.parent)}
+        variables |= {name: os.environ[name] for name in (*_INHERITED, *inherited) if name in os.environ}
+        variables["PATH"] = f"{programs}{os.pathsep}{variables.get('PATH', os.defpath)}"
+        ours, theirs = socket.socketpair()
+        self._channel, channel = Connection(ours.detach()), str(theirs.fileno())
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        warden = [sys.executable, "-P", "-m", "cmbench.memory.warden", str(self.folder), channel]
+        with theirs:
+            self.warden = subprocess.Popen(
+                [*warden, str(programs / "python"), "-P", "-m", "cmbench.memory.adapters", adapter, channel],
+                stdin=subprocess.PIPE,
+                stdout=self._log,
+                stderr=self._log,
+                env=variables,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C lets the calls in flight finish
+            )
+
+    def call(self, target: int, method: str, *arguments: Any, **options: Any) -> Any:
+        """`target` is 0 for the adapter, or the number that its `open` returned for a store."""
+        with self._mutex:
+            if self._down:
+                raise BackendDown(self._down)
+            answered = threading.Event()
+            threading.Thread(target=self._watch, args=(answered,), daemon=True).start()
+            try:
+                self._channel.send((target, method, arguments, options))
+                failure, result = self._channel.recv()
+            except (EOFError, OSError):
+                self._end()
+                self._down = self._down or f"its process ended{self._last_words()}"
+                raise BackendDown(self._down) from None
+            finally:
+                answered.set()
+        if failure:
+            raise BackendDown(failure)
+        return result
+
+    def close(self) -> None:
+        self._end()
+        self._down = self._down or "it was closed"
+        self._channel.close()
+        self._log.close()
+
+    def _watch(self, answered: threading.Event) -> None:
+        left = self.timeout
+        while not answered.wait(_TICK):
+            left -= 0 if self._waiting_on_us() else _TICK
+            if left <= 0:
+                self._down = f"it gave no answer in {self.timeout:g} seconds"
+                return self._end()
+
+    def _end(self) -> None:
+        assert self.warden.stdin
+        with suppress(OSError):
+            self.warden.stdin.close()
+        self.warden.wait()
+
+    def _last_words(self) -> str:
+        self._log.seek(0)
+        last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return last and f", last saying: {last}"

@@ -1,0 +1,12 @@
+"""Asking for the replies that one shard lacks. The only output is a receipt."""
+
+from typing import Any
+
+from cmbench.config.reading import make_config
+from cmbench.runs.collect import collect_shard
+from cmbench.stages import Files
+
+
+def run(name: str, config: dict[str, Any], shard: int) -> Files:
+    collect_shard(make_config(config).run(name), shard)
+    return {f"shards/{shard}/collected": ""}

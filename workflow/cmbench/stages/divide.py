@@ -1,0 +1,13 @@
+"""Beginning a sharded run, and giving each shard its part of the spend cap."""
+
+from typing import Any
+
+from cmbench.collab.design import design
+from cmbench.config.reading import make_config
+from cmbench.runs.collect import begin_shards
+from cmbench.stages import Files
+
+
+def run(name: str, config: dict[str, Any]) -> Files:
+    begin_shards(design(make_config(config), name))
+    return {"shards/divided": ""}
