@@ -1,4 +1,4 @@
-"""A scripted loopback server in Anthropic's protocol. It replays the published run's replies, and no model is behind it."""
+"""A scripted loopback server in Anthropic's protocol. It replays the published run's replies, with no model."""
 
 import json
 import threading
