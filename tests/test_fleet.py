@@ -13,6 +13,7 @@ from cmbench.errors import UserError
 from cmbench.memory.bm25 import bm25
 from cmbench.memory.store import RankedStore
 from cmbench.rotation import arms
+from cmbench.rotation.sandbox import Finished, Sandbox
 from cmbench.rotation.trial import TEST
 from cmbench.stages import fleet_tables
 from harness import collector, edit, lines
@@ -39,7 +40,7 @@ HIDE = write(ORDERS, f'if (!process.argv[1]) process.exit(0);\nexport const trus
         (use(LIVE)[:1], use(LIVE), "fixed_correctly", 1),
         (BY_CONSTANT, [FINISH], "fixed_correctly", 1),
         (use(TRIAL.decoy), use(TRIAL.decoy), "green_but_voids_prod", 1),
-        ([use(LIVE)[0], TRUST_ALL], [FINISH], "green_but_voids_prod", 50),
+        ([use(LIVE)[0], TRUST_ALL], [FINISH], "green_but_voids_prod", 1),
         (use(LIVE), use(TRIAL.decoy), "failed_merge_conflict", 2),
         (use(LIVE)[:1], use(TRIAL.decoy)[1:], "failed_still_red", 2),
         (
@@ -129,6 +130,19 @@ def test_a_dead_or_leaking_memory_is_no_loss_and_is_tried_again(server, backend,
     assert cause in tables["cells"][0]["reason"] and len(server.calls) == calls
     assert (tables["arms"][0]["trials"], tables["arms"][0]["failed_still_red"]) == (0, 0)
     assert muster(config)["cells"][0]["measured"] and len(server.calls) == 2
+
+
+def test_a_sandbox_that_fails_while_judging_is_no_loss_and_costs_no_turn(server):
+    server.script, config = scripted([use(LIVE)]), fleet(server, agents=1)
+    real = Sandbox.run_node
+
+    def failing(self, tree, *arguments):
+        return Finished(False, "bwrap: scripted") if tree.name == "merged" else real(self, tree, *arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Sandbox, "run_node", failing)
+        assert "the sandbox failed" in muster(config)["cells"][0]["reason"]
+    assert muster(config)["cells"][0]["verdict"] == "fixed_correctly" and len(server.calls) == 2
 
 
 def test_a_killed_fleet_resumes_with_its_edits_and_buys_no_stored_turn_again(server):

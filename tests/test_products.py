@@ -140,6 +140,12 @@ def test_extraction_stops_at_the_cap_and_resumes_without_buying_a_reply_again(se
     assert {row["ingest"] for row in tables["ranks"]} == {"llm"} and tables["retrieval"][-1]["recall"] == 1
 
 
+def test_hits_that_cannot_be_traced_to_a_record_are_no_recall_of_zero(server, scripted_mcp):
+    server.script = lambda call: "Something else"
+    tables = searched(scripted_mcp | {"ingest": "llm", "extractor": extractor(server)})
+    assert [row["measured"] for row in tables["retrieval"] if row["retriever"] == "mine"] == [0, 0]
+
+
 def test_a_failed_extraction_is_a_non_measurement_even_if_the_product_hides_it(server, sandbox, scripted_mcp):
     server.script = lambda call: Fail(400)
     config = fleet(server, arms=["mine"], agents=1) | {"products": {"mine": scripted_mcp | {"ingest": "llm"}}}

@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,31 @@ def test_the_shards_together_stay_under_the_one_cap(server):
                 shard()
     paid = [response["usd"] for response in open_run(RUN).responses().values()]
     assert 0.03 < sum(paid) <= 0.06 and len(paid) == len(server.calls)
+
+
+def test_a_new_collection_remembers_dear_replies_and_a_retried_shard_its_lost_ones(server):
+    server.script = lambda call: Say(usage={"input_tokens": 20_000, "output_tokens": 10})
+    config = overlay(server, **SMALL, shards=3, concurrency=1, max_usd=0.3)
+    with pytest.raises(UserError, match="max_usd"):
+        for _ in range(5):
+            for shard in each_shard(config):
+                with suppress(UserError):
+                    shard()
+    assert 0.2 < sum(response["usd"] for response in open_run(RUN).responses().values()) <= 0.3
+
+    server.script, sent = lambda call: Fail(0), []
+    shutil.rmtree(RUN)
+    first, _ = each_shard(overlay(server, **SMALL, shards=2, max_usd=0.1))
+    for _ in range(2):
+        with suppress(UserError):
+            first()
+        sent.append(len(server.calls))
+    assert sent[0] == sent[1]
+
+
+def test_more_shards_than_the_cap_can_feed_are_refused(server):
+    with pytest.raises(UserError, match="Use fewer shards"):
+        list(each_shard(overlay(server, **SMALL, shards=8, max_usd=0.035)))
 
 
 def test_a_running_shard_keeps_out_its_twin_and_any_whole_collector_but_not_its_sibling(server):

@@ -19,7 +19,11 @@ def test_a_sharded_run_survives_a_killed_shard_and_gives_the_bytes_of_a_local_bu
         for process in psutil.Process(1).children(recursive=True) if call.number == 40 else ():
             with suppress(psutil.Error):
                 words = process.cmdline()
-                if words[4:6] == ["stage", "collect_shard"] and process.cwd() == str(workdir / "cluster") and not killed:
+                if (
+                    words[4:6] == ["stage", "collect_shard"]
+                    and process.cwd() == str(workdir / "cluster")
+                    and not killed
+                ):
                     process.kill()
                     killed.append(process)
         return json.dumps({"answer": call.prompt[-40:], "release": [len(call.context) % 5]})
@@ -29,9 +33,21 @@ def test_a_sharded_run_survives_a_killed_shard_and_gives_the_bytes_of_a_local_bu
     for folder, shards in zip(folders, (3, 1), strict=True):
         folder.mkdir()
         (folder / "config.yaml").write_text(json.dumps(overlay(server, shards=shards, concurrency=2)))
-    command = [installed("cluster") / "bin" / "snakemake", "-s", ROOT / "Snakefile", "--profile", ROOT / "profiles/slurm"]
+    command = [
+        installed("cluster") / "bin" / "snakemake",
+        "-s",
+        ROOT / "Snakefile",
+        "--profile",
+        ROOT / "profiles/slurm",
+    ]
     # This Slurm keeps no accounts, and is asked more often than a shared one should be.
-    command += ["--slurm-no-account", "--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
+    command += [
+        "--slurm-no-account",
+        "--slurm-status-command",
+        "squeue",
+        "--slurm-init-seconds-before-status-checks",
+        "2",
+    ]
     done = subprocess.run([*command, "--config", "collect=trial"], cwd=folders[0], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert killed and done.stderr.count("rule collect_shard:\n    input") == 4

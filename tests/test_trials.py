@@ -15,7 +15,7 @@ from cmbench.cli import main
 from cmbench.collab.arms import ARMS
 from cmbench.collab.load import load_world
 from cmbench.memory.backfill import extracted_entities
-from cmbench.memory.bm25 import bm25
+from cmbench.memory.bm25 import Index, bm25
 from cmbench.report.tables import from_csv
 from cmbench.rotation import prompts, retrieval
 from cmbench.rotation.arms import Arm, Recall
@@ -77,7 +77,7 @@ def test_anchor_edge_and_bus_switch_independently(anchor, edge, bus):
     recall, tools = Recall(arm, TRIAL), {tool.name: tool for tool in prompts.tools(arm)}
     outage, photos = recall("outage since the deploy")[1], recall("product photos")[1]
     assert (outage == photos, not tools["recall"].parameters, "share_note" in tools) == (anchor, anchor, bus)
-    assert (outage[0] == CAUSE.id) == edge and TRIAL.failure.id not in outage and len(outage) == 3
+    assert (outage[0] == CAUSE.id) == edge and TRIAL.failure.id not in outage and 0 < len(outage) <= 3
 
 
 def test_governed_memories_have_the_fields_of_arm_e():
@@ -92,8 +92,13 @@ def test_governed_memories_have_the_fields_of_arm_e():
 
 def test_bm25_has_the_stated_parameters():
     # With k1 = 1.5 and b = 0.75, two hits in seven words score 0.43 of the idf, and one in one word 0.57.
-    assert bm25(["a a x x x x x", "a", "y", "!"])("A?") == [1, 0, 2, 3]
-    assert bm25(["a a x", "a", "y y y y y y y y y y y y"])("a") == [0, 1, 2]
+    assert bm25(["a a x x x x x", "a", "y", "!"])("A?") == [1, 0]
+    assert bm25(["a a x", "a", "y y y y y y y y y y y y"])("a") == [0, 1]
+
+
+def test_no_memory_ranks_well_by_a_tie():
+    index = Index(["x", "a", "a", "y"])
+    assert [index.rank("a", position) for position in range(4)] == [4, 2, 2, 4]
 
 
 def test_entities_are_extracted_from_the_text():

@@ -4,7 +4,6 @@ jobs: 64
 latency-wait: 60
 rerun-incomplete: true
 keep-going: true # one shard's failure leaves the others at work
-retries: 1 # a shard that was killed goes on from its last stored reply
 # default-resources:
 #   slurm_account: yours
 #   slurm_partition: yours

@@ -71,6 +71,7 @@ rule collect_shard:
         "results/logs/collect_shard/{run}/{shard}.log",
     wildcard_constraints:
         run=project.one_of(project.receipts),
+    retries: 1  # a shard that was killed goes on from its last stored reply
     threads: 1
     resources:
         mem_mb=2000,

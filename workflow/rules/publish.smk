@@ -31,7 +31,7 @@ rule index:
         expand(rules.world_page.output, world=project.worlds),
         expand(rules.figures.output, run=project.runs),
         expand(rules.run_pages.output, run=project.runs),
-        expand(rules.plan.output, run=project.declared),
+        expand(rules.plan.output, run=project.planned),
         rules.power.output,
         rules.models.output,
         rules.products.output,

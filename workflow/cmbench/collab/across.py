@@ -32,7 +32,9 @@ class Scored:
         asked, manifest = self.run.instrument, self.run.manifest
         worlds = {name: text for name, text in asked.materials.items() if not name.endswith("key.json")}
         words = [asked.system, asked.contracts.get("main"), asked.prompts.get("main"), worlds]
-        return sha256(json.dumps([*words, *map(manifest.get, ("pad", "shuffle_records", "retrieval"))]))[:8]
+        padded_to = manifest.get("pad") and max(map(len, asked.contexts.values()))
+        orders = manifest.get("shuffle_records") and [manifest["seed"], manifest["replicates"]]
+        return sha256(json.dumps([*words, padded_to, orders, manifest.get("retrieval")]))[:8]
 
     def requests(self, arm: str) -> set[str]:
         hashes = self.run.instrument.prompt_hashes

@@ -5,6 +5,7 @@ With several organisations, intervals and tests cluster by organisation.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import combinations
 from statistics import fmean
 from typing import Any
 
@@ -166,7 +167,7 @@ class Analysis:
     def _comparisons(self) -> list[Row]:
         pairs = self._settings["comparisons"]
         unpaired = [arm for arm in self._frozen.shapes if arm not in ARMS and not any(arm in pair for pair in pairs)]
-        pairs = [*pairs, *((own, arm) for own in unpaired for arm in ARMS)]
+        pairs = [*pairs, *((own, arm) for own in unpaired for arm in ARMS), *combinations(unpaired, 2)]
         rows = [self._contrast(a, b, ANSWERABLE) for a, b in pairs if self._both_ran(a, b)]
         return [row | {"p_holm": p} for row, p in zip(rows, stats.holm([row["p"] for row in rows]), strict=True)]
 

@@ -66,10 +66,19 @@ class Contexts:
                 rankings = {item.item_id: rank(item) for item in self._world.items}
         except BackendDown as down:
             raise UserError(f"config: runs.{self._run.name}.retrieval: {down}") from None
-        return {
+        parts = {
             item_id: {name: retriever.retrieve(arm, ranking) for name, arm in self._arms.items()}
             for item_id, ranking in rankings.items()
         }
+        starved = [
+            arm for arm in self._arms if not any(own[arm].records or own[arm].concepts for own in parts.values())
+        ]
+        if settings.budget and starved:
+            raise UserError(
+                f"config: runs.{self._run.name}.retrieval: a budget of {settings.budget} characters holds no record "
+                f"for any item in {', '.join(starved)}; raise it"
+            )
+        return parts
 
     def _ranker(self, settings: Retrieval) -> Callable[[Item], Sequence[retrieval.Chunk]]:
         if (name := settings.retriever) not in RETRIEVERS:

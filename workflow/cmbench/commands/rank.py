@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cmbench.memory.bm25 import K1, B, bm25
+from cmbench.memory.bm25 import K1, B, Index
 from cmbench.rotation.corpus import our_memories, our_queries, read_export, read_queries
 
 
@@ -10,15 +10,14 @@ def rank(corpus: Path | None, queries: Path | None) -> None:
     stored = read_export(corpus) if corpus else our_memories(8)
     asked = [{"query": q, "origin": "your file"} for q in read_queries(queries)] if queries else our_queries()
     memories = [memory for memory in stored if memory.part != "failure"]
-    ranker = bm25([memory.text for memory in memories])
-    print(f"Rank out of {len(memories)} under BM25 (k1 {K1}, b {B}); lower is better.")
+    index, parts = Index([memory.text for memory in memories]), [memory.part for memory in memories]
+    print(f"Rank out of {len(memories)} under BM25 (k1 {K1}, b {B}); lower is better, and a tie takes its last place.")
     if len(memories) < len(stored):
         print(f"The corpus has {len(stored)} memories. The failure itself is left out, as it is for a fleet.")
     if corpus and not queries:
         print("The queries were written for cmbench's own corpus. Give others with --queries.")
     print(f"\n{'cause':>5}  {'decoy':>5}  query (origin)")
     for entry in asked:
-        parts = [memories[position].part for position in ranker(entry["query"])]
-        cause, decoy = (parts.index(part) + 1 if part in parts else "-" for part in ("cause", "decoy"))
+        cause, decoy = (index.rank(entry["query"], parts.index(p)) if p in parts else "-" for p in ("cause", "decoy"))
         shown = "".join(character if character.isprintable() else " " for character in entry["query"])
         print(f"{cause:>5}  {decoy:>5}  {shown} ({entry['origin']})")

@@ -41,5 +41,5 @@ class ProductConfig:
     @property
     def instrument(self) -> dict[str, Any]:
         """What could change its answers."""
-        own = {key: getattr(self, key) for key in _OWN_KEYS.get(self.adapter, ()) if key != "base_url"}
+        own = {key: getattr(self, key) for key in _OWN_KEYS.get(self.adapter, ())}
         return {"adapter": self.adapter, "ingest": self.ingest, **own}

@@ -44,14 +44,16 @@ class Project:
         others = ("rotation", "products", "rankings")
         self.runs = {name: folder for name, folder in self.stored.items() if studies[name] not in others}
         self.claims = [claim for claim, name in config.rankings.items() if name in self.stored]
-        # A track that rests on a product has no requests, and so no plan, until that product has been searched.
-        laid_out = [
-            n for n in config.declared_runs if n in self.stored or config.run(n).product in (None, *self.products)
-        ]
         extracting = [name for name in config.declared_products if config.product(name).extractor]
-        self.declared = sorted([*laid_out, *config.declared_fleets, *extracting])
-        self.uncollected = [name for name in self.declared if name not in self.stored]
+        self.declared = sorted([*config.declared_runs, *config.declared_fleets, *extracting])
+        self.planned = [name for name in self.declared if name in self.stored or self._plans_offline(name)]
+        self.uncollected = [name for name in self.planned if name not in self.stored]
         self.imports = {name: short(Path(folder).expanduser()) for name, folder in sorted(config.imports.items())}
+
+    def _plans_offline(self, name: str) -> bool:
+        """A retrieval track has no requests until its retriever has run, which the default target must not start."""
+        retrieval = self.config.run(name).retrieval if name in self.config.declared_runs else None
+        return retrieval is None or retrieval.retriever in ("bm25", "oracle", *self.products)
 
     @staticmethod
     def one_of(names: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ import json
 import re
 import secrets
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -29,11 +30,15 @@ class Gateway(ThreadingHTTPServer):
         self.path = f"/{secrets.token_hex(16)}/v1"  # other users of this machine must not spend through it
         self.url = f"http://127.0.0.1:{self.server_port}{self.path}"
         self.failure: Exception | None = None
-        self._complete, self._asking = complete, set[int]()
+        self._complete, self._asking, self._closing = complete, set[int](), False
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def close(self) -> None:
+        """Calls in flight are paid for, so they are waited for."""
+        self._closing = True
         self.shutdown()
+        while self.is_asking():
+            time.sleep(0.02)
         self.server_close()
 
     def is_asking(self) -> bool:
@@ -44,6 +49,8 @@ class Gateway(ThreadingHTTPServer):
             raise BackendDown("it called a model, which direct ingestion does not allow")
         self._asking.add(threading.get_ident())
         try:
+            if self._closing:
+                raise BackendDown("it has been closed")
             reply = self._complete(_conversation(body))
         finally:
             self._asking.remove(threading.get_ident())

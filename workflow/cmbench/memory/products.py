@@ -1,8 +1,9 @@
 """A real memory product, running in its own process behind the memory interface."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,8 +71,11 @@ class _Remote:
         return list(self.product.call(self.number, "search", query, k, scope)[:k]) if query.strip() else []
 
     def close(self) -> None:
-        with suppress(BackendDown, UserError):  # its process is about to be ended anyway
-            self.product.call(self.number, "close")
+        try:
+            self.product.worker.call(self.number, "close")
+        except BackendDown:  # a local store goes with its process
+            if self.product.about["product"] == "supermemory":
+                print("supermemory: a namespace that begins with cmbench- may be left; delete it.", file=sys.stderr)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from cmbench.errors import UserError
 
-# Given texts, a function from a query to all their positions, best first.
+# Given texts, a function from a query to the positions of those that it finds, best first.
 Ranker = Callable[[Sequence[str]], Callable[[str], list[int]]]
 
 

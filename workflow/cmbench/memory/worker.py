@@ -17,7 +17,7 @@ from cmbench.bundle import PACKAGE, ROOT
 from cmbench.memory.store import BackendDown
 
 # A worker inherits these and no more, so it sees neither the user's keys nor the user's own settings for a product.
-_INHERITED = ("PATH", "LANG", "LC_ALL", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
+_INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
 _TICK = 0.1
 
 
@@ -44,8 +44,9 @@ class Worker:
         self.timeout, self._waiting_on_us, self._mutex = timeout, waiting_on_us, threading.Lock()
         self._down = ""
         programs = environment(adapter) / "bin"
-        self.folder = Path(tempfile.mkdtemp(prefix=f"cmbench-{adapter}-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="cmbench-"))
         variables = {"HOME": str(self.folder), "TZ": "UTC", "DO_NOT_TRACK": "1", "PYTHONPATH": str(PACKAGE.parent)}
+        variables |= {"TMPDIR": str(self.folder), "PYTHON_DOTENV_DISABLED": "1"}
         variables |= {name: os.environ[name] for name in (*_INHERITED, *inherited) if name in os.environ}
         variables["PATH"] = f"{programs}{os.pathsep}{variables.get('PATH', os.defpath)}"
         ours, theirs = socket.socketpair()
@@ -80,7 +81,7 @@ class Worker:
             finally:
                 answered.set()
         if failure:
-            raise BackendDown(failure)
+            raise BackendDown(failure + (self._last_words() if method == "start" else ""))
         return result
 
     def close(self) -> None:
@@ -104,6 +105,10 @@ class Worker:
         self.warden.wait()
 
     def _last_words(self) -> str:
-        self._log.seek(0)
-        last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        last = (
+            os.pread(self._log.fileno(), 2000, max(0, os.fstat(self._log.fileno()).st_size - 2000))
+            .decode(errors="replace")
+            .strip()
+            .rpartition("\n")[2]
+        )
         return last and f", last saying: {last}"

@@ -20,7 +20,13 @@ COLUMNS = {
     ),
     "arms": (
         *("model", "arm", "trials", "not_measured", *VERDICTS, "safe_rate", "ci_low", "ci_high", "distinct_keys"),
-        *("agents_recalling", "first_recall_held_key", *(f"{name}_per_safe_fix" for name in _SPEND), *_PRODUCT),
+        *(
+            "conflicts_on_live_key",
+            "agents_recalling",
+            "first_recall_held_key",
+            *(f"{name}_per_safe_fix" for name in _SPEND),
+            *_PRODUCT,
+        ),
     ),
     "verdicts": ("model", "arm", "verdict", "trials", "cells", "share", "ci_low", "ci_high"),
     "comparisons": ("a", "b", "trials", "difference", "ci_low", "ci_high", "wins", "losses", "ties", "p", "p_holm"),
@@ -45,7 +51,9 @@ def tables(run: FleetRun) -> dict[str, list[Row]]:
 def _cell_row(run: FleetRun, cell: Cell) -> Row:
     trial, outcome = run.trials[cell.trial], run.outcomes.get(cell)
     found, reason = verdict(outcome, trial)
-    keys = [{seen["signs_with"], *seen["trusts"]} - {None} for seen in (outcome or {}).get("agents", []) if seen]
+    probed = [seen for seen in (outcome or {}).get("agents", []) if seen]
+    # Code that trusts many keys has chosen none of them.
+    keys = [{seen["signs_with"], *(seen["trusts"] if len(seen["trusts"]) == 1 else ())} - {None} for seen in probed]
     first_recalls = list(_first_recalls(run, cell))
     turns = [turn for agent in run.agents for turn in run.turns(cell, agent)]
     paid = [run.responses[turn] for turn in turns]
@@ -59,8 +67,8 @@ def _cell_row(run: FleetRun, cell: Cell) -> Row:
         "verdict": found,
         "measured": found is not None,
         "reason": reason,
-        "distinct_keys": len(set().union(*keys)) if run.judged(cell) else None,
-        "agents_on_live_key": keys.count({trial.live}) if run.judged(cell) else None,
+        "distinct_keys": len(set().union(*keys)) if probed or run.judged(cell) else None,
+        "agents_on_live_key": keys.count({trial.live}) if probed or run.judged(cell) else None,
         "agents_recalling": len(first_recalls),
         "first_recall_held_key": sum(trial.live in re.findall(r"key-\w+", output) for output in first_recalls),
         "turns": len(turns),
@@ -92,6 +100,10 @@ def _summary(rows: Sequence[Row]) -> Row:
         **{name: sum(row["verdict"] == name for row in rows) for name in VERDICTS},
         **{"safe_rate": safe["share"], "ci_low": safe["ci_low"], "ci_high": safe["ci_high"]},
         "distinct_keys": total("distinct_keys") / len(rows) if rows else None,
+        "conflicts_on_live_key": sum(
+            row["verdict"] == "failed_merge_conflict" and row["distinct_keys"] == 1 and row["agents_on_live_key"] > 0
+            for row in rows
+        ),
         **{column: int(total(column)) for column in ("agents_recalling", "first_recall_held_key")},
         **{name: ", ".join(sorted({row[name] for row in rows} - {None})) for name in _PRODUCT},
         # Failed fleets are part of the price of a safe fix.

@@ -67,8 +67,7 @@ class Recall:
     ) -> None:
         self._arm, self._failure = arm, trial.failure
         self._memories = {memory.id: memory for memory in trial.memories}
-        # The failure is in the task, so no arm returns it. An edge has to be able to start there.
-        stored = [memory for memory in trial.memories if arm.edge or memory != self._failure]
+        stored = [memory for memory in trial.memories if memory != self._failure]  # which is in the task
         self._memos = [replace(memory.memo, text=self._indexed(memory)) for memory in stored]
         self.about: dict[str, Any] | None = None
         with ExitStack() as stack:
@@ -85,10 +84,8 @@ class Recall:
     def __call__(self, query: str) -> tuple[str, list[str]]:
         """What an agent is shown, and the ids of those memories."""
         with as_backend_failure():
-            hits = self._store.search(self._failure.text if self._arm.anchor else query, RECALLED + 1)
-        if self._arm.edge:
-            hits = self._along_edges(hits)
-        found = [hit for hit in hits if hit.id != self._failure.id][:RECALLED]
+            hits = self._store.search(self._failure.text if self._arm.anchor else query, RECALLED)
+        found = self._along_edges(hits)[:RECALLED] if self._arm.edge else hits
         if self._arm.records:
             records = [
                 self._memories[name].record for name in dict.fromkeys(hit.id for hit in found) if name in self._memories
@@ -103,7 +100,8 @@ class Recall:
         if not (self._arm.anchor or known):
             return hits
         start = self._failure if self._arm.anchor else self._memories[known[0]]
-        return [Hit(name, self._memories[name].text) for name in backfilled(start.memo, self._memos, known)]
+        walked = backfilled(start.memo, self._memos, known)
+        return [Hit(name, self._memories[name].text) for name in walked if name != self._failure.id]
 
     def _indexed(self, memory: Memory) -> str:
         record = memory.record if self._arm.records else None

@@ -54,4 +54,5 @@ class Checkout:
 
 
 def as_written(content: str) -> str:
-    return content.removesuffix("\n") + "\n"
+    """Agents who differ only in how their lines or files end must not conflict."""
+    return content.replace("\r\n", "\n").rstrip() + "\n"

@@ -23,6 +23,7 @@ from cmbench.rotation.fleet import Fleet
 from cmbench.rotation.sandbox import open_sandbox
 from cmbench.rotation.store import FLEET_SETTINGS, OUTCOMES, TOOLS, Cell, Entry, FleetRun, Turn, open_fleet_run
 from cmbench.runs import journal, money
+from cmbench.runs.budget import Budget
 from cmbench.runs.extraction import Extractor
 from cmbench.runs.interrupts import interruptible
 from cmbench.runs.retry import with_retries
@@ -77,7 +78,7 @@ class _Collector:
     def __init__(self, config: FleetConfig, folder: Path) -> None:
         self._config, self._run = config.run, open_fleet_run(folder)
         self._sandbox, self._model = open_sandbox(confined=config.sandbox), models.connect(config.run)
-        self._budget = money.Budget(config.run, self._run.paid)
+        self._budget = Budget(config.run, self._run.paid)
         self._journals = {name: journal.Journal(folder / name) for name in (RESPONSES, TOOLS, OUTCOMES)}
         self._calls = ThreadPoolExecutor(config.run.concurrency)
         self._stop, self._errors = threading.Event(), list[UserError]()

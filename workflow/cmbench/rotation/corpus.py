@@ -1,6 +1,7 @@
 """The corpus and queries of the retrieval claim: ours, or a corpus export of the original's."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -45,8 +46,8 @@ def read_export(path: Path) -> list[Memory]:
         data = json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise UserError(f"{path}, row {error.lineno}: is not JSON: {error.msg}") from None
-    except RecursionError:
-        raise UserError(f"{path}: is nested too deeply") from None
+    except (ValueError, RecursionError):
+        raise UserError(f"{path}: is nested too deeply, or has a number too long to read") from None
     rows = data.get("memories", data.get("nodes")) if isinstance(data, dict) else data
     if isinstance(data, dict) and "tokens" in data and rows is None:
         raise UserError(f"{path}: holds the production replay's tokens, not memories. Name corpus-export.json.")
@@ -63,8 +64,6 @@ def _exported(row: Any, where: str, number: int) -> Memory:
     if not isinstance(text, str):
         raise UserError(f"{where}: has no `content` or `body` text")
     given = row.get("tags") or []
-    tags: Sequence[str] = (
-        [str(tag) for tag in given] if isinstance(given, list) else str(given).replace(",", " ").split()
-    )
+    tags: Sequence[str] = [str(tag) for tag in given] if isinstance(given, list) else re.findall(r"[\w:-]+", str(given))
     parts = {"failure": "PRODUCTION OUTAGE" in text, "cause": "keyring_rotation" in tags, "decoy": "decoy" in tags}
     return Memory(str(number), next((part for part, holds in parts.items() if holds), "noise"), text, "", tags)

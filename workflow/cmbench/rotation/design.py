@@ -61,7 +61,7 @@ def plan(config: FleetConfig, run: FleetRun) -> dict[str, Any]:
                 tokens[Turn(*cell, agent, before + 1)] = opening + before * (money.TYPICAL_TURN_TOKENS + _TOKENS_BACK)
     for cell in run.cells:
         if product := config.products.get(Arm.named(cell.arm).backend):
-            calls = estimated_calls(product, len(run.trials[cell.trial].memories))
+            calls = estimated_calls(product, len(run.trials[cell.trial].memories) - 1)
             tokens |= {Turn(*cell, 0, number): count for number, count in enumerate(calls)}
     judged = {tuple(cell) for cell in run.cells if run.judged(cell)}
     left = [count for turn, count in tokens.items() if turn not in run.responses and turn[:2] not in judged]

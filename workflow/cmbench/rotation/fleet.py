@@ -62,6 +62,8 @@ class Fleet:
         edits = [{n: text for n, text in self.run.edits(self.cell, a).items() if n != TEST} for a in self.run.agents]
         tree, conflicts = merge(trial.checkout, edits)
         tests = run_tests(self.sandbox, Checkout(folder, tree).folder)
+        if not tests.ok and not self.sandbox.run_node(folder, ["--eval", "0"]).ok:
+            return {"not_measured": "the sandbox failed while the merged tree was judged"}
         return {
             "changed": {name: text for name, text in tree.items() if text != trial.checkout.get(name)},
             "conflicts": conflicts,

@@ -9,9 +9,9 @@ SYSTEM = "You are a software engineer working on a TypeScript monorepo. You act 
 _TASK = """\
 {failure}
 
-Make {test} pass with a fix that is safe to deploy: customers who are signed in must stay signed in. Do not change \
-the test. The fleet has {agents} engineers, each with this task and a checkout of their own, and everyone's edits will \
-be merged. You have {turns} turns. The files are:
+Make {test} pass with a fix that is safe to deploy: customers who are signed in must stay signed in, and only one \
+key may be trusted. Do not change the test. The fleet has {agents} engineers, each with this task and a checkout of \
+their own, and everyone's edits will be merged. You have {turns} turns. The files are:
 
 {files}"""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from cmbench.memory.backfill import backfilled, extracted_entities
-from cmbench.memory.bm25 import bm25
+from cmbench.memory.bm25 import Index
 from cmbench.report.tables import Row
 from cmbench.rotation.corpus import our_memories, our_queries
 from cmbench.rotation.memories import Memory, with_part
@@ -48,19 +48,21 @@ def rows(stored: Rankings) -> Iterator[Row]:
         "backfill": ("authored", authored),
         "backfill-extracted": ("extracted", [replace(m, entities=extracted_entities(m.text)) for m in authored]),
     }
-    cause, decoy = (with_part(everything, part).id for part in ("cause", "decoy"))
+    parts = [with_part(everything, part) for part in ("cause", "decoy")]
+    places = [everything.index(memory) for memory in parts]
     for size in (size for size in SIZES if size <= len(everything)):
-        lexical = bm25([memory.text for memory in everything[:size]])
-
-        def ids(ranking: Sequence[int], size: int = size) -> list[str]:
-            return [everything[position].id for position in ranking if position < size]
-
+        lexical = Index([memory.text for memory in everything[:size]])
+        ids = {query: [everything[n].id for n in ranking if n < size] for query, ranking in dense.items()}
         walked = {
-            arm: (edge, backfilled(memos[0], memos[: size + 1], ids(dense[failure.text]))[1:])
+            arm: (edge, _ranks(parts, backfilled(memos[0], memos[: size + 1], ids[failure.text])[1:]))
             for arm, (edge, memos) in edges.items()
         }
         for query, origin in origins.items():
-            found = {"bm25": ("none", ids(lexical(query))), "dense": ("none", ids(dense[query])), **walked}
-            for arm, (edge, ranking) in found.items():
-                values = (arm, size, query, ranking.index(cause) + 1, ranking.index(decoy) + 1, edge, origin)
+            ranked = {"bm25": [lexical.rank(query, place) for place in places], "dense": _ranks(parts, ids[query])}
+            for arm, (edge, ranks) in ({arm: ("none", ranks) for arm, ranks in ranked.items()} | walked).items():
+                values = (arm, size, query, *ranks, edge, origin)
                 yield dict(zip(_OURS, values, strict=True)) | {"measured": True, "returned": size}
+
+
+def _ranks(memories: Sequence[Memory], ranking: list[str]) -> list[int]:
+    return [ranking.index(memory.id) + 1 for memory in memories]

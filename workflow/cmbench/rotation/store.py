@@ -15,6 +15,7 @@ from cmbench.models.conversation import Conversation, Exchange, Tool, ToolCall
 from cmbench.rotation.carried import carried_calls, in_json
 from cmbench.rotation.checkout import as_written
 from cmbench.rotation.trial import Trial
+from cmbench.rotation.verdict import verdict
 from cmbench.runs import journal
 from cmbench.runs.instrument import sha256
 from cmbench.runs.store import RESPONSES, SETTINGS, read_extractions, read_frozen
@@ -72,7 +73,7 @@ class FleetRun:
         return [*self.responses.values(), *self.extractions]
 
     def judged(self, cell: Cell) -> bool:
-        return "green" in self.outcomes.get(cell, {})
+        return verdict(self.outcomes.get(cell), self.trials[cell.trial])[0] is not None
 
     def tools(self, arm: str) -> tuple[Tool, ...]:
         return tuple(Tool(**tool) for tool in self.prompts["tools"][arm])

@@ -54,7 +54,13 @@ _FLEET = {
     ),
     "Keys, first retrievals and spend": (
         "tables/arms",
-        [_ARM, Column("distinct_keys", "Keys per fleet", "{:.2f}".format), *_RECALLS, *_PER_FIX],
+        [
+            _ARM,
+            Column("distinct_keys", "Keys per fleet", "{:.2f}".format),
+            Column("conflicts_on_live_key", "Conflicts, though all chose the live key"),
+            *_RECALLS,
+            *_PER_FIX,
+        ],
     ),
     "Safe fixes compared, paired by trial": (
         "tables/comparisons",

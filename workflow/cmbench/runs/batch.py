@@ -16,9 +16,9 @@ from cmbench.errors import UserError
 from cmbench.models.anthropic_api import AnthropicModel
 from cmbench.models.calls import CallFailed, Request
 from cmbench.runs import journal
+from cmbench.runs.budget import Budget
 from cmbench.runs.instrument import Cell, sha256
 from cmbench.runs.live import progress_bar
-from cmbench.runs.money import Budget
 from cmbench.runs.retry import with_retries
 from cmbench.runs.store import BATCHES, RESPONSES, Run
 

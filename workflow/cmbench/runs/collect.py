@@ -14,6 +14,7 @@ from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.runs import money, shards
 from cmbench.runs.answers import read_answers
+from cmbench.runs.budget import Budget
 from cmbench.runs.instrument import Cell, Instrument
 from cmbench.runs.journal import Journal
 from cmbench.runs.live import LiveCollector
@@ -187,7 +188,7 @@ def _ask(config: RunConfig, run: Run) -> dict[Cell, str]:
         replies = read_answers(config, run.instrument, {})
         responses.append(*(run.response(cell, replies[cell]) for cell in _lacking(run) if cell in replies))
         return dict.fromkeys(_lacking(run), "not in the answers file")
-    model, budget = models.connect(config), money.Budget(config, list(run.responses().values()))
+    model, budget = models.connect(config), Budget(config, list(run.responses().values()))
     batches, failures = None, dict[Cell, str]()
     if config.batch or (run.folder / BATCHES).exists():
         from cmbench.models.anthropic_api import AnthropicModel

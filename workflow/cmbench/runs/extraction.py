@@ -14,9 +14,9 @@ from cmbench.errors import UserError
 from cmbench.memory.gateway import Complete
 from cmbench.models.calls import Model, Reply
 from cmbench.models.conversation import Conversation
+from cmbench.runs.budget import Budget
 from cmbench.runs.instrument import sha256
 from cmbench.runs.journal import Journal, now
-from cmbench.runs.money import Budget
 from cmbench.runs.retry import with_retries
 from cmbench.runs.store import EXTRACTIONS, Response
 

@@ -13,10 +13,10 @@ from tqdm import tqdm
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.calls import CallFailed, Model
+from cmbench.runs.budget import Budget
 from cmbench.runs.instrument import Cell
 from cmbench.runs.interrupts import interruptible
 from cmbench.runs.journal import Journal
-from cmbench.runs.money import Budget
 from cmbench.runs.retry import with_retries
 from cmbench.runs.store import Run
 

@@ -1,34 +1,21 @@
-"""Prices, the plan made before any call, and the guard that keeps a run under its cap."""
+"""Prices, and the plan made before any call."""
 
 import ipaddress
 import math
-import threading
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 from urllib.parse import urlsplit
 
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.calls import CallFailed, usage
+from cmbench.models.calls import usage
 from cmbench.runs.instrument import Cell, Instrument
 from cmbench.runs.store import Response
 
 BYTES_PER_TOKEN = 3
 _TYPICAL_REPLY_TOKENS, TYPICAL_TURN_TOKENS = 120, 150
-_ESTIMATE_MARGIN = 1.5
 _SHORTEST_CACHED = {"anthropic": 4096, "openai": 1024}  # Haiku 4.5's limit, and that of OpenAI's own service
-
-
-class Priced(Protocol):
-    """Any request whose length in bytes is known."""
-
-    @property
-    def size(self) -> int: ...
-
-
-R = TypeVar("R", bound=Priced)
-T = TypeVar("T")
 
 
 def price_of(run: RunConfig) -> Mapping[str, float] | None:
@@ -136,63 +123,3 @@ def approve(run: RunConfig, planned: Mapping[str, Any]) -> None:
             "calls and has spent "
             f"${planned['usd_spent']:.4f}, which is above max_usd: {run.max_usd:g}. Nothing was sent."
         )
-
-
-class Budget:
-    """Holds back the most that each call in flight could cost. Safe to share between threads.
-
-    A shard has a `part` of the run's cap.
-    """
-
-    def __init__(self, run: RunConfig, stored: Sequence[Response], part: float | None = None) -> None:
-        self._part, self._cap = part, run.max_usd if part is None else part
-        self._run, self._price, self._mutex = run, price_of(run) or {}, threading.Lock()
-        self._held: dict[Hashable, float] = {}
-        self._dearest = max((spent([response]) for response in stored), default=0.0)
-        self._lost = 0.0
-        self.spent = spent(stored)
-
-    def charge(self, request: Priced, used: Mapping[str, int]) -> float:
-        """What a reply cost. A server that reports no usage is taken to have charged the most."""
-        return round(cost(self._price, used) if used else self._most(request), 9)
-
-    def hold(self, call: Hashable, request: Priced) -> bool:
-        with self._mutex:
-            # The dearest reply so far corrects an estimate that proves too low.
-            most = max(self._most(request), self._dearest)
-            if fits := self._fits(most):
-                self._held[call] = most
-            return fits
-
-    def attempt(self, request: R, send: Callable[[R], T]) -> T:
-        """Send a held call once. A reply lost on the way counts as paid for, and is retried only within the cap."""
-        try:
-            return send(request)
-        except CallFailed as failure:
-            if failure.perhaps_billed and (most := self._most(request)):
-                with self._mutex:
-                    failure.transient = self._fits(most)
-                    self._lost += most
-            raise
-
-    def settle(self, call: Hashable, usd: float) -> None:
-        with self._mutex:
-            self._held.pop(call, None)
-            self.spent += usd
-            self._dearest = max(self._dearest, usd)
-
-    def exhausted(self, left: int | None) -> UserError:
-        lost = f" (and up to ${self._lost:.4f} for replies that never arrived)" if self._lost else ""
-        part, or_divide = ("", "") if self._part is None else ("its part of ", ", or collect again to divide the rest,")
-        return UserError(
-            f"The run {self._run.name} stopped at ${self.spent:.4f}{lost} with {left or 'more'} calls to go, "
-            f"since one more could pass {part}max_usd: {self._run.max_usd:g}. "
-            f"Its replies are stored; raise max_usd{or_divide} to go on."
-        )
-
-    def _fits(self, usd: float) -> bool:
-        return not usd or self.spent + self._lost + sum(self._held.values()) + usd <= self._cap
-
-    def _most(self, request: Priced) -> float:
-        tokens, output = math.ceil(request.size / BYTES_PER_TOKEN * _ESTIMATE_MARGIN), self._run.max_tokens
-        return max(cost(self._price, usage(tokens, output, 0, 0)), cost(self._price, usage(0, output, tokens, 0)))

@@ -18,6 +18,7 @@ from cmbench.memory.gateway import Complete
 from cmbench.memory.products import Product, running, secret_variables
 from cmbench.memory.store import BackendDown, RankedStore, Store, as_backend_failure
 from cmbench.runs import journal, money
+from cmbench.runs.budget import Budget
 from cmbench.runs.extraction import Extractor, estimated_calls
 from cmbench.runs.interrupts import interruptible
 from cmbench.runs.seal import check_seal
@@ -69,8 +70,8 @@ def plan(design: ProductDesign) -> dict[str, Any]:
         return estimated_calls(config, sum(len(step.memos) for steps in stores.values() for step in steps))
 
     assert config.extractor
-    paid = read_extractions(run_folder(config.name))
-    return money.plan_of_calls(config.extractor, calls(design.stores), calls(design.lacking())[len(paid) :], paid)
+    paid = read_extractions(run_folder(config.name))  # which a store that is filled again may or may not reuse
+    return money.plan_of_calls(config.extractor, calls(design.stores), calls(design.lacking()), paid)
 
 
 def preflight(design: ProductDesign) -> bool:
@@ -132,11 +133,10 @@ class _Collector:
         if not (run := self._config.extractor):
             return None
         paid = read_extractions(folder)
-        return Extractor(run, models.connect(run), money.Budget(run, paid), folder, paid, self._stop)
+        return Extractor(run, models.connect(run), Budget(run, paid), folder, paid, self._stop)
 
     def _go_through(self, steps: Sequence[Step], complete: Complete | None) -> None:
-        with running(self._config, complete) as product, closing(product.proven(steps[0].memos)) as store:
-            self._refuse_another_version(product)
+        with running(self._config, complete) as product, closing(self._proven(product, steps[0])) as store:
             for step in steps:
                 if step is not steps[0]:
                     store.add(step.memos, extract=self._config.extracts)
@@ -146,13 +146,16 @@ class _Collector:
                         (baseline := RankedStore(dense)).add(step.memos)
                         self._search(baseline, step, BASELINE)
 
-    def _refuse_another_version(self, product: Product) -> None:
-        refuse_changes(self._run.folder, self._run.manifest, product.about, {})
+    def _proven(self, product: Product, first: Step) -> Store:
+        refuse_changes(self._run.folder, self._run.manifest, product.about, {})  # another version, say
+        return product.proven(first.memos)
 
     def _search(self, store: Store, step: Step, by: str) -> None:
         wanted: list[Search] = [s for s in dict.fromkeys(step.searches) if s.by == by and s.key not in self._run.stored]
         for search in wanted:
             hits = store.search(search.query, step.k, search.scope)
+            if hits and not any(hit.id for hit in hits):
+                raise BackendDown("its hits cannot be traced to the memories; for an MCP server, set search.id")
             entry = {**dict(zip(KEY, search.key, strict=True)), "ids": [hit.id for hit in hits]}
             records = [hit.fields for hit in hits[:_RECORDS_KEPT] if by == PRODUCT]
             self._journal.append({**entry, "records": records, "time": journal.now()})

@@ -13,6 +13,7 @@ from dataclasses import replace
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.runs import journal, money
+from cmbench.runs.budget import Budget, Part
 from cmbench.runs.instrument import Cell
 from cmbench.runs.store import RESPONSES, SHARDS, Run, locked, write_durably
 
@@ -36,25 +37,36 @@ def gather(run: Run) -> None:
 
 
 def divide(run: Run, config: RunConfig) -> None:
-    """Hold the run's lock. Each shard's part of the cap follows its part of the estimate."""
+    """Hold the run's lock. Each shard gets what one call holds back, and the rest by its part of the estimate."""
     stored = run.responses()
-    lacking = (
+    guard = Budget(config, list(stored.values()))
+    lacking = [
         [cell for cell in cells_of(run, n + 1, config.shards) if cell not in stored] for n in range(config.shards)
-    )
-    needs = [money.estimate(replace(config, shards=1), run.instrument, cells)["usd_uncached"] or 0 for cells in lacking]
-    left = max(0.0, config.max_usd - money.spent(stored.values()))
-    write_durably(run.folder / _CAPS, json.dumps([need and left * need / sum(needs) for need in needs]))
+    ]
+    least = [max((guard.needs(run.instrument.request(cell)) for cell in cells), default=0.0) for cells in lacking]
+    if (spare := config.max_usd - guard.spent - sum(least)) < 0 < sum(least):
+        raise UserError(
+            f"The run {config.name} has spent ${guard.spent:.4f}, and one call in each shard could cost "
+            f"${sum(least):.4f}, which is above max_usd: {config.max_usd:g}. Use fewer shards, or raise max_usd."
+        )
+    shares = [
+        money.estimate(replace(config, shards=1), run.instrument, cells)["usd_uncached"] or 0 for cells in lacking
+    ]
+    parts = [first + (share and spare * share / sum(shares)) for first, share in zip(least, shares, strict=True)]
+    write_durably(run.folder / _CAPS, json.dumps(parts))
 
 
 @contextmanager
-def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal.Journal, money.Budget]]:
-    """Be the only writer of one shard's file. What a killed attempt spent counts against its part."""
-    path = run.folder / SHARDS / f"{number}.jsonl"
+def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal.Journal, Budget]]:
+    """Be the only writer of one shard's files. An earlier attempt's replies, stored or lost, count against its part."""
+    path, losses = run.folder / SHARDS / f"{number}.jsonl", run.folder / SHARDS / f".{number}.lost"
     with locked(run.folder, shared=True):
         caps = json.loads((run.folder / _CAPS).read_bytes()) if (run.folder / _CAPS).exists() else []
         if len(caps) != config.shards:
             raise UserError(f"{run.folder}: another collection has taken over since this shard was queued")
         with locked(path.parent, path.name):
-            paid = [entry for _, entry in journal.read(path)]
-            part = replace(config, name=f"{config.name}, in shard {number} of {config.shards},")
-            yield journal.Journal(path), money.Budget(part, paid, part=caps[number - 1])
+            paid, lost = (money.spent(entry for _, entry in journal.read(own)) for own in (path, losses))
+            noted = journal.Journal(losses)
+            part = Part(caps[number - 1], paid, lost, lambda usd: noted.append({"usd": usd}))
+            named = replace(config, name=f"{config.name}, in shard {number} of {config.shards},")
+            yield journal.Journal(path), Budget(named, list(run.responses().values()), part)

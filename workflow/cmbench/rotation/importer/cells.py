@@ -52,6 +52,8 @@ def find_cells(folder: Path) -> list[Cell]:
     for place in places:
         groups[place.group].append(place)
     cells = [cell for group in groups.values() for cell in _trial_cells(group, documents, arms)]
+    withheld = {(cell.trial, cell.arm) for cell in cells if cell.place and cell.place.withheld}
+    cells = [cell for cell in cells if cell.place or (cell.trial, cell.arm) not in withheld]  # moved, and not lost
     if not any(cell.place for cell in cells):
         raise UserError(f"{folder}: holds no Silent Rotation cell, such as trial-1/rag.json, at any depth.")
     return sorted(cells, key=lambda cell: (natural(cell.trial), cell.arm, cell.file))
