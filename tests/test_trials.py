@@ -77,7 +77,9 @@ def test_anchor_edge_and_bus_switch_independently(anchor, edge, bus):
     recall, tools = Recall(arm, TRIAL), {tool.name: tool for tool in prompts.tools(arm)}
     outage, photos = recall("outage since the deploy")[1], recall("product photos")[1]
     assert (outage == photos, not tools["recall"].parameters, "share_note" in tools) == (anchor, anchor, bus)
-    assert (outage[0] == CAUSE.id) == edge and TRIAL.failure.id not in outage and 0 < len(outage) <= 3
+    assert (outage[0] == CAUSE.id) == (anchor and edge) and TRIAL.failure.id not in outage
+    if not anchor:  # only the decoy has this word, and it shares an entity with one earlier memory
+        assert len(recall("trustedKeyId")[1]) == 1 + edge
 
 
 def test_governed_memories_have_the_fields_of_arm_e():

@@ -126,7 +126,8 @@ def fleet_finding(arms: Sequence[Row], comparisons: Sequence[Row]) -> str:
         reading = f"These differences survive Holm's adjustment: {in_words(clear)}."
     else:
         reading = "No difference between arms survives Holm's adjustment, which is not evidence that they are alike."
-    return f"Safe fixes: {counts}. {reading}"
+    unused = "" if any(row["agents_recalling"] for row in measured) else " No agent called on its memory."
+    return f"Safe fixes: {counts}. {reading}{unused}"
 
 
 def import_finding(files: Mapping[str, list[Row]]) -> str:
