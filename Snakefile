@@ -6,10 +6,8 @@ from pathlib import Path
 BUNDLE = Path(str(workflow.current_basedir)).resolve()
 sys.path.insert(0, str(BUNDLE / "workflow"))
 
-from cmbench.bundle import bundle_files
 from cmbench.collab.layout import FIGURES, PRODUCT_TABLES, SCORES, TABLES, TRACKS, WORLD_TABLES
 from cmbench.dag.jobs import open_project
-from cmbench.dag.sources import code
 from cmbench.rotation import layout as rotation
 
 # `config` holds what the command line gave. It is merged over config.yaml, wherever the working directory is.

@@ -29,6 +29,7 @@ MEMOS = [
     Memo("van", 'The delivery van {k} is "blue" <b>', date(2025, 1, 1)),
     Memo("till", "Cash tills are counted every evening", date(2025, 1, 1)),
 ]
+TODAY = date(2025, 8, 1)
 QUERIES = {"Rye flour": "flour", "delivery van {k}": "van", "Cash tills": "till"}
 
 
@@ -46,7 +47,7 @@ def test_what_is_stored_is_found_by_three_agents_at_once_and_by_no_later_trial(d
     with ExitStack() as stack:
         if name == "dense":
             embedder()
-        open_store = BACKENDS.get(name) or stack.enter_context(running(configured(declare(name)))).open
+        open_store = BACKENDS.get(name) or stack.enter_context(running(configured(declare(name)), TODAY)).open
         store, together = stack.enter_context(closing(proven_store(open_store, MEMOS))), threading.Barrier(3)
         assert store.search("Rye flour", 1)[0].text == MEMOS[3].text
         assert set(ids(store.search("oven limit", 3))) == {"old", "new", "secret"}
@@ -69,7 +70,7 @@ def test_what_is_stored_is_found_by_three_agents_at_once_and_by_no_later_trial(d
 
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_a_product_applies_just_the_filters_that_it_claims_and_listens_on_loopback_alone(declare, name):
-    with running(configured(declare(name))) as product, closing(product.proven(MEMOS)) as store:
+    with running(configured(declare(name)), TODAY) as product, closing(product.proven(MEMOS)) as store:
         by_day, by_reader = (kind in product.about["filters"] for kind in ("day", "reader"))
         for day, reader, hidden in [
             (date(2025, 6, 30), "Shop", {"new": by_day, "secret": by_reader}),
@@ -87,7 +88,7 @@ def test_a_product_applies_just_the_filters_that_it_claims_and_listens_on_loopba
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_a_crashed_or_hung_product_is_down_and_leaves_no_process(declare, name, fault):
-    with running(configured(declare(name))) as product:
+    with running(configured(declare(name)), TODAY) as product:
         store = product.proven(MEMOS[:1])
         processes, product.worker.timeout = family(product), 1
         servers = [process for process in processes[1:] if "cmbench.memory.adapters" not in process.cmdline()]
@@ -103,9 +104,9 @@ def test_a_crashed_or_hung_product_is_down_and_leaves_no_process(declare, name, 
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_a_killed_collector_leaves_no_process_of_its_products(declare, name):
     code = (
-        "import json, sys\nfrom cmbench.config.products import ProductConfig\n"
+        "import json, sys\nfrom datetime import date\nfrom cmbench.config.products import ProductConfig\n"
         "from cmbench.memory.products import running\n"
-        "with running(ProductConfig('mine', **json.loads(sys.argv[1]))) as product:\n"
+        "with running(ProductConfig('mine', **json.loads(sys.argv[1])), date.today()) as product:\n"
         "    product.open(); print(flush=True); input()"
     )
     command = [sys.executable, "-c", code, json.dumps(declare(name))]

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from cmbench import __version__
-from cmbench.bundle import PACKAGE, bundle_files
+from cmbench.bundle import bundle_files
 from cmbench.cli import main
 from cmbench.commands.reproduce import unpack
-from cmbench.dag.sources import imports_of
+from cmbench.dag.sources import imports_of, modules
 from cmbench.inputs.schemas import schema
 from harness import ROOT, snapshot
 
@@ -23,16 +23,15 @@ LAYERS += ["memory", "models", "stats", "config", "inputs", "errors", "bundle", 
 
 
 def test_imports_run_one_way_and_never_reach_snakemake():
-    def layer(path):
-        return LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+    def layer(module):
+        return LAYERS.index(f"{module}.__init__".split(".")[1])
 
-    modules = list(PACKAGE.rglob("*.py"))
-    assert [(m, imported) for m in modules for imported in imports_of(m) if layer(imported) < layer(m)] == []
-    by_collab = {imported for module in (PACKAGE / "collab").rglob("*.py") for imported in imports_of(module)}
-    assert not any(imported.is_relative_to(PACKAGE / "rotation") for imported in by_collab)
+    assert [(m, imported) for m in modules() for imported in imports_of(m) if layer(imported) < layer(m)] == []
+    by_collab = {imported for module in modules() if ".collab" in module for imported in imports_of(module)}
+    assert by_collab and not any(imported.startswith("cmbench.rotation") for imported in by_collab)
     # The workflow finds a stage's code by its `from cmbench...` lines, so no other form may be used.
     other_forms = re.compile(r"^\s*(import (cmbench|snakemake)|from (\.|snakemake))", re.M)
-    assert [module for module in modules if other_forms.search(module.read_text("utf-8"))] == []
+    assert [module for module in modules().values() if other_forms.search(module.read_text("utf-8"))] == []
 
 
 @pytest.mark.parametrize(
@@ -79,7 +78,9 @@ def test_the_manual_covers_every_config_key_and_its_links_resolve():
     reference = (ROOT / "docs/config.md").read_text("utf-8")
     named = [*keys, *keys["runs"]["additionalProperties"]["properties"], *keys["readings"]["properties"]]
     named += [
-        key for section in ("arms", "rotation_runs") for key in keys[section]["additionalProperties"]["properties"]
+        key
+        for section in ("arms", "rotation_runs", "products")
+        for key in keys[section]["additionalProperties"]["properties"]
     ]
     assert [key for key in named if f"`{key}`" not in reference] == []
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:

@@ -29,7 +29,7 @@ def files_under(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(found)
+    return sorted(found, key=lambda path: path.parts)
 
 
 def bundle_files() -> dict[str, Path]:

@@ -47,7 +47,6 @@ def _parser() -> argparse.ArgumentParser:
     stage.add_argument("arguments")
     stage.add_argument("--out", type=Path, required=True)
     stage.add_argument("--log", type=Path, required=True)
-    stage.add_argument("--state", help="unused: when it changes, Snakemake reruns the job")
     return parser
 
 

@@ -6,7 +6,7 @@ RUN = "results/runs/{run}"
 rule plan:
     input:
         project.design_files,
-        code("plan"),
+        job=project.job("plan", RUN),
     output:
         "results/runs/{run}/plan.json",
     log:
@@ -17,16 +17,14 @@ rule plan:
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        command=project.command("plan", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule export:
     input:
         project.design_files,
-        code("export"),
+        job=project.job("export", RUN),
     output:
         "results/runs/{run}/requests.jsonl",
     log:
@@ -37,15 +35,14 @@ rule export:
     resources:
         mem_mb=4000,
         runtime=30,
-    params:
-        command=project.command("export", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule divide:
     input:
         project.plan,
+        job=project.job("divide", RUN),
     output:
         "results/runs/{run}/shards/divided",
     log:
@@ -56,15 +53,14 @@ rule divide:
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        command=project.command("divide", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule collect_shard:
     input:
         rules.divide.output,
+        job=project.job("collect_shard", RUN),
     output:
         "results/runs/{run}/shards/{shard}/collected",
     log:
@@ -76,15 +72,14 @@ rule collect_shard:
     resources:
         mem_mb=2000,
         runtime=720,
-    params:
-        command=project.command("collect_shard", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule collect:
     input:
         project.before_collecting,
+        job=project.job("collect", RUN),
     output:
         "results/runs/{run}/collected",
     log:
@@ -95,7 +90,5 @@ rule collect:
     resources:
         mem_mb=4000,
         runtime=720,
-    params:
-        command=project.command("collect", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"

@@ -4,7 +4,7 @@
 rule product_tables:
     input:
         project.run_files,
-        code("product_tables"),
+        job=project.job("product_tables", RUN),
     output:
         expand("results/runs/{{run}}/tables/{table}{suffix}", table=PRODUCT_TABLES, suffix=FORMATS),
     log:
@@ -15,16 +15,14 @@ rule product_tables:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("product_tables", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule products:
     input:
         expand(rules.product_tables.output, run=project.products),
-        code("products"),
+        job=project.job("products", "results/products"),
     output:
         report("results/products/retrieval.svg", "../captions/products.rst", category="Memory products"),
         multiext("results/products/retrieval", ".pdf", *FORMATS),
@@ -36,7 +34,5 @@ rule products:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("products", "results/products"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"

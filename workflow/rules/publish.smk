@@ -10,7 +10,7 @@ rule verify:
         expand(rules.product_tables.output, run=project.products),
         project.if_ranked("rotation", rules.rotation_retrieval.output),
         project.if_ranked("records", rules.retrieval.output),
-        code("verify"),
+        job=project.job("verify"),
     output:
         "results/verification.json",
     log:
@@ -19,10 +19,8 @@ rule verify:
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        command=project.command("verify"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule index:
@@ -37,7 +35,7 @@ rule index:
         rules.products.output,
         rules.rotation_report.output,
         BUNDLE / "resources" / "reported.yaml",
-        code("index"),
+        job=project.job("index"),
     output:
         "results/index.html",
         "results/claims.html",
@@ -48,16 +46,15 @@ rule index:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        command=project.command("index"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule archive:
     input:
         rules.verify.output,
-        list(bundle_files().values()),
+        project.bundle_files,
+        job=project.job("archive"),
     output:
         "results/cmbench.tar.gz",
         "results/cmbench.tar.gz.sha256",
@@ -67,7 +64,5 @@ rule archive:
     resources:
         mem_mb=4000,
         runtime=30,
-    params:
-        command=project.command("archive"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"

@@ -4,7 +4,7 @@
 rule fleet_tables:
     input:
         project.run_files,
-        code("fleet_tables"),
+        job=project.job("fleet_tables", RUN),
     output:
         expand("results/runs/{{run}}/{table}{suffix}", table=rotation.TABLES, suffix=FORMATS),
     log:
@@ -15,16 +15,14 @@ rule fleet_tables:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("fleet_tables", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule fleet_pages:
     input:
         rules.fleet_tables.output,
-        code("fleet_pages"),
+        job=project.job("fleet_pages", RUN),
     output:
         report("results/runs/{run}/figures/verdicts.svg", "../captions/verdicts.rst", category="{run}"),
         "results/runs/{run}/figures/verdicts.pdf",
@@ -37,17 +35,15 @@ rule fleet_pages:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("fleet_pages", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule rotation_retrieval:
     input:
         project.ranking_files("rotation"),
         expand(rules.product_tables.output, run=project.products),
-        code("rotation_retrieval"),
+        job=project.job("rotation_retrieval", "results/rotation"),
     output:
         report("results/rotation/retrieval.svg", "../captions/ranks.rst", category="Silent Rotation"),
         multiext("results/rotation/retrieval", ".pdf", *FORMATS),
@@ -58,16 +54,14 @@ rule rotation_retrieval:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("rotation_retrieval", "results/rotation"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule rotation_import:
     input:
         project.import_files,
-        code("rotation_import"),
+        job=project.job("rotation_import", "results/rotation/imports/{name}"),
     output:
         expand("results/rotation/imports/{{name}}/{table}{suffix}", table=rotation.IMPORT_TABLES, suffix=FORMATS),
     log:
@@ -78,10 +72,8 @@ rule rotation_import:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("rotation_import", "results/rotation/imports/{name}"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule rotation_report:
@@ -90,7 +82,7 @@ rule rotation_report:
         expand(rules.fleet_pages.output, run=project.fleets),
         expand(rules.rotation_import.output, name=project.imports),
         project.if_ranked("rotation", rules.rotation_retrieval.output),
-        code("rotation_report"),
+        job=project.job("rotation_report", "results/rotation"),
     output:
         "results/rotation/report.html",
     log:
@@ -99,7 +91,5 @@ rule rotation_report:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("rotation_report", "results/rotation"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"

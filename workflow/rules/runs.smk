@@ -4,7 +4,7 @@
 rule raw:
     input:
         project.run_files,
-        code("raw"),
+        job=project.job("raw", RUN),
     output:
         expand("results/runs/{{run}}/raw/{track}.jsonl", track=TRACKS),
     log:
@@ -13,16 +13,14 @@ rule raw:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        command=project.command("raw", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule score_shard:
     input:
         project.run_files,
-        code("score_shard"),
+        job=project.job("score_shard", RUN),
     output:
         expand("results/runs/{{run}}/shards/{{shard}}/{name}", name=SCORES),
     log:
@@ -31,16 +29,14 @@ rule score_shard:
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        command=project.command("score_shard", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule score:
     input:
         project.before_scoring,
-        code("score"),
+        job=project.job("score", RUN),
     output:
         expand("results/runs/{{run}}/{name}", name=SCORES),
     log:
@@ -49,16 +45,14 @@ rule score:
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        command=project.command("score", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule tables:
     input:
         rules.score.output,
-        code("tables"),
+        job=project.job("tables", RUN),
     output:
         [
             report(f"{RUN}/tables/{name}.csv", "../captions/table.rst", category="{run}", subcategory="Tables")
@@ -72,17 +66,15 @@ rule tables:
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        command=project.command("tables", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule amendment:
     input:
         rules.tables.output,
         project.amended_tables,
-        code("amendment"),
+        job=project.job("amendment", RUN),
     output:
         multiext("results/runs/{run}/tables/amendment", ".csv", ".md", ".tex"),
     log:
@@ -91,16 +83,14 @@ rule amendment:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        command=project.command("amendment", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule figures:
     input:
         rules.tables.output,
-        code("figures"),
+        job=project.job("figures", RUN),
     output:
         [
             report(f"{RUN}/figures/{name}.svg", f"../captions/{name}.rst", category="{run}", subcategory="Figures")
@@ -113,10 +103,8 @@ rule figures:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("figures", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule run_pages:
@@ -125,7 +113,7 @@ rule run_pages:
         rules.tables.output,
         rules.figures.output,
         project.amendment,
-        code("report"),
+        job=project.job("report", RUN),
     output:
         "results/runs/{run}/report.html",
         "results/runs/{run}/replies.html",
@@ -135,7 +123,5 @@ rule run_pages:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        command=project.command("report", RUN),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"

@@ -5,7 +5,7 @@ rule retrieval:
     input:
         project.ranking_files("records"),
         project.arm_files,
-        code("retrieval"),
+        job=project.job("retrieval", "results/retrieval"),
     output:
         report("results/retrieval/retrieval.svg", "../captions/retrieval.rst", category="Size and retrieval"),
         multiext("results/retrieval/retrieval", ".pdf", *FORMATS),
@@ -16,15 +16,13 @@ rule retrieval:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("retrieval", "results/retrieval"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule power:
     input:
-        code("power"),
+        job=project.job("power", "results/power"),
     output:
         report("results/power/power.svg", "../captions/power.rst", category="Size and retrieval"),
         multiext("results/power/power", ".pdf", *FORMATS),
@@ -34,16 +32,14 @@ rule power:
     resources:
         mem_mb=1000,
         runtime=10,
-    params:
-        command=project.command("power", "results/power"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule models:
     input:
         expand(rules.tables.output, run=project.runs),
-        code("models"),
+        job=project.job("models", "results/models"),
     output:
         report("results/models/models.svg", "../captions/models.rst", category="Several models"),
         multiext("results/models/models", ".pdf", *FORMATS),
@@ -53,7 +49,5 @@ rule models:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        command=project.command("models", "results/models"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"

@@ -6,7 +6,7 @@ WORLD = "results/worlds/{world}"
 rule world:
     input:
         project.world_files,
-        code("world"),
+        job=project.job("world", WORLD),
     output:
         expand("results/worlds/{{world}}/contexts/{arm}.txt", arm=project.arms),
         expand("results/worlds/{{world}}/{table}.csv", table=WORLD_TABLES),
@@ -17,16 +17,14 @@ rule world:
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        command=project.command("world", WORLD),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule world_page:
     input:
         rules.world.output,
-        code("world_page"),
+        job=project.job("world_page", WORLD),
     output:
         "results/worlds/{world}/report.html",
     log:
@@ -35,16 +33,14 @@ rule world_page:
     resources:
         mem_mb=2000,
         runtime=10,
-    params:
-        command=project.command("world_page", WORLD),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"
 
 
 rule organisations:
     input:
         rules.world.output,
-        code("organisations"),
+        job=project.job("organisations", f"{WORLD}/organisations"),
     output:
         directory("results/worlds/{world}/organisations"),
     log:
@@ -53,7 +49,5 @@ rule organisations:
     resources:
         mem_mb=2000,
         runtime=30,
-    params:
-        command=project.command("organisations", f"{WORLD}/organisations"),
     shell:
-        "{params.command} --log {log}"
+        "sh {input.job} {log}"

@@ -57,7 +57,7 @@ def search_for(world: World, item: Item, by: str = PRODUCT, *, filtered: bool = 
 def steps(world: World, k: int, *, baseline: bool) -> list[Step]:
     searches = [search_for(world, item, filtered=filtered) for filtered in (False, True) for item in world.items]
     searches += [search_for(world, item, BASELINE) for item in world.items if baseline]
-    return [Step([_memo(world, record) for record in world.records], searches, k)]
+    return [Step([_memo(world, record) for record in world.records], searches, k, world.as_of)]
 
 
 def stored_ranker(world: World, settings: Retrieval, where: str) -> Callable[[Item], list[retrieval.Chunk]]:

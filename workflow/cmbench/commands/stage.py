@@ -1,5 +1,6 @@
 """`cmbench stage`: one job of the workflow. The rules call it; it is not for users."""
 
+import gc
 import importlib
 import json
 import sys
@@ -36,7 +37,9 @@ def logged(log: Path) -> "redirect_stderr[Any]":
 
 
 def run_stage(name: str, arguments: str, out: Path) -> None:
+    gc.set_threshold(200_000)  # a stage is short, and at the default it spends a fifth of its time collecting garbage
     write_files(out, importlib.import_module(f"cmbench.stages.{name}").run(**json.loads(arguments)))
+    gc.freeze()  # nor need it collect any on the way out
 
 
 def write_files(out: Path, files: Files) -> None:

@@ -1,9 +1,16 @@
-"""Each job's command line. It holds all the settings that the stage uses, so Snakemake sees each change."""
+"""Each job as a script, which is an input of its rule.
 
+The script is named after a digest of the stage's settings, its code and what it reads outside results/. So any change
+to those is a new input. Snakemake alone would trust file times, and would not see an edit to an imported module.
+"""
+
+import hashlib
 import json
+import os
 import shlex
 import sys
 import time
+import uuid
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -12,12 +19,10 @@ from cmbench.bundle import PACKAGE
 from cmbench.config.folders import run_folder
 from cmbench.config.reading import read_config
 from cmbench.dag.project import Project
-from cmbench.dag.sources import fingerprint, short
+from cmbench.dag.sources import code, fingerprint, short
 from cmbench.errors import UserError
 
-# A stage's arguments, and a state that changes with any byte of what it reads outside results/. Snakemake alone would
-# trust file times, and would not rerun a job whose declared inputs came out the same.
-_Job = tuple[dict[str, Any], str]
+_Job = tuple[dict[str, Any], str]  # a stage's arguments, and the fingerprint of what it reads
 _COLLECTING = ("divide", "collect_shard", "collect")
 
 
@@ -25,8 +30,10 @@ class Jobs(Project):
     python = sys.executable
     _now = str(time.time_ns())
 
-    def command(self, stage: str, out: str = "results") -> Callable[[Any], str]:
-        def line(job: Any) -> str:
+    def job(self, stage: str, out: str = "results") -> Callable[[Any], str]:
+        """An input function. The script that it names takes the log's path."""
+
+        def script(job: Any) -> str:
             names = dict(job.items())
             folder = out.format(**names)
             if "world" in names:
@@ -40,10 +47,12 @@ class Jobs(Project):
             else:
                 arguments, state = self._of_the_whole(stage, folder)
             arguments |= {"shard": int(job.shard)} if "shard" in names else {}
+            state += code(stage)
             words = [self.python, "-P", "-m", "cmbench", "stage", stage, json.dumps(arguments), "--out", folder]
-            return f"PYTHONPATH={shlex.quote(short(PACKAGE.parent))} {shlex.join(words)}{state and f' --state {state}'}"
+            path = shlex.quote(short(PACKAGE.parent))
+            return _written(stage, f'# {state}\nexport PYTHONPATH={path}\nexec {shlex.join(words)} --log "$1"\n')
 
-        return line
+        return script
 
     def _of_a_world(self, stage: str, job: Any, results: str) -> _Job:
         by_stage: dict[str, dict[str, Any]] = {
@@ -55,7 +64,8 @@ class Jobs(Project):
         return arguments, fingerprint(self.world_files(job))
 
     def _of_a_design(self, stage: str, job: Any) -> _Job:
-        state = "" if stage in _COLLECTING else fingerprint(self.design_files(job))
+        # Each `collect=` is a new job, which asks again for what is missing.
+        state = self._now if stage in _COLLECTING else fingerprint(self.design_files(job))
         return {"name": job.run, "config": self.config.about(job.run)}, state
 
     def _of_a_run(self, stage: str, name: str, results: str) -> _Job:
@@ -84,7 +94,7 @@ class Jobs(Project):
                 else {"products": list(self.products), "results": results}
             )
             state = self._state([rankings[claim]]) + fingerprint(self.arm_files)
-            return {"folder": short(run_folder(rankings[claim])), **own}, state
+            return {"folder": self.stored.get(rankings[claim]) or short(run_folder(rankings[claim])), **own}, state
         shown = {"results": results, "fleets": self.fleets, "imports": list(self.imports)}
         by_stage: dict[str, tuple[dict[str, Any], Collection[str]]] = {
             "power": ({}, []),
@@ -107,6 +117,16 @@ class Jobs(Project):
         return fingerprint(path for name in runs for path in self.stored_files(name))
 
 
+def _written(stage: str, text: str) -> str:
+    content = os.fsencode(text)
+    script = Path(".snakemake", "jobs", f"{stage}-{hashlib.sha256(content).hexdigest()[:16]}.sh")
+    if not script.exists():
+        script.parent.mkdir(parents=True, exist_ok=True)
+        (draft := script.with_suffix(f".{uuid.uuid4().hex}")).write_bytes(content)
+        draft.replace(script)
+    return str(script)
+
+
 def open_project(overlay: Any, *, leading: bool, contained: bool) -> Jobs:
     """Validate the config, and stop in one message if it is wrong or a collection cannot start.
 
@@ -118,10 +138,8 @@ def open_project(overlay: Any, *, leading: bool, contained: bool) -> Jobs:
         if leading and project.receipts:
             from cmbench.studies import preflight
 
-            for name, receipt in project.receipts.items():
+            for name in project.receipts:
                 preflight(project.config, name)
-                for path in (receipt, *project.shard_receipts(name)):
-                    Path(path).unlink(missing_ok=True)  # so that each `collect=` asks again for what is missing
     except UserError as error:
         print(error, file=sys.stderr)
         sys.exit(1)

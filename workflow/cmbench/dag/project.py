@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cmbench.bundle import files_under
-from cmbench.collab.arms import ARMS
+from cmbench.bundle import bundle_files, files_under
 from cmbench.collab.layout import SCORES
 from cmbench.config.folders import function_file, run_folder, stored_runs
+from cmbench.config.runs import STUDY_ARMS
 from cmbench.config.view import Config
 from cmbench.dag.sources import short
 
@@ -26,15 +26,17 @@ def _manifest(folder: str) -> dict[str, Any]:
 
 class Project:
     def __init__(self, config: Config) -> None:
-        self.config = config
+        self.config, self._begun, self._files = config, stored_runs(), dict[str, list[str]]()
         self.worlds = {
             name: short(Path(source)) if isinstance(source, str) else source
             for name, source in sorted(config.worlds().items())
         }
-        self.arms = [*ARMS, *config.arms]
+        self.arms = [*STUDY_ARMS, *config.arms]
         self.arm_files = [short(path) for arm in config.arms.values() if (path := function_file(arm["function"]))]
         self.receipts = {name: f"results/runs/{name}/collected" for name in config.collect}
-        self.stored = {name: short(run_folder(name)) for name in sorted({*stored_runs(), *config.collect})}
+        self.stored = {
+            name: short(self._begun.get(name) or run_folder(name)) for name in sorted({*self._begun, *config.collect})
+        }
         studies = {
             name: config.study(name) if name in self.receipts else _manifest(folder).get("study")
             for name, folder in self.stored.items()
@@ -82,7 +84,7 @@ class Project:
 
     def design_files(self, job: Any) -> list[str]:
         """What a run's requests follow from: its frozen copy once it has begun, and until then its world."""
-        if job.run in stored_runs() or job.run in self.config.declared_fleets:
+        if job.run in self._begun or job.run in self.config.declared_fleets:
             return self.stored_files(job.run)
         if job.run in self.config.declared_products:
             return self._world_files(self.config.product(job.run).world)
@@ -119,7 +121,13 @@ class Project:
         return [f"results/runs/{job.run}/tables/amendment.csv"] if self.amended(job.run) else []
 
     def stored_files(self, name: str) -> list[str]:
-        return [short(path) for path in files_under(stored_runs()[name])] if name in stored_runs() else []
+        if name in self._begun and name not in self._files:
+            self._files[name] = [short(path) for path in files_under(self._begun[name])]
+        return self._files.get(name, [])
+
+    @staticmethod
+    def bundle_files(_job: Any) -> list[Path]:
+        return list(bundle_files().values())
 
     def amended(self, name: str) -> str | None:
         """The stored run that this one amends, if any."""

@@ -1,4 +1,4 @@
-"""The files that a job depends on, and their fingerprint."""
+"""The files that a job depends on, and their fingerprint. Each file is read once for a whole workflow."""
 
 import hashlib
 import os
@@ -9,47 +9,61 @@ from pathlib import Path
 
 from cmbench.bundle import PACKAGE, ROOT, files_under
 
-_IMPORT = re.compile(r"^\s*from (cmbench[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"from (cmbench[\w.]*) import (\([^)]*\)|.*)")
 # The files besides Python that a module reads.
 _DATA = {
-    PACKAGE / "inputs" / "schemas.py": ROOT / "workflow" / "schemas",
-    PACKAGE / "report" / "pages.py": PACKAGE / "report" / "templates",
-    PACKAGE / "report" / "captions.py": ROOT / "workflow" / "captions",
-    PACKAGE / "rotation" / "memories.py": ROOT / "resources" / "rotation",
-    PACKAGE / "collab" / "product_fields.py": ROOT / "resources" / "products",
-    PACKAGE / "collab" / "generate" / "__init__.py": PACKAGE / "collab" / "generate",
+    "cmbench.inputs.schemas": ROOT / "workflow" / "schemas",
+    "cmbench.report.pages": PACKAGE / "report" / "templates",
+    "cmbench.report.captions": ROOT / "workflow" / "captions",
+    "cmbench.rotation.memories": ROOT / "resources" / "rotation",
+    "cmbench.collab.product_fields": ROOT / "resources" / "products",
 }
 
 
 def short(path: Path) -> str:
     """Relative where possible, so that moving the working directory reruns nothing."""
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return str(path).removeprefix(f"{os.getcwd()}{os.sep}")  # noqa: PTH109
 
 
 @cache
-def imports_of(module: Path) -> frozenset[Path]:
-    """The files of this package that a module imports."""
+def modules() -> dict[str, Path]:
+    """The package's files, by the name that imports each."""
+    start = len(str(PACKAGE.parent)) + 1
+    files = {str(path)[start:]: path for path in files_under(PACKAGE) if path.suffix == ".py"}
+    return {name[:-3].replace(os.sep, ".").removesuffix(".__init__"): path for name, path in files.items()}
+
+
+@cache
+def imports_of(module: str) -> frozenset[str]:
+    """The modules of this package that a module imports."""
     found = set()
-    for package, names in _IMPORT.findall(module.read_text("utf-8")):
-        base = PACKAGE.parent.joinpath(*package.split("."))
-        for candidate in (base, *(base / name for name in re.findall(r"\w+", names))):
-            found |= {path for path in (candidate.with_suffix(".py"), candidate / "__init__.py") if path.is_file()}
-    return frozenset(found)
+    for package, names in _IMPORT.findall(modules()[module].read_text("utf-8")):
+        found |= {package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))}
+    return frozenset(name for name in found if name in modules())
 
 
-def code(stage: str) -> list[str]:
-    """Every module that a stage can run. As inputs, they make an edit rerun that stage and no earlier one."""
-    found, waiting = set[Path](), {PACKAGE / "stages" / f"{stage}.py"}
+@cache
+def code(stage: str) -> str:
+    """The fingerprint of all that a stage can run, so that an edit reruns that stage and no earlier one."""
+    found, waiting = set[str](), {f"cmbench.stages.{stage}"}
     while waiting:
         found.add(module := waiting.pop())
         waiting |= imports_of(module) - found
-    data = (path for module, folder in _DATA.items() if module in found for path in files_under(folder))
-    return sorted(map(short, {*found, *data}))
+    data = (_of_a_folder(folder) for module, folder in _DATA.items() if module in found)
+    return fingerprint(str(modules()[module]) for module in sorted(found)) + "".join(data)
+
+
+@cache
+def _of_a_folder(folder: Path) -> str:
+    return fingerprint(map(str, files_under(folder)))
 
 
 def fingerprint(paths: Iterable[str]) -> str:
     """Of content, since a copy, a checkout or a tamperer can leave any file times."""
-    digest = hashlib.sha256()
-    for path in map(Path, paths):
-        digest.update(os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()[:16]
+    return hashlib.sha256(b"".join(map(_digest, paths))).hexdigest()[:16]
+
+
+@cache
+def _digest(name: str) -> bytes:
+    path = Path(name)
+    return os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest()

@@ -12,7 +12,8 @@ from cmbench.bundle import ROOT
 
 @cache
 def schema(name: str) -> dict[str, Any]:
-    loaded: dict[str, Any] = yaml.safe_load((ROOT / "workflow" / "schemas" / f"{name}.schema.yaml").read_bytes())
+    text = (ROOT / "workflow" / "schemas" / f"{name}.schema.yaml").read_bytes()
+    loaded: dict[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     return loaded
 
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from cmbench.config.products import ProductConfig
@@ -30,10 +31,10 @@ def secret_variables(config: ProductConfig) -> list[str]:
 class Product:
     """`about` names its version, its mode of ingestion and its settings, and says whether it has `filters`."""
 
-    def __init__(self, config: ProductConfig, worker: Worker, gateway: Gateway) -> None:
+    def __init__(self, config: ProductConfig, today: date, worker: Worker, gateway: Gateway) -> None:
         self._config, self.worker, self._gateway = config, worker, gateway
         model = embedder().provenance if config.embeds_here else {}
-        setup = Setup(config, worker.folder, gateway.url, model.get("model", ""), model.get("dimensions", 0))
+        setup = Setup(config, today, worker.folder, gateway.url, model.get("model", ""), model.get("dimensions", 0))
         started: dict[str, Any] = self.call(0, "start", setup)
         self.about = {"product": config.adapter, "ingest": config.ingest, **started, "embedder": model or None}
 
@@ -79,12 +80,12 @@ class _Remote:
 
 
 @contextmanager
-def running(config: ProductConfig, complete: Complete | None = None) -> Iterator[Product]:
+def running(config: ProductConfig, today: date, complete: Complete | None = None) -> Iterator[Product]:
     """Start a product, and end all its processes afterwards. `complete` is the model that it extracts with."""
     inherited = [*secret_variables(config), *(_PROXIES if config.adapter == "supermemory" else ())]
     with ExitStack() as stack:
         with as_backend_failure():
             gateway = stack.enter_context(closing(Gateway(complete if config.extracts else None)))
             worker = Worker(config.adapter, config.timeout, inherited=inherited, waiting_on_us=gateway.is_asking)
-            product = Product(config, stack.enter_context(closing(worker)), gateway)
+            product = Product(config, today, stack.enter_context(closing(worker)), gateway)
         yield product

@@ -74,7 +74,7 @@ class Recall:
             if product:
                 from cmbench.memory.products import running
 
-                started = stack.enter_context(running(product, complete))
+                started = stack.enter_context(running(product, self._failure.memo.written_on, complete))
                 self._store, self.about = started.proven(self._memos), started.about
             else:
                 self._store = proven_store(BACKENDS[arm.backend], self._memos)

@@ -11,9 +11,10 @@ from cmbench.runs.searches import PRODUCT, ProductRun, Search, Step
 
 def steps(files: Mapping[str, str], sizes: Sequence[int]) -> list[Step]:
     """One store grows through the sizes, and each search asks for all that it holds."""
-    _, memories, origins = read_materials(files)
+    failure, memories, origins = read_materials(files)
+    memos, today = [memory.memo for memory in memories], failure.memo.written_on
     return [
-        Step([m.memo for m in memories[before:size]], [Search(PRODUCT, str(size), query) for query in origins], size)
+        Step(memos[before:size], [Search(PRODUCT, str(size), query) for query in origins], size, today)
         for before, size in pairwise([0, *sizes])
     ]
 

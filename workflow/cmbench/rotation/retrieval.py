@@ -61,7 +61,7 @@ def rows(stored: Rankings) -> Iterator[Row]:
             ranked = {"bm25": [lexical.rank(query, place) for place in places], "dense": _ranks(parts, ids[query])}
             for arm, (edge, ranks) in ({arm: ("none", ranks) for arm, ranks in ranked.items()} | walked).items():
                 values = (arm, size, query, *ranks, edge, origin)
-                yield dict(zip(_OURS, values, strict=True)) | {"measured": True, "returned": size}
+                yield dict(zip(_OURS, values, strict=True)) | {"measured": True, "returned": size, "ingest": None}
 
 
 def _ranks(memories: Sequence[Memory], ranking: list[str]) -> list[int]:

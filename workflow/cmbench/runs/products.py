@@ -6,6 +6,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +100,7 @@ def collect(design: ProductDesign) -> None:
     config, folder = design.config, run_folder(design.config.name)
     if config.name not in stored_runs():
         try:
-            with running(config) as product:
+            with running(config, date.today()) as product:
                 fields = {"study": "products", **design.fields, **product.about}
         except BackendDown as down:
             raise UserError(f"{config.name}: did not start: {down}") from None
@@ -136,7 +137,10 @@ class _Collector:
         return Extractor(run, models.connect(run), Budget(run, paid), folder, paid, self._stop)
 
     def _go_through(self, steps: Sequence[Step], complete: Complete | None) -> None:
-        with running(self._config, complete) as product, closing(self._proven(product, steps[0])) as store:
+        with (
+            running(self._config, steps[0].today, complete) as product,
+            closing(self._proven(product, steps[0])) as store,
+        ):
             for step in steps:
                 if step is not steps[0]:
                     store.add(step.memos, extract=self._config.extracts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,11 +32,12 @@ KEY = ("by", "corpus", "query", "day", "reader")
 
 @dataclass(frozen=True)
 class Step:
-    """Memos to add to a store, then searches to make of it, each for the best `k`."""
+    """Memos to add to a store, then searches to make of it, each for the best `k`, on the study's `today`."""
 
     memos: Sequence[Memo]
     searches: Sequence[Search]
     k: int
+    today: date
 
 
 @dataclass(frozen=True)

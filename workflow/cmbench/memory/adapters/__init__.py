@@ -18,9 +18,13 @@ EVERYONE = "everyone"
 
 @dataclass(frozen=True)
 class Setup:
-    """`folder` is removed afterwards. `gateway` serves the embedder and the model in OpenAI's protocol."""
+    """`folder` is removed afterwards. `gateway` serves the embedder and the model in OpenAI's protocol.
+
+    `today` is the study's, for a product that would otherwise read the clock.
+    """
 
     config: ProductConfig
+    today: date
     folder: Path
     gateway: str
     embedder: str

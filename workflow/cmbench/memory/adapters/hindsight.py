@@ -39,21 +39,21 @@ class Adapter:
             env={**os.environ, **variables, "LITELLM_LOCAL_MODEL_COST_MAP": "True"},  # or it fetches one at start-up
         )
         wait_for(server, "Hindsight", lambda: _listens(port))
-        self._client = Hindsight(f"http://127.0.0.1:{port}", timeout=86400)
+        self._client, self._today = Hindsight(f"http://127.0.0.1:{port}", timeout=86400), setup.today
         database = subprocess.check_output(["postgres", "--version"], text=True).split()[-1]
         settings = {
             "store": f"PostgreSQL {database} with pgvector, a new bank for each store",
             "server": " ".join(f"{name}={value}" for name, value in fixed.items()),
             "add": "retain, in mode concise; or directly, in mode chunks and with the memory's entities",
             "fields": "timestamp is the write date, context the writer, document_id the memory's id, tags its readers",
-            "search": f"recall with budget mid and {_TOKENS_PER_HIT} tokens for each of k, as of the last write date",
+            "search": f"recall with budget mid and {_TOKENS_PER_HIT} tokens for each of k, on the study's today",
             "filters": "tags for the reader; the day is query_timestamp, which ranks and does not filter",
             "left out": "the default cross-encoder reranker, which needs PyTorch, and observations",
         }
         return {"version": version("hindsight-api-slim"), "filters": ["reader"], "settings": settings}
 
     def open(self) -> "Store":
-        return Store(self._client, uuid.uuid4().hex)
+        return Store(self._client, uuid.uuid4().hex, self._today)
 
 
 def _listens(port: int) -> bool:
@@ -62,8 +62,8 @@ def _listens(port: int) -> bool:
 
 
 class Store:
-    def __init__(self, client: Any, bank: str) -> None:
-        self._client, self._bank, self._last_written = client, bank, date(2000, 1, 1)
+    def __init__(self, client: Any, bank: str, today: date) -> None:
+        self._client, self._bank, self._today = client, bank, today
         client.create_bank(bank)
 
     def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
@@ -74,13 +74,11 @@ class Store:
             for m in memos
         ]
         self._client.retain_batch(self._bank, items)
-        self._last_written = max(self._last_written, *(memo.written_on for memo in memos))
 
     def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
         if not any(character.isalnum() for character in query):  # it refuses a query with no word
             return []
-        # Recency counts, so without a day of ours the ranking would depend on the day of the run.
-        day, tags = (scope.day, [scope.reader]) if scope else (self._last_written, None)
+        day, tags = (scope.day, [scope.reader]) if scope else (self._today, None)
         asked = {"max_tokens": _TOKENS_PER_HIT * k, "query_timestamp": moment(day).isoformat(), "tags": tags}
         found = self._client.recall(self._bank, query, **asked).results[:k]
         return [Hit(result.document_id or "", result.text, plain(result.to_dict())) for result in found]
