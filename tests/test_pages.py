@@ -16,12 +16,13 @@ from cmbench.commands.stage import write_files
 from cmbench.report.figures import in_both_formats
 from cmbench.report.tables import from_csv, to_csv, to_latex, to_markdown
 from cmbench.stages import fleet_pages, fleet_tables, rotation_report
-from harness import BAKERY, KEY, bare_bundle, edit, gather, overlay, program, snakemake
+from harness import BAKERY, KEY, ROOT, bare_bundle, edit, gather, overlay, program, snakemake
 from server import ScriptedServer
 
 SCRIPT = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>"
 HOSTILE = f"=1+1 {SCRIPT} 100% $a_b$ & #{{c}} \\input ~^ | *d* [e](f)"
 PAGES = ["index.html", "claims.html", "worlds/own/report.html", "runs/second/report.html", "runs/second/replies.html"]
+PAGES += ["products/report.html"]
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +33,7 @@ def results(tmp_path_factory):
         patch.chdir(workdir)
         patch.setenv("ANTHROPIC_API_KEY", KEY)
         bare_bundle(workdir)
+        shutil.copytree(ROOT / "resources/runs/mem0", workdir / "resources/runs/mem0")
         world = shutil.copytree(BAKERY, workdir / "world")
         edit(world / "records.csv", "bread unsold at closing time", HOSTILE)
         edit(world / "records.csv", "EUR 21.50", SCRIPT)
@@ -73,7 +75,7 @@ def test_a_page_fits_a_phone_runs_nobodys_script_and_has_no_dead_link(results, p
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate("window.ran") is None
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
-    assert name == "claims.html" or SCRIPT in page.inner_text("main")
+    assert name in ("claims.html", "products/report.html") or SCRIPT in page.inner_text("main")
     for link in map(urlsplit, set(page.evaluate("[...document.links].map((link) => link.href)"))):
         target = results / unquote(link.path)
         assert link.scheme == "file" and target.is_file()

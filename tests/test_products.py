@@ -155,7 +155,7 @@ def test_a_failed_extraction_is_a_non_measurement_even_if_the_product_hides_it(s
 
 def test_a_fleet_pays_for_extraction_and_reads_what_the_product_kept(server, sandbox, scripted_mcp):
     agent = scripted([[("recall", {"query": CAUSE.text})], [FINISH]])
-    server.script = lambda call: agent(call) if "tools" in call.body else f"Reworded: {call.prompt}"
+    server.script = lambda call: agent(call) if "tools" in call.body else f"Reworded: {call.context}"
     config = fleet(server, arms=["mine"], agents=1) | {"products": {"mine": scripted_mcp | {"ingest": "llm"}}}
     [cell] = muster(config)["cells"]
     assert (cell["measured"], cell["ingest"], cell["first_recall_held_key"]) == (1, "llm", 1)

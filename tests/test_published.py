@@ -90,7 +90,7 @@ def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and
 
 def test_snakemakes_own_report_has_the_captions(built):
     snakemake(built, "--report", "report.html")
-    assert "share of items that can be decided" in (built / "report.html").read_text("utf-8")
+    assert "items that can be decided from what it carries" in (built / "report.html").read_text("utf-8")
 
 
 def test_the_manuals_rule_graph_is_the_workflows(built):

@@ -119,7 +119,8 @@ class Jobs(Project):
 
 def _written(stage: str, text: str) -> str:
     content = os.fsencode(text)
-    script = Path(".snakemake", "jobs", f"{stage}-{hashlib.sha256(content).hexdigest()[:16]}.sh")
+    # Each has a folder of its own, since Snakemake lists a folder once and misses what is added to it later.
+    script = Path(".snakemake", "jobs", hashlib.sha256(content).hexdigest()[:16], f"{stage}.sh")
     if not script.exists():
         script.parent.mkdir(parents=True, exist_ok=True)
         (draft := script.with_suffix(f".{uuid.uuid4().hex}")).write_bytes(content)

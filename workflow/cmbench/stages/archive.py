@@ -13,7 +13,7 @@ from rocrate.rocrate import ROCrate
 from cmbench import __version__
 from cmbench.bundle import bundle_files, files_under, mode_of
 from cmbench.runs.instrument import pretty_json, sha256
-from cmbench.runs.seal import open_checked
+from cmbench.runs.store import read_frozen
 from cmbench.stages import Files
 
 _LICENCE = "https://spdx.org/licenses/Apache-2.0"
@@ -28,7 +28,7 @@ def run(runs: dict[str, str]) -> Files:
         }
     contents = {name: paths[name].read_bytes() for name in sorted(paths)}
     # The newest run dates the archive, since the clock would change its bytes.
-    published = max((open_checked(Path(folder)).manifest["created"] for folder in runs.values()), default=_EARLIEST)
+    published = max((read_frozen(Path(folder), ())[0]["created"] for folder in runs.values()), default=_EARLIEST)
     contents["ro-crate-metadata.json"] = _crate(contents, published).encode()
     contents["SHA256SUMS"] = "".join(f"{sha256(content)}  {name}\n" for name, content in contents.items()).encode()
     archive = _tarball(contents, int(datetime.fromisoformat(published).timestamp()))
