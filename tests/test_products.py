@@ -179,15 +179,18 @@ def test_a_products_own_extraction_goes_to_the_users_model(server, declare, name
     assert {call.body["model"] for call in server.calls} == {"scripted"}
     assert len(lines(RUN / "extractions.jsonl")) == len(server.calls)
     assert FACT in (RUN / "responses.jsonl").read_text() and tables["retrieval"][-1]["ingest"] == "llm"
-    print(name, len(server.calls), sum(len(json.dumps(c.body)) for c in server.calls) // len(server.calls) // 3)
+    planned = plan(make_config(own(declare(name, ingest="llm", extractor=model, sizes=[]))), "mine")
+    assert 1 <= 1.1 * planned["input_tokens"] / (sum(len(json.dumps(call.body)) for call in server.calls) / 3) < 4
 
 
 @pytest.mark.parametrize("name", HEAVY)
 def test_the_real_product_retrieves_what_its_published_run_says(workdir, declare, name):
     collect(make_config({"products": {"mine": declare(name, sizes=[8])}}), "mine")
     now, then = open_product_run(RUN), open_product_run(ROOT / "resources" / "runs" / name)
-    same = [set(entry["ids"][:3]) == set(then.stored[key]["ids"][:3]) for key, entry in now.stored.items()]
-    assert now.label == then.label and sum(same) >= 0.9 * len(same)  # ties are broken by random ids
+    found = [record in entry["ids"] for key, entry in now.stored.items() for record in then.stored[key]["ids"][:3]]
+    assert now.label == then.label and sum(found) >= 0.9 * len(found)
+    if name != "hindsight":  # which orders the same memories differently in each new store
+        assert all(entry["ids"][:3] == then.stored[key]["ids"][:3] for key, entry in now.stored.items())
 
 
 @pytest.mark.parametrize("name", PUBLISHED)

@@ -13,7 +13,7 @@ mem0:
     role: Always user.
     attributed_to: Who the extraction took the speaker to be.
     metadata: >-
-      The difference that matters. mem0 has no validity or access fields of its own, as arm B has none, but it stores any
+      The difference that matters. Like arm B, mem0 has no as-of search or release lists of its own, but it stores any
       metadata and filters on it. We put validity and release lists there, so a team that does the same gets more than arm B.
 graphiti:
   arm: C

@@ -21,7 +21,7 @@ from cmbench.runs.retry import with_retries
 from cmbench.runs.store import EXTRACTIONS, Response
 
 # Calls for each memory and input tokens for each call, from the length of each product's prompts.
-_PER_MEMORY = {"mem0": (1, 12_000), "graphiti": (4, 2_500), "hindsight": (1, 4_000), "mcp": (1, 4_000)}
+_PER_MEMORY = {"mem0": (1, 12_000), "graphiti": (4, 2_500), "hindsight": (1, 7_000), "mcp": (1, 4_000)}
 
 
 def estimated_calls(product: ProductConfig, memories: int) -> list[int]:

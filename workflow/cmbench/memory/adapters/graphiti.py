@@ -33,7 +33,8 @@ class Adapter:
             "store": f"falkordblite {version('falkordblite')}, a new database file for each store",
             "add": "add_episode per memory; or directly, an episode and one STATES edge from its writer to its concept",
             "times": "an episode's valid_at is the write date; a direct edge has the record's valid_at and invalid_at",
-            "search": "Graphiti.search: full text and cosine above 0.6, fused by reciprocal rank; num_results is k",
+            "search": "Graphiti.search: full text and cosine, fused by reciprocal rank; num_results is k",
+            "threshold": "the default score of 0.6, which on FalkorDB is a cosine of 0.2",
             "filters": "valid_at up to the day, and invalid_at after it or null; it has no filter for readers",
         }
         return {"version": version("graphiti-core"), "filters": ["day"], "settings": settings}
