@@ -12,6 +12,7 @@ import yaml
 
 from cmbench.collab.design import design
 from cmbench.collab.layout import TABLES
+from cmbench.collab.organisations import checked_organisations
 from cmbench.commands.reproduce import unpack
 from cmbench.commands.stage import write_files
 from cmbench.config.reading import make_config
@@ -55,6 +56,10 @@ def embedder():
     except BackendDown as down:
         unavailable(str(down))
     return dense.dense
+
+
+def checked_world(folder):
+    return checked_organisations(str(folder))[""]
 
 
 def edit(path, old, new):

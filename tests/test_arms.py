@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from cmbench.collab.arms import ARMS, Arm
 from cmbench.collab.arms.projection import CONFLICT_RULE, Context, FieldClass
-from cmbench.collab.checks import checked_world
 from cmbench.collab.checks.completeness import omissions
 from cmbench.collab.checks.leaks import leaks
 from cmbench.collab.load import load_world
@@ -18,7 +17,7 @@ from cmbench.errors import UserError
 from cmbench.inputs.text import tidy
 from cmbench.report.tables import from_csv
 from cmbench.stages import world as world_stage
-from harness import BAKERY, DEFAULT, edit
+from harness import BAKERY, DEFAULT, checked_world, edit
 
 
 def objects(arm, world):

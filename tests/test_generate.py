@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from cmbench.collab import prompts
 from cmbench.collab.arms import ARMS
-from cmbench.collab.checks import checked_world
 from cmbench.collab.checks.ceiling import control_is_valid, decidable_items
 from cmbench.collab.checks.shortcuts import shortcut_rows
 from cmbench.collab.checks.world import world_problems, world_warnings
@@ -29,7 +28,7 @@ from cmbench.collab.score.key import Key
 from cmbench.collab.score.run import judge, scorers
 from cmbench.collab.score.values import Values
 from cmbench.errors import UserError
-from harness import ROOT
+from harness import ROOT, checked_world
 from reader import READERS, perfect_reply
 
 OPTIONS = ("three_way", "backdated", "future_dated", "false_supersession")

@@ -9,12 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmbench.cli import main
-from cmbench.collab.checks import checked_world
 from cmbench.collab.checks.world import world_problems, world_warnings
 from cmbench.collab.load import load_world, world_files
 from cmbench.collab.world import FAMILIES
 from cmbench.commands.stage import write_files
-from harness import BAKERY, edit, snapshot
+from harness import BAKERY, checked_world, edit, snapshot
 
 HEADER = "record_id,concept,subject,value,valid_from,team,source,valid_to,supersedes\n"
 

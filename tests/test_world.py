@@ -10,14 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cmbench.collab.checks import checked_world
 from cmbench.collab.load import load_world, world_files
 from cmbench.collab.references import reference
 from cmbench.collab.resolve import covering, in_force
 from cmbench.commands.stage import write_files
 from cmbench.errors import UserError
 from cmbench.stages import world as world_stage
-from harness import BAKERY, DATA, DEFAULT, edit
+from harness import BAKERY, DATA, DEFAULT, checked_world, edit
 
 
 def test_the_study_world_has_the_papers_proportions():

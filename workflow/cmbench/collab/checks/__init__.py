@@ -13,12 +13,6 @@ from cmbench.collab.world import World
 from cmbench.errors import refuse
 
 
-def checked_world(folder: Path) -> World:
-    world = load_world(folder)
-    check_world(world, ARMS)
-    return world
-
-
 def check_world(world: World, arms: Mapping[str, Arm]) -> None:
     """Refuse a world unless it and its contexts pass every check that can fail it."""
     refuse(world_problems(world))
