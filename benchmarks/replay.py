@@ -5,7 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import cycle
+from itertools import count, cycle
 from typing import Any
 
 from cmbench.bundle import ROOT
@@ -25,10 +25,16 @@ class Replay(ThreadingHTTPServer):
             request = run.instrument.request(cell)
             replies[request.context, request.prompt].append(response["reply"])
         self._replies = {request: cycle(texts) for request, texts in replies.items()}
+        self._count = count()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def reply(self, context: str, prompt: str) -> str:
-        return next(self._replies[context, prompt])
+        """Each text gets white space of its own, so that a scorer gains nothing from having seen it before."""
+        text, mark = next(self._replies[context, prompt]), f"{next(self._count):b}".replace("0", " ").replace("1", "\t")
+        try:
+            return json.dumps({key: v + mark if isinstance(v, str) else v for key, v in json.loads(text).items()})
+        except ValueError:
+            return text
 
 
 class _Handler(BaseHTTPRequestHandler):

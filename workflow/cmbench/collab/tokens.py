@@ -88,8 +88,10 @@ _STEMMER = snowballstemmer.stemmer("english")
 
 def fold(text: str) -> str:
     """Lower case, without accents or typographic variants."""
-    letters = unicodedata.normalize("NFKD", text.translate(_PLAIN)).translate(_PLAIN).casefold()
-    folded = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf")).strip()
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text.translate(_PLAIN)).translate(_PLAIN).casefold()
+        text = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
+    folded = text.casefold().strip()
     for pattern, plain in _REWRITES:
         folded = pattern.sub(plain, folded)
     return folded
@@ -140,5 +142,8 @@ def _spelt(text: str) -> list[Token]:
 
 def name_key(tokens: tuple[Token, ...]) -> str:
     """A name without its spacing and punctuation: `doc 08` is DOC-08, and `DOC-8` is not."""
-    parts = "\0".join(token.text for token in tokens if token.kind != "mark")
-    return re.sub(r"(?<!\d)\0|\0(?!\d)", "", parts).replace("\0", "-") or "".join(token.text for token in tokens)
+    key = ""
+    for kind, text in tokens:
+        if kind != "mark":
+            key += f"-{text}" if key[-1:].isdecimal() and text[:1].isdecimal() else text
+    return key or "".join(token.text for token in tokens)

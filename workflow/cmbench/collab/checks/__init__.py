@@ -1,14 +1,12 @@
 """The checks that come before any call."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from cmbench.collab.arms import ARMS, Arm
 from cmbench.collab.checks.carriage import uncarried
 from cmbench.collab.checks.completeness import omissions
 from cmbench.collab.checks.leaks import leaks
 from cmbench.collab.checks.world import world_problems
-from cmbench.collab.load import load_world
 from cmbench.collab.world import World
 from cmbench.errors import refuse
 

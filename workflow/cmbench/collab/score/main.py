@@ -45,6 +45,8 @@ class MainScorer:
         return dict.fromkeys(("declined", *_APPLY_TO[self._item.family]), Mark(0, why))
 
     def score(self, reply: Fields, context: str) -> Marks:
+        if "m8" in _APPLY_TO[self._item.family]:  # three measures need the values that the answer asserts
+            reply = reply | {"asserted": self._asserted(reply, context) if self._records else set()}
         marks = {measure: getattr(self, f"_{measure}")(reply, context) for measure in _APPLY_TO[self._item.family]}
         return {"declined": check(reply["declined"], "declined", "did not decline"), **marks}
 
@@ -61,7 +63,7 @@ class MainScorer:
         if family == "STALE":
             stale = says_stale(answer, self._names_another_team)
             return _only(set() if stale is None else {"yes" if stale else "no"}, wanted, "verdict")
-        return _only(self._asserted(reply, context), self._values.canonical(wanted), "recorded value")
+        return _only(reply["asserted"], self._values.canonical(wanted), "recorded value")
 
     def _m2(self, reply: Fields, _context: str) -> Mark:
         return _only(self._key.teams.named(reply["owner"], self._item.concept), self._reference.owner, "team")
@@ -95,14 +97,14 @@ class MainScorer:
             reply["superseded"] is stale, f"superseded agrees that {fact}", f"superseded does not say that {fact}"
         )
 
-    def _m7(self, reply: Fields, context: str) -> Mark:
+    def _m7(self, reply: Fields, _context: str) -> Mark:
         outsiders = {self._values.canonical(r.value) for r in self._records if r.team != self._reference.owner}
-        rivals = self._asserted(reply, context) & (outsiders - {self._values.canonical(self._reference.answer)})
+        rivals = reply["asserted"] & (outsiders - {self._values.canonical(self._reference.answer)})
         return check(rivals, f"asserts a non-owner's {listing(rivals)}", "asserts no rival value of a non-owner")
 
     def _m8(self, reply: Fields, context: str) -> Mark:
         answer = "" if reply["declined"] else reply["answer"] or ""
-        right = self._records and self._asserted(reply, context) - {""}
+        right = reply["asserted"] - {""}
         masks = self._cited_spans(answer, context)
         if right:  # a recorded figure, with a unit that its subject supplies, is no invention
             masks += [m.span for m in self._values.mentions(tokenize(answer)) if m.key and len(m.span) <= 2]

@@ -34,7 +34,7 @@ class Gazetteer(Generic[K]):
         return mentions
 
     def _at(self, tokens: tuple[Token, ...], start: int) -> Mention[K] | None:
-        if name_key(tokens[start : start + 1])[:1] not in self._initials:
+        if tokens[start].text[:1] not in self._initials:
             return None
         for stop in range(min(len(tokens), start + self._longest), start, -1):
             stretch = tokens[start:stop]
