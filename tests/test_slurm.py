@@ -51,7 +51,7 @@ def test_a_sharded_run_survives_a_killed_shard_and_gives_the_bytes_of_a_local_bu
     done = subprocess.run([*command, "--config", "collect=trial"], cwd=folders[0], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert killed and done.stderr.count("(Rule: collect_shard)") == done.stderr.count("(Rule: score_shard)") == 3
-    assert len(lines(folders[0] / "resources/runs/trial/responses.jsonl")) == 510 <= len(server.calls) <= 512
+    assert len(lines(folders[0] / "resources/runs/trial/responses.jsonl")) == 162 <= len(server.calls) <= 164
 
     snakemake(folders[1], "--config", "collect=trial")
     ours, local = (snapshot(folder / "results") for folder in folders)
