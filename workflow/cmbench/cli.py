@@ -1,6 +1,7 @@
 """The `cmbench` command. Whatever is slow to import is imported only by the subcommand that needs it."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -54,6 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     split = words.index("--") if words[:1] == ["reproduce"] and "--" in words else len(words)
     options = _parser().parse_args(words[:split])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a user's text may not fit the terminal's encoding
     with ExitStack() as stack:
         try:
             if options.command == "reproduce":
