@@ -120,7 +120,7 @@ def test_the_report_shows_an_amendments_reason_and_what_moved_and_labels_an_impo
     for text in (
         "outside (imported)",
         "Original authors' figures",
-        "haiku (claude-haiku-4-5-20251001) is declared but",
+        "Declared, but not collected here: haiku (claude-haiku-4-5-20251001, 510 calls",
     ):
         expect(page.locator("main")).to_contain_text(text)
 

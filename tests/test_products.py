@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import threading
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
@@ -10,7 +12,10 @@ from agents import FINISH, TRIAL, fleet, muster, scripted
 from cmbench.cli import main
 from cmbench.collab import product_claim, product_fields
 from cmbench.config.reading import make_config
+from cmbench.dag.project import Project
 from cmbench.errors import UserError
+from cmbench.memory.gateway import Gateway
+from cmbench.models.calls import Reply
 from cmbench.report.tables import from_csv
 from cmbench.rotation.memories import with_part
 from cmbench.runs.searches import open_product_run
@@ -144,6 +149,28 @@ def test_hits_that_cannot_be_traced_to_a_record_are_no_recall_of_zero(server, sc
     server.script = lambda call: "Something else"
     tables = searched(scripted_mcp | {"ingest": "llm", "extractor": extractor(server)})
     assert [row["measured"] for row in tables["retrieval"] if row["retriever"] == "mine"] == [0, 0]
+
+
+def test_closing_waits_for_a_reply_that_is_already_paid_for():
+    asked, stored = threading.Event(), []
+
+    def complete(conversation):
+        asked.set()
+        threading.Event().wait(0.3)
+        stored.append(conversation.task)
+        return Reply("scripted", "scripted", "stop", {})
+
+    gateway, body = Gateway(complete), json.dumps({"messages": [{"role": "user", "content": "slow"}]}).encode()
+    threading.Thread(target=urlopen, args=(f"{gateway.url}/chat/completions", body)).start()
+    assert asked.wait(60)
+    gateway.close()
+    assert stored == ["slow"]
+
+
+def test_the_default_target_plans_no_run_whose_retriever_it_would_have_to_start(workdir):
+    retrievers = ("bm25", "dense", "mem0", "supermemory")
+    runs = {f"by-{name}": {"world": "default", "model": "m", "retrieval": {"retriever": name}} for name in retrievers}
+    assert set(Project(make_config({"runs": runs})).planned) & set(runs) == {"by-bm25", "by-mem0"}
 
 
 def test_a_failed_extraction_is_a_non_measurement_even_if_the_product_hides_it(server, sandbox, scripted_mcp):

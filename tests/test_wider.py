@@ -172,3 +172,8 @@ def test_models_are_paired_by_item_only_where_they_share_an_instrument(server):
     [row] = from_csv(files["models.csv"])
     assert [row[key] for key in ("arm", "a", "b", "difference", "wins", "p")] == ["E", "good", "poor", 1, 8, 2 / 256]
     assert files["models.svg"].count(b"<!-- Instrument ") == 2
+
+
+def test_a_budget_that_leaves_an_arm_nothing_is_refused(server):
+    with pytest.raises(UserError, match=r"holds no record for any item in .*D"):
+        laid_out(overlay(server, retrieval={"budget": 500}))
