@@ -58,6 +58,15 @@ def test_one_collection_starts_waits_asks_records_and_stops(llama):
     assert not Path("starts.jsonl").exists() and not Path("cache").exists()
 
 
+def test_many_contexts_are_asked_about_six_at_a_time_in_the_shuffled_order(llama):
+    config = local(arms=["C", "D", "E", "F"]) | {"worlds": {"own": {"generate": {"organisations": 2}}}}
+    asked = [(line["item_id"], line["arm"]) for line in gather(config)]
+    frozen = {(line["item_id"], line["arm"]): line["context"] for line in lines(RUN / "requests.jsonl")}
+    first = list(dict.fromkeys(frozen.values()))[:6]
+    assert len(set(frozen.values())) == 8
+    assert asked == [c for c in frozen if frozen[c] in first] + [c for c in frozen if frozen[c] not in first]
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_no_server_outlives_a_stopped_collection_and_a_resumed_one_says_what_differs(llama, monkeypatch, number):
     llama.script = lambda call: (call.number == 3 and os.killpg(process.pid, number)) or DECLINE

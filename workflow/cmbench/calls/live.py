@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from cmbench.calls.budget import Budget
 from cmbench.calls.buying import Buyer, Hopeless
+from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.failures import CallFailed
@@ -42,12 +43,8 @@ class LiveCollector:
         self._failed_in_a_row, self._causes = 0, set[str]()
 
     def collect(self, cells: Sequence[Cell]) -> dict[Cell, str]:
-        """Ask for each cell, and return why those that failed did. One call per context goes first, to cache it."""
-        context_of = self._run.instrument.context_of
-        ends = [{context_of(cell): cell for cell in order} for order in (reversed(cells), cells)]
-        # From either end in turn, so that a track which always fails is not taken for a dead server.
-        warming = {ends[n % 2][context] for n, context in enumerate(ends[1])}
-        waves = [deque(cell for cell in cells if (cell in warming) == first) for first in (True, False)]
+        """Ask for each cell, and return why those that failed did."""
+        waves = self._waves(cells)
         with (
             interruptible(self._halt),
             progress_bar(self._run, len(cells)) as bar,
@@ -63,6 +60,19 @@ class LiveCollector:
         if self._failures and (self._buyer.hopeless or self._config.shards == 1) and not self._run.responses():
             raise Hopeless(self._config, next(iter(self._failures.values())))
         return {cell: str(failure) for cell, failure in self._failures.items()}
+
+    def _waves(self, cells: Sequence[Cell]) -> list[deque[Cell]]:
+        """One call per context goes first, to cache it. A server that cannot keep them all gets a few at a time."""
+        instrument, most = self._run.instrument, PROVIDERS[self._config.provider].contexts_cached
+        context_of, tracks = instrument.context_of, list(dict.fromkeys(cell.track for cell in cells))
+        # By the whole run's shuffled order, so that the groups are random, and the same when it is resumed.
+        place = {context: n for n, context in enumerate(dict.fromkeys(map(context_of, instrument.cells)))}
+        if most and len(place) > most:
+            return [deque(sorted(cells, key=lambda cell: (tracks.index(cell.track), place[context_of(cell)] // most)))]
+        ends = [{context_of(cell): cell for cell in order} for order in (reversed(cells), cells)]
+        # From either end in turn, so that a track which always fails is not taken for a dead server.
+        warming = {ends[n % 2][context] for n, context in enumerate(ends[1])}
+        return [deque(cell for cell in cells if (cell in warming) == first) for first in (True, False)]
 
     def _drop_what_is_down(self, queue: deque[Cell], pool: ThreadPoolExecutor, bar: "tqdm[Never]") -> None:
         """Try one call of each track and arm, so that calls which always fail cannot hold the others back.
