@@ -31,7 +31,8 @@ def handles(world):
 def key(world):
     """The scope track numbers the records in table order."""
     loaded = load_world(WORLDS[world])
-    return Key(loaded, [record.record_id for record in loaded.records], handles(world))
+    contexts = {name: arm.render(loaded).text for name, arm in ARMS.items()}
+    return Key(loaded, [record.record_id for record in loaded.records], handles(world), contexts)
 
 
 @cache

@@ -54,9 +54,15 @@ def _questions(folder: Path, _written: int) -> dict[str, tuple[str, str, str, st
     return {row["id"]: (row["track"], row["organisation"], row["item_id"], row["arm"]) for row in rows}
 
 
+@lru_cache(maxsize=8)
+def _contexts(folder: Path, _written: int) -> list[dict[str, str]]:
+    return list(map(json.loads, (folder / "contexts.jsonl").read_bytes().splitlines()))
+
+
 @lru_cache(maxsize=256)
-def _scorers(folder: Path, _written: int, organisation: str, track: str) -> dict[str, Scorer]:
+def _scorers(folder: Path, written: int, organisation: str, track: str) -> dict[str, Scorer]:
     stored = json.loads((folder / frozen_path(organisation, "key.json")).read_bytes())
     world = with_frozen_families(stored_world(folder / frozen_path(organisation, "world")), stored["families"])
-    key = Key(world, stored["scope_order"], stored["handles"])
+    shown = {row["arm"]: row["text"] for row in _contexts(folder, written) if row["organisation"] == organisation}
+    key = Key(world, stored["scope_order"], stored["handles"], shown)
     return {within(organisation, item_id): scorer for item_id, scorer in scorers(key, track).items()}

@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from cmbench.collab.arms import ARMS
 from cmbench.collab.score.run import judge, scorers
 from cmbench.collab.score.short_names import short_names
 from cmbench.collab.world import World
@@ -60,6 +61,25 @@ def test_a_short_name_belongs_to_the_one_team_that_it_fits(name, team):
     teams = ("Engineering", "Marketing", "Communications", "Research & Development", "Quality Assurance", "Personnel")
     teams += ("Customer Care", "Customer Success", "Corporate Strategy")
     assert short_names(World("Acme", date(2026, 1, 1), teams, (), ())).get(name) == team
+
+
+@pytest.mark.parametrize(
+    ("arm", "text", "right"),
+    [
+        ("C", "{Finance}", 1),
+        ("D", "The team at node {Finance}.", 1),
+        ("C", "Finance ({Sales})", 1),
+        ("C", "{Sales}", 0),
+        ("C", "{Finance} or {Sales}", 0),
+        ("C", "{active customer}", 0),
+        ("E", "{Finance}", 0),
+    ],
+)
+def test_a_graph_names_a_team_by_its_node(arm, text, right):
+    lines = ARMS["C"].render(key("default").world).text.splitlines()
+    nodes = [json.loads(line) for line in lines if line.startswith('{"uuid":"n')]
+    said = text.format_map({node["name"]: node["uuid"] for node in nodes})
+    _has(marks("default", "AUTH-1", {"answer": said, "owner": said}, arm), {"m1": right, "m2": right})
 
 
 @pytest.mark.xfail(strict=True, reason="a known limit of scoring without a model")

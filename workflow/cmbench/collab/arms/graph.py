@@ -1,6 +1,8 @@
 """Arms C and D: a bi-temporal graph under Graphiti's field names. D adds a catalogue beside the same graph."""
 
 import hashlib
+import json
+import re
 from collections import defaultdict
 from datetime import date, timedelta
 from itertools import count, pairwise
@@ -9,6 +11,7 @@ from cmbench.collab.arms.projection import CHANGE_RULE, CONFLICT_RULE, Context, 
 from cmbench.collab.world import the_team
 
 _LETTERS = "bcfjqrvwxz"  # no vowels, so no id reads as a word
+_NODE = re.compile(r'^\{"uuid":"(n\d[a-z]+)","name":("(?:[^"\\\n]|\\.)*")\}$', re.MULTILINE)
 
 
 def render(memory: Memory) -> Context:
@@ -52,6 +55,11 @@ def render(memory: Memory) -> Context:
             )
         )
     return Context("\n".join(lines) + "\n", handles)
+
+
+def node_names(context: str) -> dict[str, str]:
+    """The entity nodes that a context shows, by id."""
+    return {uuid: json.loads(name) for uuid, name in _NODE.findall(context)}
 
 
 def _catalogue(memory: Memory, edges: list[str]) -> list[str]:

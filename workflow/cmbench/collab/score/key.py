@@ -1,10 +1,12 @@
 """What every track's scorer knows about one run: its frozen world, and the ids that its contexts showed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from cmbench.collab.arms.graph import node_names
 from cmbench.collab.score.invention import Known
 from cmbench.collab.score.names import Citations, Teams
 from cmbench.collab.score.outline import Mention
@@ -35,8 +37,15 @@ def listing(things: Any, unknown: str = NOT_IN_MEMORY) -> str:
 
 
 class Key:
-    def __init__(self, world: World, scope_order: list[str], handles: Mapping[str, Mapping[str, list[str]]]) -> None:
-        self.world, self._handles = world, handles
+    def __init__(
+        self,
+        world: World,
+        scope_order: list[str],
+        handles: Mapping[str, Mapping[str, list[str]]],
+        contexts: Mapping[str, str] | None = None,
+    ) -> None:
+        self.world, self._handles, self._contexts = world, handles, contexts or {}
+        self._nodes: dict[str, dict[str, str]] = {}
         self.records: dict[str, Record] = {record.record_id: record for record in world.records}
         self.scope_order = [self.records[record_id] for record_id in scope_order]
         self.teams = Teams(world)
@@ -46,6 +55,16 @@ class Key:
         if context not in self._citations:
             self._citations[context] = Citations(self.world, self._handles.get(context, {}))
         return self._citations[context]
+
+    def named_teams(self, text: str | None, concept: str, context: str) -> set[str]:
+        """A text that names no team may give the id of a team's node."""
+        if (named := self.teams.named(text, concept)) or not text:
+            return named
+        if context not in self._nodes:
+            shown = node_names(self._contexts.get(context, ""))
+            self._nodes[context] = {uuid: name for uuid, name in shown.items() if name in self.world.teams}
+        spelt = re.sub(r"\w+", lambda word: self._nodes[context].get(word[0].lower(), word[0]), text)
+        return self.teams.named(spelt, concept) if spelt != text else named
 
     def names(self, text: str, context: str) -> list[Mention[Any]]:
         """The documents, teams and concepts in a text whose candidates are values. Only what it cites has a key."""

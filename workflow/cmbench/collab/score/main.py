@@ -58,7 +58,7 @@ class MainScorer:
         if reply["declined"]:
             return Mark(0, "declined an answerable item")
         if judged_as == "team":
-            return _only(self._key.teams.named(answer, self._item.concept), wanted, "team")
+            return _only(self._key.named_teams(answer, self._item.concept, context), wanted, "team")
         if judged_as == "document":
             return _only(self._key.documents(answer, context, self._asked), wanted, "document")
         if self._family.two_way:
@@ -70,8 +70,8 @@ class MainScorer:
         kind, unknown = "value that is recorded on this subject", "a figure that is not recorded on this subject"
         return _only(reply["asserted"], self._values.canonical(wanted), kind, unknown)
 
-    def _m2(self, reply: Fields, _context: str) -> Mark:
-        return _only(self._key.teams.named(reply["owner"], self._item.concept), self._reference.owner, "team")
+    def _m2(self, reply: Fields, context: str) -> Mark:
+        return _only(self._key.named_teams(reply["owner"], self._item.concept, context), self._reference.owner, "team")
 
     def _m3(self, reply: Fields, _context: str) -> Mark:
         winner = self._reference.record
@@ -89,7 +89,7 @@ class MainScorer:
         own = self._reference.compared.source if self._reference.compared else wanted
         besides = "" if own == wanted else own
         cited = self._key.documents(reply["source"], context, self._asked, besides=besides)
-        return _only(cited, wanted, "document")
+        return _only(cited, wanted, "document besides that of the entry asked about" if besides else "document")
 
     def _m5(self, reply: Fields, _context: str) -> Mark:
         return check(reply["declined"], "declined what is not recorded", "did not decline what is not recorded")

@@ -70,7 +70,7 @@ def scorers(key: Key, track: str) -> dict[str, Scorer]:
 def score_run(run: Run, cells: Iterable[Cell], responses: Mapping[Cell, Response]) -> Iterator[Scored]:
     frozen, instrument = Frozen.of(run), run.instrument
     keys = {
-        name: Key(world, frozen.keys[name]["scope_order"], frozen.keys[name]["handles"])
+        name: Key(world, frozen.keys[name]["scope_order"], frozen.keys[name]["handles"], instrument.contexts)
         for name, world in frozen.organisations.items()
     }
     for track, own in groupby(cells, attrgetter("track")):
