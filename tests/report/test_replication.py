@@ -28,13 +28,13 @@ def contrast(case, test, **about):
     return about | {"difference": difference, "ci_low": difference - width, "ci_high": difference + width, "p": p}
 
 
-def run_of(case, name="scripted", items=31, missing=0, accuracy=None, **ablation):
+def run_of(case, name="scripted", items=31, missing=0, accuracy=None, replicates=1, **ablation):
     def given(*tests):
         return [(claim["test"], claim["given"]) for claim in CLAIMS.values() if claim["test"] in tests]
 
     level = accuracy or {"agrees": 0.87, "disagrees": 0.7, "inconclusive": 0.87}[case]
     arm = {"accuracy": level, "ci_low": level - 0.12, "ci_high": level + 0.12, "guess": 0.5, "missing": missing}
-    arm |= dict.fromkeys(("m2", "m9", "m12"), 0.5)
+    arm |= dict.fromkeys(("m2", "m9", "m12"), 0.5) | {"replies": items * replicates}
     control = {"control": "HIST", "control_valid": 1, "control_items": 5, "control_p": 1} | ablation
     tables = {
         "arms": (arms := [arm | {"arm": a, "items": 9 if case == "inconclusive" else items} for a in "ABCDEF"]),
@@ -112,6 +112,11 @@ def test_the_strongest_whole_run_decides_even_against_the_paper_and_the_others_a
     runs = [run_of("agrees", "small"), run_of("agrees", "partial", 999, missing=5), run_of("disagrees", "large", 372)]
     row = verdicts(runs)["d-over-c"]
     assert (row["verdict"], row["run"], row["other_runs"]) == ("disagrees", "large", "small: agrees; partial: agrees")
+
+
+def test_of_two_runs_with_as_many_items_the_one_with_more_replicates_decides():
+    runs = [run_of("agrees", "pilot"), run_of("disagrees", "repeated", replicates=2)]
+    assert verdicts(runs)["d-over-c"]["run"] == "repeated"
 
 
 def test_another_model_says_nothing_of_the_papers_own_figures():

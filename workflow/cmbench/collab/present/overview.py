@@ -53,12 +53,12 @@ class RunSummary:
         return sum(row["missing"] for table in ("arms", "scope", "restatement") for row in self.tables[table])
 
     @property
-    def strength(self) -> tuple[bool, bool, int, float]:
-        """As evidence: a whole run first, then one above guessing, a larger one, and an abler model."""
+    def strength(self) -> tuple[bool, bool, tuple[int, int], float]:
+        """As evidence: a whole run, one above guessing, one with more items or replicates, an abler model."""
         arms = [row for row in self.tables["arms"] if row["items"]]
-        items = max((row["items"] for row in arms), default=0)
+        size = max(((row["items"], row["replies"]) for row in arms), default=(0, 0))
         margin = sum(row["accuracy"] - row["guess"] for row in arms) / len(arms) if arms else -1
-        return not self.missing, not findings.at_floor(self.tables), items, margin
+        return not self.missing, not findings.at_floor(self.tables), size, margin
 
     def arm(self, arm: str) -> Row | None:
         return next((row for row in self.tables["arms"] if row["arm"] == arm and row["items"]), None)
