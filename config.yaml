@@ -61,6 +61,8 @@ runs:
   pilot-smollm3: {<<: [*smollm3, &pilot {world: balanced-1, tracks: [main], arms: [C, D, E, F], replicates: 1}]}
   pilot-granite: {<<: [*granite, *pilot]}
 
+  smollm3-twelve: {<<: [*smollm3, *pilot], world: balanced-12}
+
   # This one's server was started beside the bundle, with the flags below.
   smollm2-1.7b:
     world: default
