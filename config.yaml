@@ -63,6 +63,18 @@ runs:
 
   smollm3-twelve: {<<: [*smollm3, *pilot], world: balanced-12}
 
+  # The model reads what real memories returned.
+  smollm3-live:
+    <<: *smollm3
+    world: default
+    tracks: [main]
+    replicates: 1
+    arms: [A, B, C, D, E, F, bm25, bm25+ungoverned, mem0, mem0+ungoverned,
+           graphiti, graphiti+ungoverned, hindsight, hindsight+ungoverned]
+    live: {k: 5, stores: 3}
+    amends: smollm3-3b
+    reason: It adds live arms, and takes the replies in arms A to F from that run's first replicate.
+
   # This one's server was started beside the bundle, with the flags below.
   smollm2-1.7b:
     world: default
@@ -90,7 +102,15 @@ rotation_runs:
     provider: anthropic
     model: claude-haiku-4-5-20251001
 
-  # The published fleet.
+  # The published fleets.
+  smollm3-fleet:
+    <<: *smollm3
+    trials: 3
+    arms: [none, dense, backfill]
+    tool_calls: json # its chat template leaves native calls out of the history
+    max_tokens: 512
+    concurrency: 3
+
   smollm2-1.7b-fleet:
     provider: openai
     model: HuggingFaceTB/SmolLM2-1.7B-Instruct
