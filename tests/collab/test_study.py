@@ -147,3 +147,16 @@ def test_values_from_the_command_line_get_their_types(workdir):
         {"runs": {"haiku": {"batch": "false", "replicates": "3", "max_usd": "0.5", "amends": "null"}}}
     ).run("haiku")
     assert (run.batch, run.replicates, run.max_usd, run.amends) == (False, 3, 0.5, None)
+
+
+@pytest.mark.parametrize(
+    ("p", "p_holm", "verdict"),
+    [
+        (0.001, 0.009, "E is ahead"),
+        (0.013, 0.104, "does not survive Holm's adjustment for the run's comparisons (p = 0.104)"),
+        (0.388, 1, "does not tell them apart"),
+    ],
+)
+def test_the_verdict_on_e_against_d_agrees_with_the_p_value_beside_it(p, p_holm, verdict):
+    row = {"a": "E", "b": "D", "items": 31, "difference": 0.3, "ci_low": 0.08, "ci_high": 0.5, "p": p, "p_holm": p_holm}
+    assert verdict in findings.inside_or_beside({"comparisons": [row]}).text

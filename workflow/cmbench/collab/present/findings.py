@@ -82,6 +82,8 @@ def inside_or_beside(tables: Tables) -> Claim | None:
     verdict = "The run does not tell them apart, which is not evidence that they are alike."
     if row["p_holm"] < _LEVEL:
         verdict = f"{'E' if row['difference'] > 0 else 'D'} is ahead for this model."
+    elif row["p"] < _LEVEL:
+        verdict = f"That does not survive Holm's adjustment for the run's comparisons ({stated_p(row['p_holm'])})."
     text = (
         f"Governance inside the record (E) minus governance beside it (D) is {with_interval(row)} over "
         f"{row['items']} items, "
