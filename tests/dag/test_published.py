@@ -43,6 +43,13 @@ def test_the_fleet_and_both_rankings_are_sealed_and_verified(built):
     assert [(cell["arm"], cell["measured"]) for cell in cells] == [("none", 1), ("dense", 1), ("backfill", 1)] * 2
 
 
+def test_the_overview_says_what_the_agents_of_a_real_fleet_were_shown(built):
+    assert json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-fleet"]["matched"]
+    assert (
+        "named the live key: 0 of 9 with dense and 9 of 9 with backfill" in (built / "results/index.html").read_text()
+    )
+
+
 def test_the_retrieval_claim_gives_every_arm_one_budget_at_three_sizes(built):
     rows = read_csv(built / "results/retrieval/retrieval.csv")
     assert {(row["records"], row["arm"]) for row in rows} == set(product((30, 300, 3000), "ABCDEF"))

@@ -126,10 +126,15 @@ def fleet_finding(name: str, files: Mapping[str, list[Row]]) -> Evidence:
         reading = f"These differences survive Holm's adjustment: {in_words(clear)}."
     else:
         reading = "No difference between arms survives Holm's adjustment, which is not evidence that they are alike."
-    unused = "" if any(row["agents_recalling"] for row in measured) else " No agent called on its memory."
+    recalling, used = [row for row in measured if row["agents_recalling"]], "No agent called on its memory."
+    if recalling:
+        shown = in_words(["{first_recall_held_key} of {agents_recalling} with {arm}".format(**r) for r in recalling])
+        used = f"Of the agents that called on the memory, those whose first search named the live key: {shown}."
     partial = " Some of its fleets are not measured." if any(row["not_measured"] for row in arms) else ""
-    text = f"Safe fixes in the run {name} ({arms[0]['model']}): {counts}. {reading}{unused}{partial}"
-    return Evidence(text, cite(table, PAGE, path, (place("fleet", name, row["arm"], SAFE) for row in measured)))
+    text = f"Safe fixes in the run {name} ({arms[0]['model']}): {counts}. {reading} {used}{partial}"
+    places = [place("fleet", name, row["arm"], SAFE) for row in measured]
+    places += [place("fleet", name, row["arm"], "first_recall_held_key") for row in recalling]
+    return Evidence(text, cite(table, PAGE, path, places))
 
 
 def strongest_first(runs: Mapping[str, Mapping[str, list[Row]]]) -> list[str]:
