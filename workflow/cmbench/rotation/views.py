@@ -115,7 +115,8 @@ def fleet_tables(name: str, files: Mapping[str, list[Row]]) -> list[Table]:
 
 
 def fleet_finding(name: str, files: Mapping[str, list[Row]]) -> Evidence:
-    arms, table, path = files["tables/arms"], fleet_tables(name, files)[0], f"runs/{name}/tables/arms.csv"
+    arms, path = files["tables/arms"], f"runs/{name}/tables/arms.csv"
+    table, searches, *_ = fleet_tables(name, files)
     if not (measured := [row for row in arms if row["trials"]]):
         cells = cite(table, PAGE, path, [place("fleet", name, arms[0]["arm"], "trials")])
         return Evidence(f"The run {name} has 0 measured fleets.", cells)
@@ -132,9 +133,9 @@ def fleet_finding(name: str, files: Mapping[str, list[Row]]) -> Evidence:
         used = f"Of the agents that called on the memory, those whose first search named the live key: {shown}."
     partial = " Some of its fleets are not measured." if any(row["not_measured"] for row in arms) else ""
     text = f"Safe fixes in the run {name} ({arms[0]['model']}): {counts}. {reading} {used}{partial}"
-    places = [place("fleet", name, row["arm"], SAFE) for row in measured]
-    places += [place("fleet", name, row["arm"], "first_recall_held_key") for row in recalling]
-    return Evidence(text, cite(table, PAGE, path, places))
+    fixes = (place("fleet", name, row["arm"], SAFE) for row in measured)
+    keys = (place("fleet", name, row["arm"], "first_recall_held_key") for row in recalling)
+    return Evidence(text, [*cite(table, PAGE, path, fixes), *cite(searches, PAGE, path, keys)])
 
 
 def strongest_first(runs: Mapping[str, Mapping[str, list[Row]]]) -> list[str]:
