@@ -105,12 +105,15 @@ def fleet_tables(name: str, files: Mapping[str, list[Row]]) -> list[Table]:
     def transcripts(row: Mapping[str, Any]) -> str:
         return f"{folder}transcripts.html#{row.get('arm') or row['a']}" + (f"-{row['trial']}" if "trial" in row else "")
 
-    def named(row: Mapping[str, Any]) -> str:
+    def fleet(row: Mapping[str, Any]) -> str:
         return f"fleet-{name}-{row['arm']}"
 
+    def searches(row: Mapping[str, Any]) -> str:
+        return f"searches-{name}-{row['arm']}"
+
     return [
-        tabulate(caption, columns, files[path], folder + path, transcripts, None if n else named)
-        for n, (caption, (path, columns)) in enumerate(_FLEET.items())
+        tabulate(caption, columns, files[path], folder + path, transcripts, named)
+        for named, (caption, (path, columns)) in zip((fleet, searches, None, None), _FLEET.items(), strict=True)
     ]
 
 
@@ -134,7 +137,7 @@ def fleet_finding(name: str, files: Mapping[str, list[Row]]) -> Evidence:
     partial = " Some of its fleets are not measured." if any(row["not_measured"] for row in arms) else ""
     text = f"Safe fixes in the run {name} ({arms[0]['model']}): {counts}. {reading} {used}{partial}"
     fixes = (place("fleet", name, row["arm"], SAFE) for row in measured)
-    keys = (place("fleet", name, row["arm"], "first_recall_held_key") for row in recalling)
+    keys = (place("searches", name, row["arm"], "first_recall_held_key") for row in recalling)
     return Evidence(text, [*cite(table, PAGE, path, fixes), *cite(searches, PAGE, path, keys)])
 
 
