@@ -4,19 +4,20 @@
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
 from scipy.special import bdtr, betaincinv, ndtri, stdtrit
 
 ALPHA = 0.05
 _TIE = 1e-9
 _ASSUMED_CORRELATION, _ASSUMED_WEIGHT = 0.1, 7  # within a cluster, and how many errors' worth of evidence that is
 _GRID = 720_720  # makes a whole number of any mean of up to 16 replicates
+_ROOT_STEPS = 2**48  # in a unit. Bisecting them is quicker than importing scipy.optimize in every job.
 _MOST_STEPS = 200_000  # in the sign-flip test's distribution
 
 
@@ -102,8 +103,8 @@ def _tango_upper(gains: float, losses: float, n: float) -> float:
         loss_rate = (math.sqrt(max(0, b * b + 8 * n * losses * delta * (1 - delta))) - b) / (4 * n)
         return n * delta - gains + losses - z * math.sqrt(max(0, n * (2 * loss_rate + delta * (1 - delta))))
 
-    start = (gains - losses) / n + _TIE
-    return float(brentq(excess, start, 1)) if start < 1 else 1.0
+    steps = range(math.ceil(((gains - losses) / n + _TIE) * _ROOT_STEPS), _ROOT_STEPS)
+    return min(1.0, (steps.start + bisect_left(steps, 0, key=lambda step: excess(step / _ROOT_STEPS))) / _ROOT_STEPS)
 
 
 def sign_test(differences: Sequence[float], clusters: Sequence[str] | None = None) -> SignTest:

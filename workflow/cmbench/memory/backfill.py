@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cmbench.memory.store import Memo
 
-_IDENTIFIER = re.compile(r"[A-Za-z]\w*(?:[-./]\w+)+|[A-Za-z]+_\w+|[a-z]+[A-Z]\w*")
+_IDENTIFIER = re.compile(r"[A-Za-z]\w*+(?:[-./]\w+)+|[A-Za-z]++_\w+|[a-z]++[A-Z]\w*")
 
 
 def extracted_entities(text: str) -> tuple[str, ...]:

@@ -36,9 +36,10 @@ def in_both_formats(name: str, draw: Callable[[], Figure]) -> dict[str, bytes]:
         matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
         matplotlib.rcParams.update(_STYLE)
         figure = draw()
+        matplotlib.rcParams["figure.constrained_layout.use"] = False  # or None would bring it back below
         for suffix, metadata in _WITHOUT_DATES.items():
             content = io.BytesIO()
             figure.savefig(content, format=suffix, metadata=metadata)
-            figure.set_layout_engine("none")  # laid out once, so that both formats agree
+            figure.set_layout_engine(None)  # laid out once, so that both formats agree
             files[f"{name}.{suffix}"] = content.getvalue()
     return files
