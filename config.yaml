@@ -61,7 +61,18 @@ runs:
   pilot-smollm3: {<<: [*smollm3, &pilot {world: balanced-1, tracks: [main], arms: [C, D, E, F], replicates: 1}]}
   pilot-granite: {<<: [*granite, *pilot]}
 
-  smollm3-twelve: {<<: [*smollm3, *pilot], world: balanced-12}
+  smollm3-twelve:
+    <<: [*smollm3, *pilot]
+    world: balanced-12
+    readings: # the contrasts of its plan
+      comparisons: [[E, F], [D, C], [E, D]]
+      ablations:
+        - {a: E, b: F, family: AUTH, control: HIST}
+        - {a: E, b: F, family: CONF, control: HIST}
+        - {a: E, b: F, family: ROUTE, control: PROV}
+        - {a: D, b: C, family: AUTH, control: HIST}
+        - {a: D, b: C, family: CONF, control: HIST}
+        - {a: D, b: C, family: ROUTE, control: PROV}
 
   # The model reads what real memories returned.
   smollm3-live:
