@@ -6,6 +6,8 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
 
 # Okabe and Ito's palette. Shape or position always repeats what colour says.
 BLUE, ORANGE, VERMILION, GREY, INK = "#0072B2", "#E69F00", "#D55E00", "#767676", "#1a1a1a"
@@ -30,12 +32,23 @@ _WITHOUT_DATES: dict[str, dict[str, Any]] = {
 }
 
 
+class _RoundedLayout(ConstrainedLayoutEngine):
+    """The solver's last bits differ from one process to the next, and an SVG's ids are hashes of the positions."""
+
+    def execute(self, fig: Figure) -> None:
+        super().execute(fig)
+        for axes in fig.axes:
+            axes.set_position(Bbox(axes.get_position(original=True).get_points().round(7)))
+
+
 def in_both_formats(name: str, draw: Callable[[], Figure]) -> dict[str, bytes]:
     files = {}
     with matplotlib.rc_context():
         matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
         matplotlib.rcParams.update(_STYLE)
         figure = draw()
+        if isinstance(layout := figure.get_layout_engine(), ConstrainedLayoutEngine):
+            figure.set_layout_engine(_RoundedLayout(**layout.get()))
         matplotlib.rcParams["figure.constrained_layout.use"] = False  # or None would bring it back below
         for suffix, metadata in _WITHOUT_DATES.items():
             content = io.BytesIO()
