@@ -104,7 +104,7 @@ def _tango_upper(gains: float, losses: float, n: float) -> float:
         return n * delta - gains + losses - z * math.sqrt(max(0, n * (2 * loss_rate + delta * (1 - delta))))
 
     steps = range(math.ceil(((gains - losses) / n + _TIE) * _ROOT_STEPS), _ROOT_STEPS)
-    return min(1.0, (steps.start + bisect_left(steps, True, key=lambda n: excess(n / _ROOT_STEPS) >= 0)) / _ROOT_STEPS)
+    return min(1.0, (steps.start + bisect_left(steps, True, key=lambda k: excess(k / _ROOT_STEPS) >= 0)) / _ROOT_STEPS)
 
 
 def sign_test(differences: Sequence[float], clusters: Sequence[str] | None = None) -> SignTest:
