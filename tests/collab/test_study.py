@@ -160,3 +160,13 @@ def test_values_from_the_command_line_get_their_types(workdir):
 def test_the_verdict_on_e_against_d_agrees_with_the_p_value_beside_it(p, p_holm, verdict):
     row = {"a": "E", "b": "D", "items": 31, "difference": 0.3, "ci_low": 0.08, "ci_high": 0.5, "p": p, "p_holm": p_holm}
     assert verdict in findings.inside_or_beside({"comparisons": [row]}).text
+
+
+def test_a_contrast_on_one_family_is_stated_beside_its_control_and_a_null_as_a_null(server):
+    server.script = perfect_reader(BAKERY)
+    gather(config := overlay(server, replicates=1, tracks=["main"]))
+    tables = tabulate(config)
+    assert [claim.text[:44] for claim in findings.ablations(tables)] == ["No contrast on one family, of the 4, shows a"]
+    tables["ablations"][1] |= {"difference": 0.5, "p": 0.01, "control_difference": -0.25}
+    (claim,) = findings.ablations(tables)
+    assert claim.text.startswith("On ROUTE, E minus F is +50.0") and "its control, PROV, it is −25.0" in claim.text

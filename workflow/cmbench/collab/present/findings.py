@@ -74,22 +74,49 @@ def below_guessing(tables: Tables) -> Claim | None:
     return Claim(text, [*_cells("arms", rows, "accuracy"), *_cells("arms", guesses.values(), "guess")])
 
 
-def inside_or_beside(tables: Tables) -> Claim | None:
-    """The paper's own question: E against D."""
-    row = next((r for r in tables["comparisons"] if (r["a"], r["b"]) == ("E", "D") and r["items"]), None)
+def _contrast(tables: Tables, a: str, b: str, meaning: str) -> Claim | None:
+    row = next((r for r in tables["comparisons"] if (r["a"], r["b"]) == (a, b) and r["items"]), None)
     if row is None:
         return None
     verdict = "The run does not tell them apart, which is not evidence that they are alike."
     if row["p_holm"] < _LEVEL:
-        verdict = f"{'E' if row['difference'] > 0 else 'D'} is ahead for this model."
+        verdict = f"{a if row['difference'] > 0 else b} is ahead for this model."
     elif row["p"] < _LEVEL:
         verdict = f"That does not survive Holm's adjustment for the run's comparisons ({stated_p(row['p_holm'])})."
-    text = (
-        f"Governance inside the record (E) minus governance beside it (D) is {with_interval(row)} over "
-        f"{row['items']} items, "
-        f"with {stated_p(row['p'])}. {verdict}"
-    )
+    text = f"{meaning} is {with_interval(row)} over {row['items']} items, with {stated_p(row['p'])}. {verdict}"
     return Claim(text, _cells("comparisons", [row], *_DIFFERENCE, "p"))
+
+
+def inside_or_beside(tables: Tables) -> Claim | None:
+    """The paper's own question: E against D."""
+    return _contrast(tables, "E", "D", "Governance inside the record (E) minus governance beside it (D)")
+
+
+def with_or_without(tables: Tables) -> list[Claim]:
+    """The two pairs of arms that differ in governance alone."""
+    records = _contrast(tables, "E", "F", "Records with governance (E) minus the same without it (F)")
+    graph = _contrast(tables, "D", "C", "A graph with a catalogue of owners (D) minus the graph alone (C)")
+    return [*filter(None, (records, graph))]
+
+
+def ablations(tables: Tables) -> Iterator[Claim]:
+    """Each contrast on one family that shows, beside the family on which it should not."""
+    rows = [row for row in tables["ablations"] if row["items"] and row["control_items"]]
+    clear = [row for row in rows if row["p"] < _LEVEL]
+    for row in clear:
+        control = {column: row[f"control_{column}"] for column in _DIFFERENCE}
+        text = (
+            f"On {row['family']}, {row['a']} minus {row['b']} is {with_interval(row)}, with {stated_p(row['p'])} "
+            f"before any adjustment. On its control, {row['control']}, it is {with_interval(control)}."
+        )
+        yield Claim(text, _cells("ablations", [row], *_DIFFERENCE, "p", *(f"control_{name}" for name in control)))
+    if rows and not clear:
+        row = min(rows, key=lambda row: row["p"])
+        text = (
+            f"No contrast on one family, of the {len(rows)}, shows a difference. The smallest p is for "
+            f"{row['a']} against {row['b']} on {row['family']}: {p_value(row['p'])}."
+        )
+        yield Claim(text, _cells("ablations", [row], "p"))
 
 
 def _comparisons(tables: Tables) -> Iterator[Claim]:
@@ -192,7 +219,8 @@ def leading(tables: Tables) -> list[Claim]:
 
 
 def claims(tables: Tables) -> list[Claim]:
-    return [*leading(tables), *_fidelity(tables), *_live(tables), *_other_tracks(tables), *_cautions(tables)]
+    further = (with_or_without, ablations, _fidelity, _live, _other_tracks, _cautions)
+    return [*leading(tables), *(claim for find in further for claim in find(tables))]
 
 
 def scope(manifest: Mapping[str, Any]) -> str:
