@@ -18,7 +18,7 @@ from cmbench.rotation.layout import IMPORT_TABLES, TABLES
 from cmbench.runs.store import read_frozen
 from cmbench.stages import Declared, Files
 
-_PUBLISHED_RUNS = ("smollm3-3b", "granite-3.3-2b", "smollm2-1.7b")
+_PUBLISHED_RUNS = ("smollm3-twelve", "smollm3-3b", "granite-3.3-2b", "smollm2-1.7b")
 
 
 def run(

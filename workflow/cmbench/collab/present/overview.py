@@ -43,10 +43,14 @@ class RunSummary:
         return ", ".join(note for note, holds in notes.items() if holds)
 
     @property
+    def heading(self) -> str:
+        return f"{self.name} ({self.setting})" if self.setting else self.name
+
+    @property
     def headline(self) -> list[str]:
-        return [
-            claim.text for claim in (findings.standing(self.tables), findings.inside_or_beside(self.tables)) if claim
-        ]
+        tables = self.tables
+        found = (findings.standing(tables), *findings.with_or_without(tables), findings.inside_or_beside(tables))
+        return [claim.text for claim in found if claim]
 
     @property
     def missing(self) -> int:
@@ -79,7 +83,7 @@ def side_by_side(runs: Sequence[RunSummary], reported: Mapping[str, Any]) -> Tab
 
     labels = {name: arm.label for name, arm in ARMS.items()}
     labels |= {row["arm"]: row["label"] for run in runs for row in run.tables["arms"]}
-    headings = [f"{run.name} ({run.setting})" if run.setting else run.name for run in runs]
+    headings = [run.heading for run in runs]
     rows = [
         [
             TableCell(f"{name} {label}"),
@@ -96,7 +100,7 @@ def side_by_side(runs: Sequence[RunSummary], reported: Mapping[str, Any]) -> Tab
 
 def headline_markdown(runs: Sequence[RunSummary], ceiling: Sequence[Row], reported: Mapping[str, Any]) -> str:
     """The README's figures. The first run is given in full, and of each other how it stands."""
-    columns = ["Arm", "Ceiling", *(run.name for run in runs), f"Original authors' figures ({reported['model']})"]
+    columns = ["Arm", "Ceiling", *(run.heading for run in runs), f"Original authors' figures ({reported['model']})"]
     cells = [
         [
             f"{name} {arm.label}",
