@@ -50,6 +50,14 @@ def test_the_overview_says_what_the_agents_of_a_real_fleet_were_shown(built):
     )
 
 
+def test_the_overview_leads_with_the_twelve_organisations_and_does_not_deny_their_result(built):
+    found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-twelve"]
+    assert (found["sealed"], found["replies"], found["missing"]) == (True, 1680, 0)
+    page = (built / "results/index.html").read_text()
+    assert re.search(r'strongest evidence</a>: <a href="runs/([^/]+)', page)[1] == "smollm3-twelve"
+    assert "E minus F is +11.0 points" in page and "not shown by any run" not in page
+
+
 def test_the_retrieval_claim_gives_every_arm_one_budget_at_three_sizes(built):
     rows = read_csv(built / "results/retrieval/retrieval.csv")
     assert {(row["records"], row["arm"]) for row in rows} == set(product((30, 300, 3000), "ABCDEF"))

@@ -58,7 +58,7 @@ def run(
         worlds=of_worlds,
         runs=ranked,
         leading={run.name: overview.run_evidence(run, findings.leading(run.tables)) for run in ranked},
-        all_at_floor=all(findings.at_floor(run.tables) for run in ranked),
+        use_shown=any(findings.shows_use(run.tables) for run in ranked),
         figure=ranked and image_address(results[f"runs/{ranked[0].name}/figures/accuracy.svg"]),
         replication=results.rows("results/replication.csv"),
         verdicts=VERDICTS,

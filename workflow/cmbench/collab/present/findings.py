@@ -36,6 +36,12 @@ def at_floor(tables: Tables) -> bool:
     return not any(row["ci_low"] > row["guess"] for row in _scored(tables))
 
 
+def shows_use(tables: Tables) -> bool:
+    """Whether the model beats guessing in some arm, or is clearly helped by governance."""
+    pairs = (row for row in tables["comparisons"] if (row["a"], row["b"]) in (("E", "F"), ("D", "C")) and row["items"])
+    return not at_floor(tables) or any(row["difference"] > 0 and row["p_holm"] < _LEVEL for row in pairs)
+
+
 def standing(tables: Tables) -> Claim | None:
     """How far the run as a whole can be trusted to separate the arms."""
     if not (arms := _scored(tables)):
