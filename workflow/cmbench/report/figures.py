@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib
+from fontTools import subset
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import Bbox
@@ -30,6 +31,9 @@ _WITHOUT_DATES: dict[str, dict[str, Any]] = {
     "svg": {"Date": None, "Creator": None},
     "pdf": {"CreationDate": None, "Creator": None},
 }
+# A PDF places each glyph itself, so its fonts need no layout tables, and subsetting those takes a fifth of a figure's
+# time. Matplotlib has no setting for it, and starts from this list.
+subset.Options._drop_tables_default += ["GDEF", "GPOS", "GSUB", "MATH"]
 
 
 class _RoundedLayout(ConstrainedLayoutEngine):
