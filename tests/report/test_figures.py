@@ -1,9 +1,13 @@
-"""Saving figures."""
+"""Drawing and saving figures."""
 
 from functools import partial
+from itertools import combinations
 
+import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
+from cmbench.collab.present.figures import draw
 from cmbench.report.figures import in_both_formats
 
 
@@ -16,3 +20,34 @@ def padded(inches):
 def test_noise_in_the_last_bits_of_a_layout_changes_no_byte():
     plain, noisy, wider = (in_both_formats("figure", partial(padded, pad)) for pad in (0.1, 0.1 + 1e-12, 0.2))
     assert plain == noisy != wider
+
+
+ARMS = [*"ABCDEF", *(memory + end for memory in ("bm25", "graphiti", "hindsight") for end in ("", "+ungoverned"))]
+INTERVAL = {"items": 31, "accuracy": 0.5, "difference": 0.1, "ci_low": -0.1, "ci_high": 0.3, "p": 0.5, "p_holm": 1}
+
+
+def written(name, arms):
+    """The figure, and each of its texts with its box."""
+    tables = {
+        "arms": [INTERVAL | {"arm": arm, "label": "live memory", "m14": 900} for arm in arms],
+        "comparisons": [INTERVAL | {"a": a, "b": b} for a, b in combinations(arms, 2)],
+    }
+    (figure := draw(name, tables)).set_layout_engine("constrained")
+    figure.draw_without_rendering()
+    ticks = {label for axes in figure.axes for label in axes.get_xticklabels()}  # some lie beyond the axis, undrawn
+    texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text() and text not in ticks]
+    return figure, [(text.get_text(), text.get_window_extent()) for text in texts]
+
+
+@pytest.mark.parametrize("name", ["differences", "context"])
+def test_many_long_names_are_all_there_whole_and_apart(name):
+    figure, texts = written(name, ARMS)
+    assert set(ARMS) <= {word for text, _ in texts for word in text.split()} and figure.get_figheight() < 11
+    assert [text for text, box in texts if box.x0 < 0 or box.x1 > figure.bbox.x1] == []
+    assert [(a, b) for (a, one), (b, other) in combinations(texts, 2) if one.overlaps(other)] == []
+
+
+def test_a_figure_that_leaves_pairs_out_says_so_and_leaves_no_arm_out():
+    assert any("24 of the table's 66 pairs" in text for text, _ in written("differences", ARMS)[1])
+    unrelated = [f"memory-{n}" for n in range(8)]
+    assert sum(" − " in text for text, _ in written("differences", unrelated)[1]) == 28

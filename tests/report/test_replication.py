@@ -119,6 +119,13 @@ def test_of_two_runs_with_as_many_items_the_one_with_more_replicates_decides():
     assert verdicts(runs)["d-over-c"]["run"] == "repeated"
 
 
+def test_a_live_arm_that_beats_guessing_makes_no_run_stronger_on_the_papers_arms():
+    small, large = run_of("agrees", "small", accuracy=0.5), run_of("disagrees", "large", 372, accuracy=0.5)
+    live = small.tables["arms"][0] | {"arm": "mem0", "accuracy": 0.9, "ci_low": 0.8}
+    small.tables["arms"].append(live)
+    assert verdicts([small, large])["d-over-c"]["run"] == "large"
+
+
 def test_another_model_says_nothing_of_the_papers_own_figures():
     run = run_of("agrees")
     rows = verdicts([RunSummary(run.name, run.manifest | {"model": "scripted"}, run.tables)])

@@ -15,6 +15,7 @@ import yaml
 from cmbench.cli import main
 from cmbench.collab.arms.projection import CONFLICT_RULE
 from cmbench.collab.ask.frozen import Frozen
+from cmbench.collab.present import findings
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.report.tables import read_csv
@@ -99,6 +100,21 @@ def test_governance_goes_in_as_metadata_or_as_text_or_not_at_all(server):
     assert ceilings["mine"] == ceilings["bm25+text"] == 1 > ceilings["mine+ungoverned"]
     denied = {row["item_id"]: row["why"] for row in tables["losses"] if row["arm"] == "bm25+ungoverned"}
     assert denied["CONF-1"] == "the arm is not given the owner" and "was shown R-14" in denied["HIST-1"]
+
+
+@pytest.mark.parametrize("arms", [["bm25", "bm25+ungoverned"], ["bm25+ungoverned", "bm25+text"]])
+def test_a_memory_with_governance_is_set_against_itself_without_in_either_order_and_once(server, arms):
+    owners = {item.question: checked_world(BAKERY).owners.get(item.concept) for item in checked_world(BAKERY).items}
+    server.script = lambda call: next(
+        json.dumps({"answer": owner}) if CONFLICT_RULE[:30] in call.context else DECLINE
+        for question, owner in owners.items()
+        if call.prompt.endswith(question)
+    )
+    gathered(config := declared(server, arms))
+    said = [claim.text for claim in findings.claims(tabulate(config))]
+    [contrast] = [text for text in said if "governance minus the same" in text]
+    assert re.search(r"with governance minus .* is \+[1-9]|without governance minus .* is −[1-9]", contrast)
+    assert any(re.search(r"at most 100\.0% of the items with .* and 0\.0% without, where", text) for text in said)
 
 
 def test_each_wrong_answer_is_lost_at_the_earliest_place_that_lacked_its_record(server):

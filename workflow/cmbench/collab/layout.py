@@ -19,6 +19,7 @@ TABLES = (
     "withheld",
 )
 LIVE_TABLES = ("memories", "losses", "fates")  # empty, and not sealed, in a run with no live arm
+LIVE_LABEL = "live memory"
 LOST_AT = ("never stored", "not returned", "undecided", "misread")  # where a wrong answer was lost, the earliest first
 PRODUCT_TABLES = ("retrieval", "items", "ranks", "fields")
 WORLD_TABLES = ("items", "ceiling", "controls", "shortcuts", "shortcuts_by_family")

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from cmbench.collab.present import findings, overview, product_views, summaries, world_views
+from cmbench.collab.present import findings, live_findings, overview, product_views, summaries, world_views
 from cmbench.inputs.text import read_yaml
 from cmbench.report.captions import caption
 from cmbench.report.evidence import Evidence
@@ -18,7 +18,7 @@ from cmbench.rotation.layout import IMPORT_TABLES, TABLES
 from cmbench.runs.store import read_frozen
 from cmbench.stages import Declared, Files
 
-_PUBLISHED_RUNS = ("smollm3-twelve", "smollm3-3b", "granite-3.3-2b", "smollm2-1.7b")
+_PUBLISHED_RUNS = ("smollm3-twelve", "smollm3-3b", "granite-3.3-2b", "smollm2-1.7b", "smollm3-live")
 
 
 def run(
@@ -58,6 +58,11 @@ def run(
         worlds=of_worlds,
         runs=ranked,
         leading={run.name: overview.run_evidence(run, findings.leading(run.tables)) for run in ranked},
+        live=[
+            (run, *overview.run_evidence(run, [claim]))
+            for run in ranked
+            if (claim := live_findings.summary(run.tables))
+        ],
         use_shown=any(findings.shows_use(run.tables) for run in ranked),
         figure=ranked and image_address(results[f"runs/{ranked[0].name}/figures/accuracy.svg"]),
         replication=results.rows("results/replication.csv"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -77,10 +78,13 @@ def _collab(runs: list[Path], world: str, results: Declared, reported: Mapping[s
         rows = results.rows(f"runs/{run.name}/scores/{track}.csv")
         return [row for row in rows if (row["item_id"], row["arm"], row["replicate"]) not in held]
 
-    summaries = (
-        RunSummary(f.name, read_frozen(f, ())[0], results.tables([*CLAIMED, "withheld"], f"runs/{f.name}/tables/"))
-        for f in runs
-    )
+    def repeats_another(run: RunSummary) -> bool:
+        bought = any(row["replies"] > row["reused"] for row in run.tables["usage"] if row["arm"] in ARMS)
+        return "live_arms" in run.manifest and not bought and run.manifest["amends"] in (f.name for f in runs)
+
+    needed = [*CLAIMED, "withheld", "usage"]
+    every = (RunSummary(f.name, read_frozen(f, ())[0], results.tables(needed, f"runs/{f.name}/tables/")) for f in runs)
+    summaries = filterfalse(repeats_another, every)
     lengths = {arm: len(results[f"contexts/{arm}.txt"].read_bytes().decode()) for arm in ARMS}
     return collab.Results(strongest_first(summaries), scores, world, results.rows("ceiling.csv"), lengths, reported)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from cmbench.collab.arms import dimension, graph, vector, wiki
 from cmbench.collab.arms.projection import Context, FieldClass, Memory, project
+from cmbench.collab.layout import LIVE_LABEL
 from cmbench.collab.world import World
 
 
@@ -28,7 +29,7 @@ class Shape:
     @staticmethod
     def live(name: str, governance: str) -> "Shape":
         """What its memory is given."""
-        return Shape(name, "live memory", _DATED if governance == "none" else _DATED | FieldClass.GOVERNANCE)
+        return Shape(name, LIVE_LABEL, _DATED if governance == "none" else _DATED | FieldClass.GOVERNANCE)
 
     @property
     def ungoverned(self) -> FieldClass:

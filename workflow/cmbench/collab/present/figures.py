@@ -7,17 +7,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
+from cmbench.collab.layout import LIVE_LABEL
 from cmbench.collab.present.added import DRAWINGS
 from cmbench.report.figures import BLUE, GREY, INK, ORANGE, VERMILION, WIDTH
 from cmbench.report.pages import p_value
 from cmbench.report.tables import Row
 
 Tables = Mapping[str, list[Row]]
+_MOST_PAIRS = 24
 
 
 def _names(tables: Tables, arms: Iterable[str]) -> list[str]:
     labels = {row["arm"]: row["label"] for row in tables["arms"]}
-    return [f"{arm}  {labels[arm]}" for arm in arms]
+    return [arm if labels[arm] in (arm, LIVE_LABEL) else f"{arm}  {labels[arm]}" for arm in arms]
 
 
 def _figure(rows: int, per_row: float = 0.32) -> Figure:
@@ -80,7 +82,8 @@ def _accuracy(tables: Tables) -> Figure:
 
 def _families(tables: Tables) -> Figure:
     cells = {(row["arm"], row["family"]): row for row in tables["families"]}
-    arms, families = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
+    families = list(dict.fromkeys(family for _, family in cells))
+    arms = [row["arm"] for row in tables["arms"] if (row["arm"], families[0]) in cells]
     axes = (figure := _figure(len(arms), 0.36)).subplots()
     grid = [
         [float("nan" if (x := cells[arm, family]["accuracy"]) is None else x) for family in families] for arm in arms
@@ -105,20 +108,34 @@ def _families(tables: Tables) -> Figure:
     return figure
 
 
+def _main_pairs(rows: list[Row]) -> list[Row]:
+    """Of too many to read: those within A to F, those with E, and those of one memory, if they leave no arm out."""
+
+    def arms(pairs: Iterable[Row]) -> set[str]:
+        return {row[end] for row in pairs for end in "ab"}
+
+    def is_main(pair: set[str]) -> bool:
+        return "E" in pair or pair <= set("ABCDEF") or len({arm.partition("+")[0] for arm in pair}) == 1
+
+    main = [row for row in rows if is_main(arms([row]))]
+    return main if len(rows) > _MOST_PAIRS and arms(main) == arms(rows) else rows
+
+
 def _differences(tables: Tables) -> Figure:
-    rows = tables["comparisons"]
+    rows = _main_pairs(every := tables["comparisons"])
+    some = f"\n{len(rows)} of the table's {len(every)} pairs" if rows != every else ""
     axes = (figure := _figure(len(rows), 0.27)).subplots()
     _intervals(axes, rows, "difference", color=BLUE)
     _rows(
         axes,
         [f"{row['a']} − {row['b']}" for row in rows],
-        "Difference in accuracy, points (95% interval)",
+        f"Difference in accuracy, points (95% interval){some}",
         difference=True,
     )
-    place = axes.get_yaxis_transform()
-    for x, key, heading in ((1.12, "p", "p"), (1.26, "p_holm", "Holm p")):
+    place: Any = {"xycoords": axes.get_yaxis_transform(), "textcoords": "offset points", "annotation_clip": False}
+    for offset, key, heading in ((42, "p", "p"), (86, "p_holm", "Holm p")):
         for y, text in enumerate([heading, *(p_value(row[key]) for row in rows)], start=-1):
-            axes.text(x, y, text, transform=place, ha="right", va="center")
+            axes.annotate(text, (1, y), (offset, 0), **place, ha="right", va="center")
     return figure
 
 
@@ -168,8 +185,21 @@ def _restatement(tables: Tables) -> Figure:
     return _legend(figure)
 
 
+def _context_by_rows(tables: Tables, rows: Sequence[Row]) -> Figure:
+    lengths, scores = (figure := _figure(len(rows), 0.27)).subplots(1, 2, sharey=True)
+    _intervals(scores, rows, "accuracy", color=BLUE)
+    _rows(scores, _names(tables, (row["arm"] for row in rows)), "Accuracy (M1), 95% interval")
+    lengths.barh(range(len(rows)), [row["m14"] for row in rows], 0.55, color=GREY)
+    lengths.set_xlabel("Characters of context (M14)")
+    lengths.xaxis.set(major_formatter="{x:,.0f}", major_locator=MaxNLocator(3))
+    lengths.tick_params(axis="y", length=0)
+    return figure
+
+
 def _context(tables: Tables) -> Figure:
     rows = sorted((row for row in tables["arms"] if row["items"]), key=lambda row: row["m14"])
+    if any(len(row["arm"]) > 1 for row in rows):  # beside their points, such names would cover one another
+        return _context_by_rows(tables, rows)
     axes = (figure := _figure(6)).subplots()
     longest = rows[-1]["m14"]
     for row, following in zip(rows, [*rows[1:], None], strict=True):

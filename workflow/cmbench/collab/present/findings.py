@@ -1,30 +1,16 @@
 """What a run can and cannot show, worked out from its tables. Every figure in the prose comes from a cell."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from cmbench.collab.present import live_findings
+from cmbench.collab.present.claim import DIFFERENCE, Claim, Tables, cells_of, contrast
 from cmbench.config.providers import PROVIDERS
 from cmbench.report.pages import in_words, p_value, percent, stated_p, with_interval
 from cmbench.report.tables import Row
+from cmbench.report.verdicts import LEVEL
 
-Tables = Mapping[str, list[Row]]
-Place = tuple[str, Row, str]  # a table, one of its rows, and a column
-_LEVEL = 0.05
 _SATURATED = 0.9
-_DIFFERENCE = ("difference", "ci_low", "ci_high")
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A sentence, and the cells that hold its figures."""
-
-    text: str
-    cells: Sequence[Place]
-
-
-def _cells(table: str, rows: Iterable[Row], *columns: str) -> list[Place]:
-    return [(table, row, column) for row in rows for column in columns]
 
 
 def _scored(tables: Tables) -> list[Row]:
@@ -39,7 +25,7 @@ def at_floor(tables: Tables) -> bool:
 def shows_use(tables: Tables) -> bool:
     """Whether the model beats guessing in some arm, or is clearly helped by governance."""
     pairs = (row for row in tables["comparisons"] if (row["a"], row["b"]) in (("E", "F"), ("D", "C")) and row["items"])
-    return not at_floor(tables) or any(row["difference"] > 0 and row["p_holm"] < _LEVEL for row in pairs)
+    return not at_floor(tables) or any(row["difference"] > 0 and row["p_holm"] < LEVEL for row in pairs)
 
 
 def standing(tables: Tables) -> Claim | None:
@@ -55,17 +41,20 @@ def standing(tables: Tables) -> Claim | None:
     complete = [row for row in arms if row["ceiling"] == 1]
     if at_floor(tables):
         low = "This model is near the floor: no" if best["accuracy"] <= best["guess"] else "At this size, no"
-        text = (
-            f"{low} arm is clearly better than guessing. {lead} The run shows how this "
-            "model handles these contexts. It cannot show what a memory must carry for a model that can use it."
+        reach = (
+            "So the run shows what helps a weak reader, and an abler model may differ."
+            if shows_use(tables)
+            else "The run shows how this model handles these contexts. It cannot show what a memory must carry for a "
+            "model that can use it."
         )
+        text = f"{low} arm is clearly better than guessing. {lead} {reach}"
     elif len(complete) > 1 and all(row["accuracy"] >= _SATURATED for row in complete):
         names = in_words([row["arm"] for row in complete])
         text = f"This model is near the ceiling in {names}, so the run has little room to tell those arms apart. {lead}"
     else:
         clear = in_words([row["arm"] for row in arms if row["ci_low"] > row["guess"]])
         text = f"This model does clearly better than guessing in {clear}, so differences between arms can show. {lead}"
-    return Claim(text, _cells("arms", [best], "accuracy", "ci_low", "ci_high", "guess"))
+    return Claim(text, cells_of("arms", [best], "accuracy", "ci_low", "ci_high", "guess"))
 
 
 def below_guessing(tables: Tables) -> Claim | None:
@@ -77,63 +66,50 @@ def below_guessing(tables: Tables) -> Claim | None:
     text = f"Accuracy is below guessing ({' or '.join(guesses)}) in {scores}. " + (
         f"In {clear} the whole interval is below it." if clear else "Each interval still reaches it."
     )
-    return Claim(text, [*_cells("arms", rows, "accuracy"), *_cells("arms", guesses.values(), "guess")])
-
-
-def _contrast(tables: Tables, a: str, b: str, meaning: str) -> Claim | None:
-    row = next((r for r in tables["comparisons"] if (r["a"], r["b"]) == (a, b) and r["items"]), None)
-    if row is None:
-        return None
-    verdict = "The run does not tell them apart, which is not evidence that they are alike."
-    if row["p_holm"] < _LEVEL:
-        verdict = f"{a if row['difference'] > 0 else b} is ahead for this model."
-    elif row["p"] < _LEVEL:
-        verdict = f"That does not survive Holm's adjustment for the run's comparisons ({stated_p(row['p_holm'])})."
-    text = f"{meaning} is {with_interval(row)} over {row['items']} items, with {stated_p(row['p'])}. {verdict}"
-    return Claim(text, _cells("comparisons", [row], *_DIFFERENCE, "p"))
+    return Claim(text, [*cells_of("arms", rows, "accuracy"), *cells_of("arms", guesses.values(), "guess")])
 
 
 def inside_or_beside(tables: Tables) -> Claim | None:
     """The paper's own question: E against D."""
-    return _contrast(tables, "E", "D", "Governance inside the record (E) minus governance beside it (D)")
+    return contrast(tables, "E", "D", "Governance inside the record (E) minus governance beside it (D)")
 
 
 def with_or_without(tables: Tables) -> list[Claim]:
     """The two pairs of arms that differ in governance alone."""
-    records = _contrast(tables, "E", "F", "Records with governance (E) minus the same without it (F)")
-    graph = _contrast(tables, "D", "C", "A graph with a catalogue of owners (D) minus the graph alone (C)")
+    records = contrast(tables, "E", "F", "Records with governance (E) minus the same without it (F)")
+    graph = contrast(tables, "D", "C", "A graph with a catalogue of owners (D) minus the graph alone (C)")
     return [*filter(None, (records, graph))]
 
 
 def ablations(tables: Tables) -> Iterator[Claim]:
     """Each contrast on one family that shows, beside the family on which it should not."""
     rows = [row for row in tables["ablations"] if row["items"] and row["control_items"]]
-    clear = [row for row in rows if row["p"] < _LEVEL]
+    clear = [row for row in rows if row["p"] < LEVEL]
     for row in clear:
-        control = {column: row[f"control_{column}"] for column in _DIFFERENCE}
+        control = {column: row[f"control_{column}"] for column in DIFFERENCE}
         text = (
             f"On {row['family']}, {row['a']} minus {row['b']} is {with_interval(row)}, with {stated_p(row['p'])} "
             f"before any adjustment. On its control, {row['control']}, it is {with_interval(control)}."
         )
-        yield Claim(text, _cells("ablations", [row], *_DIFFERENCE, "p", *(f"control_{name}" for name in control)))
+        yield Claim(text, cells_of("ablations", [row], *DIFFERENCE, "p", *(f"control_{name}" for name in control)))
     if rows and not clear:
         row = min(rows, key=lambda row: row["p"])
         text = (
             f"No contrast on one family, of the {len(rows)}, shows a difference. The smallest p is for "
             f"{row['a']} against {row['b']} on {row['family']}: {p_value(row['p'])}."
         )
-        yield Claim(text, _cells("ablations", [row], "p"))
+        yield Claim(text, cells_of("ablations", [row], "p"))
 
 
 def _comparisons(tables: Tables) -> Iterator[Claim]:
     rows = [row for row in tables["comparisons"] if row["items"]]
-    clear = [row for row in rows if row["p_holm"] < _LEVEL]
+    clear = [row for row in rows if row["p_holm"] < LEVEL]
     for row in clear:
         text = (
             f"{row['a']} minus {row['b']} is {with_interval(row)}, which survives Holm's adjustment "
             f"({stated_p(row['p_holm'])})."
         )
-        yield Claim(text, _cells("comparisons", [row], *_DIFFERENCE, "p_holm"))
+        yield Claim(text, cells_of("comparisons", [row], *DIFFERENCE, "p_holm"))
     if rows and not clear:
         row = min(rows, key=lambda row: row["p"])
         text = (
@@ -141,7 +117,7 @@ def _comparisons(tables: Tables) -> Iterator[Claim]:
             f"{row['a']} against "
             f"{row['b']}: {p_value(row['p'])}, or {p_value(row['p_holm'])} adjusted."
         )
-        yield Claim(text, _cells("comparisons", [row], "p", "p_holm"))
+        yield Claim(text, cells_of("comparisons", [row], "p", "p_holm"))
 
 
 def _fidelity(tables: Tables) -> Iterator[Claim]:
@@ -154,7 +130,7 @@ def _fidelity(tables: Tables) -> Iterator[Claim]:
         yield Claim(
             f"The fidelity check reads {row['verdict']}: {row['a']} minus {row['b']} is {with_interval(row)}, "
             f"and {meaning}.",
-            _cells("fidelity", [row], *_DIFFERENCE),
+            cells_of("fidelity", [row], *DIFFERENCE),
         )
 
 
@@ -165,10 +141,12 @@ def _other_tracks(tables: Tables) -> Iterator[Claim]:
         if unread := [row for row in tables["scope"] if row["unparsed"]]:
             counts = in_words([f"{row['unparsed']:,} of {row['replies']:,} in {row['arm']}" for row in unread])
             text += f" Unparsed replies, which are kept out of both counts: {counts}."
-        yield Claim(text, [*_cells("scope", rows, "m11", "critical"), *_cells("scope", unread, "unparsed", "replies")])
+        yield Claim(
+            text, [*cells_of("scope", rows, "m11", "critical"), *cells_of("scope", unread, "unparsed", "replies")]
+        )
     if rows := [row for row in tables["restatement"] if row["items"]]:
         shares = in_words([f"{percent(row['m12'])} in {row['arm']}" for row in rows])
-        yield Claim(f"Restatements recorded correctly: {shares}.", _cells("restatement", rows, "m12"))
+        yield Claim(f"Restatements recorded correctly: {shares}.", cells_of("restatement", rows, "m12"))
 
 
 def _cautions(tables: Tables) -> Iterator[Claim]:
@@ -178,12 +156,12 @@ def _cautions(tables: Tables) -> Iterator[Claim]:
             f"Accuracy is above the ceiling in {names}: some right answers there are guesses, since the "
             "memory does not decide them."
         )
-        yield Claim(text, _cells("arms", lucky, "accuracy", "ceiling"))
+        yield Claim(text, cells_of("arms", lucky, "accuracy", "ceiling"))
     for row in (row for row in tables["ablations"] if not row["control_valid"]):
         text = (
             f"{row['control']} is not a valid control for {row['a']} over {row['b']} on {row['family']} in this world."
         )
-        yield Claim(text, _cells("ablations", [row], "control_valid"))
+        yield Claim(text, cells_of("ablations", [row], "control_valid"))
     tracks = {"arms": "main", "scope": "scope", "restatement": "restatement"}
     for column, meaning, counted_in in (
         ("missing", "Calls without a reply, left out of every denominator", tracks),
@@ -195,38 +173,25 @@ def _cautions(tables: Tables) -> Iterator[Claim]:
             yield Claim(f"{meaning}: {in_words(counts)}.", cells)
 
 
-def _live(tables: Tables) -> Iterator[Claim]:
-    rows, places = tables.get("memories", []), ("never_stored", "not_returned", "misread", "undecided")
-    for row in rows:
-        if row["wrong"]:
-            counts = in_words([f"{row[place]:,} {place.replace('_', ' ')}" for place in places if row[place]])
-            yield Claim(f"The wrong answers of {row['arm']}: {counts}.", _cells("losses", [row], *places))
-    varying = (row for row in rows if row["repeated"] not in (None, row["searches"]))
-    for row in (row for row in varying if row["recall_low"] is not None):
-        text = (
-            "{arm} is not repeatable: {repeated:,} of its {searches:,} searches gave the same in all {stores} stores. "
-            "The deciding record came back for {} to {} of the items. The model read the first store alone."
-        ).format(percent(row["recall_low"]), percent(row["recall_high"]), **row)
-        yield Claim(text, _cells("repeats", [row], "repeated", "recall_low", "recall_high"))
-    for row in (row for row in rows if row["ingest"] == "llm"):
-        cut = f" It was cut off at max_tokens for {row['cut_off']:,} of them." if row["cut_off"] else ""
-        vague = f" Another {row['untraced']:,} could not be traced." if row["untraced"] else ""
-        text = (
-            "Of {records:,} records, the extraction of {arm} by {extractor} kept {kept:,} whole, changed "
-            "{changed:,} ({value_changed:,} in the value itself) and lost {lost:,}.{}{} A small extractor understates "
-            "a product."
-        ).format(vague, cut, **row)
-        yield Claim(text, _cells("kept", [row], "kept", "changed", "value_changed", "lost", "untraced", "cut_off"))
+def _once(claims: Iterable[Claim | None]) -> list[Claim]:
+    """Of the claims about one pair of arms, the first."""
+    kept: dict[object, Claim] = {}
+    for claim in filter(None, claims):
+        table, row, column = claim.cells[0]
+        kept.setdefault((row["a"], row["b"]) if (table, column) == ("comparisons", "difference") else claim.text, claim)
+    return list(kept.values())
 
 
 def leading(tables: Tables) -> list[Claim]:
     """What the overview says of a run."""
-    return [*filter(None, (standing(tables), below_guessing(tables), inside_or_beside(tables))), *_comparisons(tables)]
+    planned = [*live_findings.with_or_without(tables)] or [inside_or_beside(tables)]
+    return _once([standing(tables), below_guessing(tables), *planned, *_comparisons(tables)])
 
 
 def claims(tables: Tables) -> list[Claim]:
-    further = (with_or_without, ablations, _fidelity, _live, _other_tracks, _cautions)
-    return [*leading(tables), *(claim for find in further for claim in find(tables))]
+    first = [*leading(tables), live_findings.summary(tables), inside_or_beside(tables)]
+    further = (with_or_without, ablations, _fidelity, live_findings.memories, _other_tracks, _cautions)
+    return _once([*first, *(claim for find in further for claim in find(tables))])
 
 
 def scope(manifest: Mapping[str, Any]) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from cmbench.collab.arms import ARMS
-from cmbench.collab.present import findings
+from cmbench.collab.present import findings, live_findings
+from cmbench.collab.present.claim import Claim, Tables
 from cmbench.collab.present.views import anchor, replies_link, view
 from cmbench.collab.present.world_views import decidable, what_is_needed
 from cmbench.report.evidence import Cited, Evidence, cite
@@ -20,7 +21,7 @@ CLAIMED = ("arms", "comparisons", "ablations", "fidelity", "scope", "restatement
 class RunSummary:
     name: str
     manifest: Mapping[str, Any]
-    tables: findings.Tables
+    tables: Tables
 
     @property
     def origin(self) -> str:
@@ -58,11 +59,11 @@ class RunSummary:
 
     @property
     def strength(self) -> tuple[bool, bool, tuple[int, int], float]:
-        """As evidence: a whole run, one above guessing, one with more items or replicates, an abler model."""
-        arms = [row for row in self.tables["arms"] if row["items"]]
+        """As evidence on A to F: a whole run, one above guessing, one with more items or replicates, an abler model."""
+        arms = [row for row in self.tables["arms"] if row["items"] and row["arm"] in ARMS]
         size = max(((row["items"], row["replies"]) for row in arms), default=(0, 0))
         margin = sum(row["accuracy"] - row["guess"] for row in arms) / len(arms) if arms else -1
-        return not self.missing, not findings.at_floor(self.tables), size, margin
+        return not self.missing, not findings.at_floor({"arms": arms}), size, margin
 
     def arm(self, arm: str) -> Row | None:
         return next((row for row in self.tables["arms"] if row["arm"] == arm and row["items"]), None)
@@ -98,8 +99,9 @@ def side_by_side(runs: Sequence[RunSummary], reported: Mapping[str, Any]) -> Tab
     )
 
 
-def headline_markdown(runs: Sequence[RunSummary], ceiling: Sequence[Row], reported: Mapping[str, Any]) -> str:
-    """The README's figures. The first run is given in full, and of each other how it stands."""
+def headline_markdown(published: Sequence[RunSummary], ceiling: Sequence[Row], reported: Mapping[str, Any]) -> str:
+    """The README's figures. The first run is given in full, and of each other how it or its live arms stand."""
+    runs = [run for run in published if "live_arms" not in run.manifest]
     columns = ["Arm", "Ceiling", *(run.heading for run in runs), f"Original authors' figures ({reported['model']})"]
     cells = [
         [
@@ -112,10 +114,11 @@ def headline_markdown(runs: Sequence[RunSummary], ceiling: Sequence[Row], report
     ]
     table = to_markdown(columns, [dict(zip(columns, line, strict=True)) for line in cells])
     found = [f"{run.name}: {text}" for run in runs for text in run.headline[: None if run is runs[0] else 1]]
+    found += [f"{run.name}: {claim.text}" for run in published if (claim := live_findings.summary(run.tables))]
     return "\n".join([table, *(f"- {markdown_text(text)}" for text in (what_is_needed(ceiling), *found))]) + "\n"
 
 
-def run_evidence(run: RunSummary, claims: Sequence[findings.Claim]) -> list[Evidence]:
+def run_evidence(run: RunSummary, claims: Sequence[Claim]) -> list[Evidence]:
     folder = f"runs/{run.name}/"
     shown = {table: view(table, run.tables) for claim in claims for table, _, _ in claim.cells}
 
