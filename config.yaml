@@ -36,7 +36,7 @@ runs:
     <<: &smollm3
       provider: local
       model: HuggingFaceTB/SmolLM3-3B
-      local:
+      local: &smollm3-server
         revision: fcdab600285a1a9288ed2b08a38e2499bb9cca79
         context: 7424
         # The n-gram flags only draft tokens for the model to verify.
@@ -85,6 +85,17 @@ runs:
     live: {k: 5, stores: 3}
     amends: smollm3-3b
     reason: It adds live arms, and takes the replies in arms A to F from that run's first replicate.
+
+  # It reads what the same memories returned once they had extracted facts with it.
+  smollm3-extracted:
+    <<: *smollm3
+    world: default
+    tracks: [main]
+    replicates: 1
+    arms: [mem0, mem0-extracted, hindsight, hindsight-extracted]
+    live: {k: 5}
+    amends: smollm3-live
+    reason: It adds the products' own extraction, and takes the replies under direct ingestion from that run.
 
   # This one's server was started beside the bundle, with the flags below.
   smollm2-1.7b:
@@ -143,6 +154,15 @@ products:
   mem0: {adapter: mem0}
   graphiti: {adapter: graphiti}
   hindsight: {adapter: hindsight}
+  mem0-extracted:
+    adapter: mem0
+    ingest: llm
+    extractor: &extractor
+      <<: *smollm3
+      local: {<<: *smollm3-server, context: 12288} # mem0's prompt has about 8,000 tokens
+      max_tokens: 1024
+      timeout: 3600
+  hindsight-extracted: {adapter: hindsight, ingest: llm, extractor: *extractor}
   supermemory: {adapter: supermemory} # not run against the service
   mcp-memory: # the MCP project's reference server
     adapter: mcp

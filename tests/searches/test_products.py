@@ -187,6 +187,13 @@ def test_the_default_target_plans_no_run_whose_retriever_it_would_have_to_start(
     assert set(Project(make_config({"runs": runs})).planned) & set(runs) == {"by-bm25", "by-mem0"}
 
 
+def test_a_product_that_extracts_for_a_live_arm_is_not_called_an_uncollected_run(workdir):
+    products = dict.fromkeys(("arm", "alone"), {"adapter": "mem0", "ingest": "llm", "extractor": {"model": "m"}})
+    runs = {"reader": {"world": "default", "model": "m", "tracks": ["main"], "arms": ["arm+text"]}}
+    uncollected = Project(make_config({"runs": runs, "products": products})).uncollected
+    assert {"reader", "arm", "alone"} & set(uncollected) == {"reader", "alone"}
+
+
 def test_a_failed_extraction_is_a_non_measurement_even_if_the_product_hides_it(server, sandbox, scripted_mcp):
     server.script = lambda call: Fail(400)
     config = fleet(server, arms=["mine"], agents=1) | {"products": {"mine": scripted_mcp | {"ingest": "llm"}}}

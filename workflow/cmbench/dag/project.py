@@ -64,7 +64,10 @@ class Project:
         self.claims = [claim for claim, name in config.rankings.items() if name in self.stored]
         extracting = [name for name in config.declared_products if config.product(name).extractor]
         self.declared = sorted([*config.declared_runs, *config.declared_fleets, *extracting])
-        self.planned = [name for name in self.declared if name in self.stored or self._plans_offline(name)]
+        # What a live arm extracts is in the plan of its run.
+        arms = {arm.partition("+")[0] for name in config.declared_runs for arm in config.run(name).arms}
+        wanted = {name for name in self.declared if self._plans_offline(name)} - (arms & {*extracting})
+        self.planned = [name for name in self.declared if name in self.stored or name in wanted]
         self.uncollected = [name for name in self.planned if name not in self.stored]
         self.imports = {name: short(Path(folder).expanduser()) for name, folder in sorted(config.imports.items())}
 

@@ -48,9 +48,11 @@ class Adapter:
             api_key="none", base_url=setup.gateway, embedding_model=setup.embedder, embedding_dim=setup.dimensions
         )
         database = AsyncFalkorDB(dbfilename=f"{tempfile.mkdtemp(dir=setup.folder)}/graph.db")
+        extractor = OpenAIGenericClient(model)
+        extractor.client.timeout = None  # the model has its own time limit; the SDK would ask again after ten minutes
         graph = Graphiti(
             graph_driver=FalkorDriver(falkor_db=database),
-            llm_client=OpenAIGenericClient(model),
+            llm_client=extractor,
             embedder=OpenAIEmbedder(embedding),
             cross_encoder=OpenAIRerankerClient(model),
         )

@@ -39,7 +39,9 @@ class Adapter:
             "llm": {"provider": "openai", "config": {"model": "extractor", **served}},
             "history_db_path": f"{folder}/history.db",
         }
-        return Store(Memory.from_config(config))
+        memory = Memory.from_config(config)
+        memory.llm.client.timeout = None  # the model has its own time limit; the SDK would ask again after ten minutes
+        return Store(memory)
 
 
 class Store:
