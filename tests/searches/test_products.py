@@ -188,7 +188,7 @@ def test_the_default_target_plans_no_run_whose_retriever_it_would_have_to_start(
 
 
 def test_a_product_that_extracts_for_a_live_arm_is_not_called_an_uncollected_run(workdir):
-    products = dict.fromkeys(("arm", "alone"), {"adapter": "mem0", "ingest": "llm", "extractor": {"model": "m"}})
+    products = {key: {"adapter": "mem0", "ingest": "llm", "extractor": {"model": "m"}} for key in ("arm", "alone")}
     runs = {"reader": {"world": "default", "model": "m", "tracks": ["main"], "arms": ["arm+text"]}}
     uncollected = Project(make_config({"runs": runs, "products": products})).uncollected
     assert {"reader", "arm", "alone"} & set(uncollected) == {"reader", "alone"}
