@@ -4,6 +4,7 @@ from functools import partial
 from itertools import combinations
 
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -33,7 +34,7 @@ def written(name, arms):
         "comparisons": [INTERVAL | {"a": a, "b": b} for a, b in combinations(arms, 2)],
     }
     (figure := draw(name, tables)).set_layout_engine("constrained")
-    figure.draw_without_rendering()
+    FigureCanvasAgg(figure).draw()
     ticks = {label for axes in figure.axes for label in axes.get_xticklabels()}  # some lie beyond the axis, undrawn
     texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text() and text not in ticks]
     return figure, [(text.get_text(), text.get_window_extent()) for text in texts]
@@ -51,3 +52,9 @@ def test_a_figure_that_leaves_pairs_out_says_so_and_leaves_no_arm_out():
     assert any("24 of the table's 66 pairs" in text for text, _ in written("differences", ARMS)[1])
     unrelated = [f"memory-{n}" for n in range(8)]
     assert sum(" − " in text for text, _ in written("differences", unrelated)[1]) == 28
+
+
+def test_a_tick_between_whole_points_is_not_rounded():
+    tables = {"comparisons": [INTERVAL | {"a": "E", "b": "F"}]}
+    [axes] = draw("differences", tables).axes
+    assert [axes.xaxis.get_major_formatter()(x) for x in (-0.025, 0, 0.075, 1)] == ["−2.5", "0", "+7.5", "+100"]

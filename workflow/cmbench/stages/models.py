@@ -19,9 +19,10 @@ def run(runs: list[Path], tables: Declared, chosen: list[str]) -> Files:
         return tables.rows(f"{run}/tables/{name}.csv")
 
     scored = [paired_runs.Scored(folder.name, open_run(folder), table(folder.name, "items")) for folder in runs]
+    distinct = list(paired_runs.without_copies(scored))
     groups = {
-        instrument: {s.name: [row for row in table(s.name, "arms") if row["items"]] for s in group}
-        for instrument, group in paired_runs.by_instrument(scored).items()
+        instrument: {s.name: [row for row in table(s.name, "arms") if s.means(row["arm"])] for s in group}
+        for instrument, group in paired_runs.by_instrument(distinct).items()
     }
     drawn = in_both_formats("models", partial(models_figure, groups))
     shown = [s for s in scored if s.name in chosen or not chosen]
@@ -29,7 +30,7 @@ def run(runs: list[Path], tables: Declared, chosen: list[str]) -> Files:
     pairs, differences = shared_items.tables(shown)
     drawn |= in_both_formats("leaderboard", partial(leaderboard_figure, board))
     return {
-        **in_every_format("models", paired_runs.COLUMNS, list(paired_runs.rows(scored))),
+        **in_every_format("models", paired_runs.COLUMNS, list(paired_runs.rows(distinct))),
         **in_every_format("pairs", shared_items.COLUMNS, pairs),
         **in_every_format("differences", shared_items.DIFFERENCE_COLUMNS, differences),
         "leaderboard.html": leaderboard_page.page(shown, chosen, board, pairs, differences, drawn["leaderboard.svg"]),

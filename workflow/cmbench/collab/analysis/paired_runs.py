@@ -87,6 +87,17 @@ class Scored:
         return {row["item_id"]: row for row in self.items if row["arm"] == arm and is_answerable(row["family"])}
 
 
+def without_copies(runs: Sequence[Scored]) -> Iterator[Scored]:
+    """A run that adds live arms to another of them is no second result on the arms that it took from there."""
+    for scored in runs:
+        manifest = scored.run.manifest
+        if "live_arms" in manifest and manifest["amends"] in (other.name for other in runs):
+            asked = {cell.arm for cell, reply in scored.responses.items() if "reused_from" not in reply}
+            yield replace(scored, items=[row for row in scored.items if row["arm"] in asked])
+        else:
+            yield scored
+
+
 def by_instrument(runs: Sequence[Scored]) -> dict[str, list[Scored]]:
     groups = defaultdict(list)
     for scored in (scored for scored in runs if scored.items):

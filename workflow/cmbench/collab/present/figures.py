@@ -35,7 +35,7 @@ def _rows(axes: Axes, labels: Sequence[str], xlabel: str, *, difference: bool = 
     if difference:
         axes.axvline(0, color=INK, linewidth=0.8)
         axes.xaxis.set_major_formatter(
-            FuncFormatter(lambda x, _: f"{100 * x:+.0f}".replace("-", "−") if abs(x) > 1e-9 else "0")
+            FuncFormatter(lambda x, _: f"{100 * x:+.4g}".replace("-", "−") if abs(x) > 1e-9 else "0")
         )
     else:
         axes.set_xlim(-0.03, 1.03)
