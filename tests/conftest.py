@@ -13,6 +13,16 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server or a time limit."""
+    return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_modifyitems(items):
+    """The workflow's tests take longest, and would otherwise leave a core idle at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "dag")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def no_real_credentials():
     """No test can see the user's keys or addresses, or go through a proxy."""

@@ -56,6 +56,15 @@ def test_the_overview_leads_with_the_twelve_organisations_and_does_not_deny_thei
     page = (built / "results/index.html").read_text()
     assert re.search(r'strongest evidence</a>: <a href="runs/([^/]+)', page)[1] == "smollm3-twelve"
     assert "E minus F is +11.0 points" in page and "not shown by any run" not in page
+    assert page.count("+8.6 points") == 1
+
+
+def test_the_live_run_is_whole_on_the_overview_and_is_no_second_vote_on_the_replies_that_it_reuses(built):
+    found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-live"]
+    assert (found["sealed"], found["replies"], found["missing"]) == (True, 490, 0)
+    assert "From what bm25, mem0, graphiti and hindsight returned" in (built / "results/index.html").read_text()
+    for table in ((built / "results" / name).read_text() for name in ("replication.csv", "models/models.csv")):
+        assert "smollm3-3b" in table and "smollm3-live" not in table
 
 
 def test_the_retrieval_claim_gives_every_arm_one_budget_at_three_sizes(built):
@@ -104,7 +113,7 @@ def test_the_published_pages_are_small_whole_on_a_phone_and_true_to_their_cells(
         page = browser.new_page(viewport={"width": 360, "height": 740})
         assert assert_claims_reach_their_cells(page, results) > 20
         assert assert_verdicts_reach_their_cells(page, results) > 12
-        for name in ("index.html", "replication.html", "rotation/report.html"):
+        for name in ("index.html", "replication.html", "runs/smollm3-live/report.html", "rotation/report.html"):
             page.goto((results / name).as_uri())
             assert_nothing_is_cut_off(page)
         assert "credential maintenance" in page.inner_text("#text-cause") and "staging" in page.inner_text(
