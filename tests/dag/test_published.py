@@ -62,7 +62,8 @@ def test_the_overview_leads_with_the_twelve_organisations_and_does_not_deny_thei
 def test_the_live_run_is_whole_on_the_overview_and_is_no_second_vote_on_the_replies_that_it_reuses(built):
     found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-live"]
     assert (found["sealed"], found["replies"], found["missing"]) == (True, 490, 0)
-    assert "From what bm25, mem0, graphiti and hindsight returned" in (built / "results/index.html").read_text()
+    page = (built / "results/index.html").read_text()
+    assert "From what bm25, mem0, graphiti and hindsight returned" in page and "14 arms, that may be chance" in page
     for table in ((built / "results" / name).read_text() for name in ("replication.csv", "models/models.csv")):
         assert "smollm3-3b" in table and "smollm3-live" not in table
 

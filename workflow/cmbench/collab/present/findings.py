@@ -11,6 +11,7 @@ from cmbench.report.tables import Row
 from cmbench.report.verdicts import LEVEL
 
 _SATURATED = 0.9
+_MOST_UNQUESTIONED = 6  # arms; among more, a single unadjusted interval above guessing is called doubtful
 
 
 def _scored(tables: Tables) -> list[Row]:
@@ -39,6 +40,7 @@ def standing(tables: Tables) -> Claim | None:
         f"{percent(best['guess'])}."
     )
     complete = [row for row in arms if row["ceiling"] == 1]
+    clear = [row["arm"] for row in arms if row["ci_low"] > row["guess"]]
     if at_floor(tables):
         low = "This model is near the floor: no" if best["accuracy"] <= best["guess"] else "At this size, no"
         reach = (
@@ -51,9 +53,14 @@ def standing(tables: Tables) -> Claim | None:
     elif len(complete) > 1 and all(row["accuracy"] >= _SATURATED for row in complete):
         names = in_words([row["arm"] for row in complete])
         text = f"This model is near the ceiling in {names}, so the run has little room to tell those arms apart. {lead}"
+    elif len(clear) == 1 and len(arms) > _MOST_UNQUESTIONED:
+        text = (
+            f"This model's interval clears guessing in {clear[0]} alone. With {len(arms)} arms, that may be chance. "
+            f"{lead}"
+        )
     else:
-        clear = in_words([row["arm"] for row in arms if row["ci_low"] > row["guess"]])
-        text = f"This model does clearly better than guessing in {clear}, so differences between arms can show. {lead}"
+        names = in_words(clear)
+        text = f"This model does clearly better than guessing in {names}, so differences between arms can show. {lead}"
     return Claim(text, cells_of("arms", [best], "accuracy", "ci_low", "ci_high", "guess"))
 
 
