@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import os
 import re
 import subprocess
 import sys
 import tarfile
 from itertools import product
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -23,7 +25,8 @@ TARGETS = ("all", "archive")
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    workdir = tmp_path_factory.mktemp("built")
+    """CI names the folder in which it has just run the main command, and so saves one whole build."""
+    workdir = Path(os.environ.get("CMBENCH_BUILT") or tmp_path_factory.mktemp("built"))
     snakemake(workdir, *TARGETS, env={"TZ": "UTC", "LC_ALL": "C.UTF-8", "PYTHONHASHSEED": "1"})
     return workdir
 
@@ -62,7 +65,7 @@ def test_the_overview_leads_with_the_twelve_organisations_and_does_not_deny_thei
 def test_the_live_run_is_whole_on_the_overview_and_is_no_second_vote_on_the_replies_that_it_reuses(built):
     found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-live"]
     assert (found["sealed"], found["replies"], found["missing"]) == (True, 490, 0)
-    page = (built / "results/index.html").read_text()
+    page = re.sub(r"<[^>]*>", "", (built / "results/index.html").read_text())
     assert "From what bm25, mem0, graphiti and hindsight returned" in page and "14 arms, that may be chance" in page
     for table in ((built / "results" / name).read_text() for name in ("replication.csv", "models/models.csv")):
         assert "smollm3-3b" in table and "smollm3-live" not in table
@@ -150,12 +153,12 @@ def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and
     (copy / "matplotlibrc").write_text("font.size: 20\n")
     snakemake(copy, *TARGETS, bundle=copy, cores=1, env={"TZ": "Asia/Kathmandu", "LC_ALL": "C", "PYTHONHASHSEED": "2"})
     ours, theirs = snapshot(built / "results"), snapshot(copy / "results")
-    assert [name for name in ours if ours[name] != theirs[name]] == []
+    assert "index.html" in theirs and [name for name in theirs if ours.get(name) != theirs[name]] == []
 
 
-def test_snakemakes_own_report_has_the_captions(built):
-    snakemake(built, "--report", "report.html")
-    assert "items that can be decided from what it carries" in (built / "report.html").read_text("utf-8")
+def test_snakemakes_own_report_has_the_captions(built, tmp_path):
+    snakemake(built, "--report", tmp_path / "report.html")
+    assert "items that can be decided from what it carries" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_manuals_rule_graph_is_the_workflows(built):
