@@ -153,7 +153,7 @@ def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and
     (copy / "matplotlibrc").write_text("font.size: 20\n")
     snakemake(copy, *TARGETS, bundle=copy, cores=1, env={"TZ": "Asia/Kathmandu", "LC_ALL": "C", "PYTHONHASHSEED": "2"})
     ours, theirs = snapshot(built / "results"), snapshot(copy / "results")
-    assert "index.html" in theirs and [name for name in theirs if ours.get(name) != theirs[name]] == []
+    assert [name for name in ours | theirs if ours.get(name) != theirs.get(name)] == []
 
 
 def test_snakemakes_own_report_has_the_captions(built, tmp_path):

@@ -58,8 +58,10 @@ def models_figure(groups: Mapping[str, Mapping[str, Sequence[Row]]]) -> Figure:
     panels = figure.subplots(len(groups), 1, sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes, (instrument, runs) in zip(panels, groups.items(), strict=True):
         arms = sorted({row["arm"] for rows in runs.values() for row in rows})
-        for n, ((name, rows), (colour, marker)) in enumerate(zip(runs.items(), cycle(_STYLES))):
-            places = [arms.index(row["arm"]) + 0.8 * ((n + 0.5) / len(runs) - 0.5) for row in rows]
+        sharing = {arm: [name for name in runs if any(row["arm"] == arm for row in runs[name])] for arm in arms}
+        for (name, rows), (colour, marker) in zip(runs.items(), cycle(_STYLES)):
+            lines = ((arms.index(row["arm"]), sharing[row["arm"]]) for row in rows)
+            places = [y + 0.8 * ((names.index(name) + 0.5) / len(names) - 0.5) for y, names in lines]
             axes.hlines(places, [row["ci_low"] for row in rows], [row["ci_high"] for row in rows], color=colour)
             axes.plot([row["accuracy"] for row in rows], places, marker, color=colour, markersize=4.5, label=name)
         axes.set(title=f"Instrument {instrument}", xlim=(-0.03, 1.03), ylim=(len(arms) - 0.5, -0.5))
