@@ -69,6 +69,8 @@ def test_the_live_run_is_whole_on_the_overview_and_is_no_second_vote_on_the_repl
     assert "From what bm25, mem0, graphiti and hindsight returned" in page and "14 arms, that may be chance" in page
     for table in ((built / "results" / name).read_text() for name in ("replication.csv", "models/models.csv")):
         assert "smollm3-3b" in table and "smollm3-live" not in table
+    listed = [(row["run"], row["arm"]) for row in read_csv(built / "results/models/leaderboard.csv")]
+    assert [run for run, arm in listed if arm == "mem0"] == ["smollm3-live"] and ("smollm3-live", "E") not in listed
 
 
 def test_the_retrieval_claim_gives_every_arm_one_budget_at_three_sizes(built):

@@ -307,6 +307,12 @@ def test_what_extraction_changed_lost_or_had_cut_off_is_reported(server):
     assert row["usd"] > 0 and len(lines(RUN / "extractions.jsonl")) == 8
 
 
+def test_a_record_that_came_back_under_another_owner_is_not_kept_whole(server):
+    body = "def add(self, record): super().add(record | ({'owner': 'shop'} if record['record_id'] == 'R-52' else {}))"
+    fates = gathered(declared(server, body=body))["fates"]
+    assert [(row["record_id"], row["fate"], row["lacks"]) for row in fates] == [("R-52", "changed", "owner")]
+
+
 @pytest.mark.parametrize(
     ("product", "run", "message"),
     [

@@ -18,7 +18,9 @@ from cmbench.rotation.layout import IMPORT_TABLES, TABLES
 from cmbench.runs.store import read_frozen
 from cmbench.stages import Declared, Files
 
-_PUBLISHED_RUNS = ("smollm3-twelve", "smollm3-3b", "granite-3.3-2b", "smollm2-1.7b", "smollm3-live")
+_PUBLISHED_RUNS = {"smollm3-twelve", "smollm3-3b", "granite-3.3-2b", "smollm2-1.7b"}
+_PUBLISHED_RUNS |= {"smollm3-live", "smollm3-extracted"}
+_READ = (*overview.CLAIMED, "memories")
 
 
 def run(
@@ -34,7 +36,7 @@ def run(
     """`world` is the one that the headline is about. `options` let a command repeat this build's config."""
     theirs = read_yaml(reported, typed=True)
     ranked = overview.strongest_first(
-        overview.RunSummary(f.name, read_frozen(f, ())[0], results.tables(overview.CLAIMED, f"runs/{f.name}/tables/"))
+        overview.RunSummary(f.name, read_frozen(f, ())[0], results.tables(_READ, f"runs/{f.name}/tables/"))
         for f in runs
     )
     of_worlds = {
@@ -62,6 +64,11 @@ def run(
             (run, *overview.run_evidence(run, [claim]))
             for run in ranked
             if (claim := live_findings.summary(run.tables))
+        ],
+        extracted=[
+            (run, overview.run_evidence(run, claims))
+            for run in ranked
+            if (claims := [*live_findings.extractions(run.tables)])
         ],
         use_shown=any(findings.shows_use(run.tables) for run in ranked),
         figure=ranked and image_address(results[f"runs/{ranked[0].name}/figures/accuracy.svg"]),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, median
 
-from cmbench.collab.analysis.paired_runs import WHOLE, Scored
+from cmbench.collab.analysis.paired_runs import WHOLE, Scored, without_copies
 from cmbench.models.messages import INPUT_TOKENS
 from cmbench.report.tables import Row, to_csv, to_latex, to_markdown
 from cmbench.runs.instrument import sha256
@@ -18,7 +18,7 @@ LATENCY = "A local run's seconds depend on its machine and on that machine's loa
 
 def rows(runs: Sequence[Scored], arms: Mapping[str, Sequence[Row]]) -> list[Row]:
     """`arms` has each run's table. The largest item set is first, and in each the whole runs, by accuracy."""
-    found = (row for scored in runs for row in _rows(scored, arms[scored.name]))
+    found = (row for scored in without_copies(runs) for row in _rows(scored, arms[scored.name]))
     return sorted(found, key=lambda r: (-r["asked"], r["item_set"], r["stored"] != WHOLE, -(r["accuracy"] or 0)))
 
 
@@ -32,7 +32,7 @@ def files(board: Sequence[Row]) -> dict[str, str]:
 
 def _rows(scored: Scored, arms: Sequence[Row]) -> Iterator[Row]:
     manifest, item_set = scored.run.manifest, sha256(" ".join(sorted(scored.identities)))[:8]
-    for row in (row for row in arms if row["arm"] in scored.arms):
+    for row in (row for row in arms if row["arm"] in scored.arms and row["arm"] not in scored.copied):
         replies = [reply for cell, reply in scored.responses.items() if (cell.track, cell.arm) == ("main", row["arm"])]
         yield {
             **{"item_set": item_set, "asked": len(scored.identities), "run": scored.name, "model": manifest["model"]},

@@ -25,11 +25,12 @@ WHOLE, IN_PART = "whole", "in part"
 
 @dataclass(frozen=True)
 class Scored:
-    """`items` are the rows of the run's tables/items.csv."""
+    """`items` are the rows of the run's tables/items.csv. `copied` arms are left to the run that they came from."""
 
     name: str
     run: Run
     items: Sequence[Row]
+    copied: frozenset[str] = frozenset()
 
     @cached_property
     def instrument(self) -> str:
@@ -93,7 +94,8 @@ def without_copies(runs: Sequence[Scored]) -> Iterator[Scored]:
         manifest = scored.run.manifest
         if "live_arms" in manifest and manifest["amends"] in (other.name for other in runs):
             asked = {cell.arm for cell, reply in scored.responses.items() if "reused_from" not in reply}
-            yield replace(scored, items=[row for row in scored.items if row["arm"] in asked])
+            copied = frozenset(cell.arm for cell in scored.responses) - asked
+            yield replace(scored, items=[row for row in scored.items if row["arm"] in asked], copied=copied)
         else:
             yield scored
 

@@ -10,6 +10,7 @@ from cmbench.runs.store import Response
 
 Hits = Sequence[Response]
 _OWNS = re.compile(r" (own(er|s|ed)|accountable|authoritative) ")
+_OWNER_IS = ("owner", "owner is", "owner is the", "owned by", "owned by the")
 
 
 def untraced(hit: Response) -> bool:
@@ -33,7 +34,14 @@ def holds_owner(world: World, concept: str, hits: Hits) -> bool | None:
         for text, traced, unknown in texts
         if words(world.owners[concept]) in text and (traced or unknown or words(concept) in text)
     ]
-    return True if any(about and _OWNS.search(text) for text, about in naming) else None if naming else False
+    told = (about and _OWNS.search(text) and not _names_another_owner(world, concept, text) for text, about in naming)
+    return True if any(told) else None if naming else False
+
+
+def _names_another_owner(world: World, concept: str, text: str) -> bool:
+    """An extractor may file one record's text under another's governance."""
+    named = {team for team in world.teams for lead in _OWNER_IS if f" {lead}{words(team)}" in text}
+    return bool(named) and world.owners[concept] not in named
 
 
 def shown(world: World, item: Item, hits: Hits, *, governed: bool) -> Shown:

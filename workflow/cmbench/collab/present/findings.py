@@ -191,7 +191,8 @@ def _once(claims: Iterable[Claim | None]) -> list[Claim]:
 
 def leading(tables: Tables) -> list[Claim]:
     """What the overview says of a run."""
-    planned = [*live_findings.with_or_without(tables)] or filter(None, [inside_or_beside(tables)])
+    live = [*live_findings.with_or_without(tables), *live_findings.extracted_or_direct(tables)]
+    planned = live or filter(None, [inside_or_beside(tables)])
     return _once([standing(tables), below_guessing(tables), *planned, *_comparisons(tables)])
 
 

@@ -1,6 +1,7 @@
 """What a run shows of its live arms."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from cmbench.collab.present.claim import Claim, Place, Tables, cells_of, contrast
 from cmbench.report.pages import in_words, percent
@@ -49,8 +50,9 @@ def memories(tables: Tables) -> Iterator[Claim]:
     rows, places = tables.get("memories", []), ("never_stored", "not_returned", "misread", "undecided")
     for row in rows:
         if row["wrong"]:
-            counts = in_words([f"{row[place]:,} {place.replace('_', ' ')}" for place in places if row[place]])
-            yield Claim(f"The wrong answers of {row['arm']}: {counts}.", cells_of("losses", [row], *places))
+            met = [place for place in places if row[place]]
+            counts = in_words([f"{row[place]:,} {place.replace('_', ' ')}" for place in met])
+            yield Claim(f"The wrong answers of {row['arm']}: {counts}.", cells_of("losses", [row], *met))
     varying = (row for row in rows if row["repeated"] not in (None, row["searches"]))
     for row in (row for row in varying if row["recall_low"] is not None):
         text = (
@@ -58,12 +60,35 @@ def memories(tables: Tables) -> Iterator[Claim]:
             "The deciding record came back for {} to {} of the items. The model read the first store alone."
         ).format(percent(row["recall_low"]), percent(row["recall_high"]), **row)
         yield Claim(text, cells_of("repeats", [row], "repeated", "recall_low", "recall_high"))
-    for row in (row for row in rows if row["ingest"] == "llm"):
-        cut = f" It was cut off at max_tokens for {row['cut_off']:,} of them." if row["cut_off"] else ""
-        vague = f" Another {row['untraced']:,} could not be traced." if row["untraced"] else ""
+    yield from extractions(tables)
+
+
+def extractions(tables: Tables) -> Iterator[Claim]:
+    """What each memory that extracts kept of the records."""
+    remarks = {
+        "value_changed": " In {:,} of the changed ones the value is not word for word, though it may mean the same.",
+        "untraced": " Another {:,} could not be traced.",
+        "cut_off": " It was cut off at max_tokens for {:,} of them.",
+    }
+    for row in _ingesting(tables, "llm"):
+        noted = [column for column in remarks if row[column]]
         text = (
-            "Of {records:,} records, the extraction of {arm} by {extractor} kept {kept:,} whole, changed "
-            "{changed:,} ({value_changed:,} in the value itself) and lost {lost:,}.{}{} A small extractor understates "
-            "a product."
-        ).format(vague, cut, **row)
-        yield Claim(text, cells_of("kept", [row], "kept", "changed", "value_changed", "lost", "untraced", "cut_off"))
+            "Of {records:,} records, the extraction of {arm} by {extractor} kept {kept:,} whole, changed {changed:,} "
+            "and lost {lost:,}.{} A small extractor understates a product."
+        ).format("".join(remarks[column].format(row[column]) for column in noted), **row)
+        yield Claim(text, cells_of("kept", [row], "kept", "changed", "lost", *noted))
+
+
+def extracted_or_direct(tables: Tables) -> Iterator[Claim]:
+    for ours, theirs in product(_ingesting(tables, "llm"), _ingesting(tables, "direct")):
+        if all(ours[column] == theirs[column] for column in ("product", "governance")):
+            yield from _either_way(tables, (ours["arm"], "which extracts"), (theirs["arm"], "which ingests directly"))
+
+
+def _either_way(tables: Tables, *arms: tuple[str, str]) -> Iterator[Claim]:
+    for (a, its), (b, others) in (arms, arms[::-1]):
+        yield from filter(None, [contrast(tables, a, b, f"{a}, {its}, minus {b}, {others},")])
+
+
+def _ingesting(tables: Tables, ingest: str) -> list[Row]:
+    return [row for row in tables.get("memories", []) if row["ingest"] == ingest]

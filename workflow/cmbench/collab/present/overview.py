@@ -114,7 +114,9 @@ def headline_markdown(published: Sequence[RunSummary], ceiling: Sequence[Row], r
     ]
     table = to_markdown(columns, [dict(zip(columns, line, strict=True)) for line in cells])
     found = [f"{run.name}: {text}" for run in runs for text in run.headline[: None if run is runs[0] else 1]]
-    found += [f"{run.name}: {claim.text}" for run in published if (claim := live_findings.summary(run.tables))]
+    for run in published:
+        live = (live_findings.summary(run.tables), *live_findings.extractions(run.tables))
+        found += [f"{run.name}: {claim.text}" for claim in live if claim]
     return "\n".join([table, *(f"- {markdown_text(text)}" for text in (what_is_needed(ceiling), *found))]) + "\n"
 
 
@@ -123,6 +125,7 @@ def run_evidence(run: RunSummary, claims: Sequence[Claim]) -> list[Evidence]:
     shown = {table: view(table, run.tables) for claim in claims for table, _, _ in claim.cells}
 
     def cited(table: str, row: Row, column: str) -> list[Cited]:
-        return cite(shown[table], f"{folder}report.html", f"{folder}tables/{table}.csv", [anchor(table, row, column)])
+        path = f"{folder}{shown[table].files}.csv"
+        return cite(shown[table], f"{folder}report.html", path, [anchor(table, row, column)])
 
     return [Evidence(claim.text, [found for cell in claim.cells for found in cited(*cell)]) for claim in claims]
