@@ -73,6 +73,14 @@ def test_the_live_run_is_whole_on_the_overview_and_is_no_second_vote_on_the_repl
     assert [run for run, arm in listed if arm == "mem0"] == ["smollm3-live"] and ("smollm3-live", "E") not in listed
 
 
+def test_what_real_extraction_kept_is_on_the_overview_and_each_product_is_set_against_itself(built):
+    found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-extracted"]
+    assert (found["sealed"], found["replies"], found["missing"]) == (True, 140, 0)
+    page = re.sub(r"<[^>]*>", "", (built / "results/index.html").read_text())
+    assert "kept 23 whole, changed 5 and lost 2" in page and "4 arms, that may be chance" in page.replace("14 arms", "")
+    assert "hindsight, which ingests directly, minus hindsight-extracted, which extracts, is +29.0" in page
+
+
 def test_the_retrieval_claim_gives_every_arm_one_budget_at_three_sizes(built):
     rows = read_csv(built / "results/retrieval/retrieval.csv")
     assert {(row["records"], row["arm"]) for row in rows} == set(product((30, 300, 3000), "ABCDEF"))
@@ -119,7 +127,8 @@ def test_the_published_pages_are_small_whole_on_a_phone_and_true_to_their_cells(
         page = browser.new_page(viewport={"width": 360, "height": 740})
         assert assert_claims_reach_their_cells(page, results) > 20
         assert assert_verdicts_reach_their_cells(page, results) > 12
-        for name in ("index.html", "replication.html", "runs/smollm3-live/report.html", "rotation/report.html"):
+        live = (f"runs/smollm3-{run}/report.html" for run in ("live", "extracted"))
+        for name in ("index.html", "replication.html", *live, "rotation/report.html"):
             page.goto((results / name).as_uri())
             assert_nothing_is_cut_off(page)
         assert "credential maintenance" in page.inner_text("#text-cause") and "staging" in page.inner_text(

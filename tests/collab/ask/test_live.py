@@ -139,6 +139,20 @@ def test_each_wrong_answer_is_lost_at_the_earliest_place_that_lacked_its_record(
     assert [(row["record_id"], row["fate"]) for row in tables["fates"]] == [("R-09", "lost")]
 
 
+@pytest.mark.parametrize(
+    ("change", "item_id", "why"),
+    [
+        ("{'text': record['value']}", "CONF-1", "R-14 came back without its dates"),
+        ("{'owner': 'shop'}", "AUTH-1", "another team came back as the owner of waste too"),
+    ],
+)
+def test_a_reader_is_not_blamed_where_another_record_came_back_in_a_misleading_form(server, change, item_id, why):
+    body = f"def add(self, record): super().add(record | ({change} if record['record_id'] == 'R-14' else {{}}))"
+    lost = {row["item_id"]: row for row in gathered(declared(server, body=body))["losses"]}
+    assert lost[item_id]["lost_at"] == "undecided" and lost[item_id]["why"].startswith(why)
+    assert lost["ROUTE-1"]["lost_at"] == "misread"
+
+
 def test_the_budget_drops_whole_hits_and_says_so(server):
     tables = gathered(declared(server, ["bm25+ungoverned"], live={"k": 8, "tokens": 70}))
     returned = {row["item_id"]: row for row in lines(RUN / "recalls.jsonl")}

@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
 from functools import partial
 from statistics import fmean, median
 
 from cmbench.calls.money import spent
 from cmbench.collab.ask.frozen import Frozen, within
 from cmbench.collab.ask.retrieval import needed
-from cmbench.collab.ask.returned import Hits, holds_owner, holds_record, untraced
+from cmbench.collab.ask.returned import Hits, holds_owner, holds_record, misleading, states, untraced
 from cmbench.collab.checks.ceiling import decidable_items
 from cmbench.collab.families import family_of
 from cmbench.collab.layout import LOST_AT
@@ -68,10 +67,14 @@ class _Store:
         wanted = {record.record_id: partial(holds_record, record) for record in records}
         if family.judged_as == "document":
             wanted[f"the source of {records[0].record_id}"] = partial(_holds_source, records[0])
-        if item.item_id not in self._without_owner:
+        if by_owner := item.item_id not in self._without_owner:
             wanted[f"the owner of {item.concept}"] = partial(holds_owner, world, item.concept)
         found = (self._place(name, holds, item.item_id) for name, holds in wanted.items())
         place, why = min(found, key=lambda loss: LOST_AT.index(loss[0]))
+        if place == MISREAD and (
+            doubt := misleading(world, item, records, self.shown[item.item_id], by_owner=by_owner)
+        ):
+            return UNDECIDED, f"{doubt}, which may have misled the model"
         return place, why or f"the model was shown {' and '.join(wanted)}"
 
     def _place(self, name: str, holds: Callable[[Hits], bool | None], item_id: str) -> tuple[str, str]:
@@ -100,7 +103,7 @@ class _Store:
         for record in self.world.records:
             fields = {name: getattr(record, name) for name in ("value", "team", "valid_from", "valid_to", "source")}
             theirs = " | ".join(texts.get(record.record_id, ()))
-            lacks = [name for name, value in fields.items() if value and not _states(theirs, value)]
+            lacks = [name for name, value in fields.items() if value and not states(theirs, value)]
             own = [{"text": theirs, "from": record.record_id, "quotes": []}]
             lacks += ["owner"] if self._governed and not holds_owner(self.world, record.concept, own) else []
             yield {
@@ -109,14 +112,6 @@ class _Store:
                 **{"lacks": " ".join(lacks) if theirs else None, "fault": self.held["faults"].get(record.record_id)},
                 **{"ours": record.value, "theirs": theirs},
             }
-
-
-def _states(text: str, value: object) -> bool:
-    """An extractor may spell a date out."""
-    spellings = [value]
-    if isinstance(value, date):
-        spellings += [f"{value:%B} {value.day} {value.year}", f"{value.day} {value:%B %Y}"]
-    return any(words(spelling) in words(text) for spelling in spellings)
 
 
 def _holds_source(record: Record, hits: Hits) -> bool | None:

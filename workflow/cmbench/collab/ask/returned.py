@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from cmbench.collab.ask.retrieval import Shown
 from cmbench.collab.world import Item, Record, World
+from cmbench.collab.world.resolve import covering
 from cmbench.memory.tracing import words
 from cmbench.runs.store import Response
 
@@ -15,6 +17,14 @@ _OWNER_IS = ("owner", "owner is", "owner is the", "owned by", "owned by the")
 
 def untraced(hit: Response) -> bool:
     return not (hit["from"] or hit["quotes"])
+
+
+def states(text: str, value: object) -> bool:
+    """An extractor may spell a date out."""
+    spellings = [value]
+    if isinstance(value, date):
+        spellings += [f"{value:%B} {value.day} {value.year}", f"{value.day} {value:%B %Y}"]
+    return any(words(spelling) in words(text) for spelling in spellings)
 
 
 def holds_record(record: Record, hits: Hits) -> bool | None:
@@ -42,6 +52,22 @@ def _names_another_owner(world: World, concept: str, text: str) -> bool:
     """An extractor may file one record's text under another's governance."""
     named = {team for team in world.teams for lead in _OWNER_IS if f" {lead}{words(team)}" in text}
     return bool(named) and world.owners[concept] not in named
+
+
+def misleading(world: World, item: Item, deciding: Sequence[Record], hits: Hits, *, by_owner: bool) -> str | None:
+    """Why hits that hold all that an item needs may still lead a good reader astray."""
+
+    def texts(record: Record) -> list[str]:
+        return [hit["text"] for hit in hits if record.record_id in (hit["quotes"] or [hit["from"]])]
+
+    about = (text for record in world.records if record.concept == item.concept for text in texts(record))
+    if by_owner and any(_names_another_owner(world, item.concept, words(text)) for text in about):
+        return f"another team came back as the owner of {item.concept} too"
+    lapsed = [record for record in world.competing(item) if texts(record) and not covering([record], item.as_of)]
+    for record in (*lapsed, *deciding) if lapsed and deciding else ():
+        if not all(states(" ".join(texts(record)), day) for day in (record.valid_from, record.valid_to) if day):
+            return f"{record.record_id} came back without its dates"
+    return None
 
 
 def shown(world: World, item: Item, hits: Hits, *, governed: bool) -> Shown:

@@ -41,6 +41,7 @@ def standing(tables: Tables) -> Claim | None:
     )
     complete = [row for row in arms if row["ceiling"] == 1]
     clear = [row["arm"] for row in arms if row["ci_low"] > row["guess"]]
+    by_a_whole_item = any(row["ci_low"] - row["guess"] >= 1 / row["items"] for row in arms)
     if at_floor(tables):
         low = "This model is near the floor: no" if best["accuracy"] <= best["guess"] else "At this size, no"
         reach = (
@@ -53,7 +54,7 @@ def standing(tables: Tables) -> Claim | None:
     elif len(complete) > 1 and all(row["accuracy"] >= _SATURATED for row in complete):
         names = in_words([row["arm"] for row in complete])
         text = f"This model is near the ceiling in {names}, so the run has little room to tell those arms apart. {lead}"
-    elif len(clear) == 1 and len(arms) > _MOST_UNQUESTIONED:
+    elif len(clear) == 1 < len(arms) and (len(arms) > _MOST_UNQUESTIONED or not by_a_whole_item):
         text = (
             f"This model's interval clears guessing in {clear[0]} alone. With {len(arms)} arms, that may be chance. "
             f"{lead}"
