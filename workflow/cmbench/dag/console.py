@@ -67,11 +67,12 @@ class Console(logging.Filter):
 
     def _last_lines(self) -> Iterator[str]:
         whole = self._whole and _VERIFICATION.exists()
+        verified = json.loads(_VERIFICATION.read_bytes())["runs"] if whole else {}
         if whole:
-            yield from _verdict(json.loads(_VERIFICATION.read_bytes())["runs"])
+            yield from _verdict(verified)
             if uncollected := ", ".join(self._project.uncollected):
                 yield f"Declared, but not collected: {uncollected}."
-        for name in self._project.stored:
+        for name in (name for name in self._project.stored if verified.get(name, {}).get("missing") != 0):
             with suppress(UserError):  # a run that cannot be opened fails its own job
                 yield from self._missing(name)
         if whole:

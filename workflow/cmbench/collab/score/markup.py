@@ -12,7 +12,7 @@ _SYMBOLS = {
     **dict.fromkeys(("to", "rightarrow"), "→"),
     **{"lt": "<", "gt": ">", "times": "×", "circ": "°", "euro": "€", "pounds": "£", "percent": "%", "neq": " not "},
 }
-_MARKED = re.compile(r"[\\$*_`~<&\[{\b]|\t[ei]|\b1[.)]")
+_MARKED = re.compile(r"[\\$*_`~<&\[{\b]|\t[ei]|1(?<!\w1)[.)]")
 _ENUMERATOR = re.compile(r"(?:(?<!\S)\((\d)\)|(?:^|(?<=[:;] ))[ \t]{0,8}(\d)[.)])(?= +\S)", re.MULTILINE)
 _REWRITES = [
     (re.compile(pattern), replacement)

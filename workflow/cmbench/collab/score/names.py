@@ -29,7 +29,8 @@ class Gazetteer(Generic[K]):
         self._openings = {name[: length + 1] for name in self._names for length in range(_OPENING)}
 
     def find(self, tokens: tuple[Token, ...]) -> list[Mention[K]]:
-        mentions, free = list[Mention[K]](), 0
+        mentions: list[Mention[K]] = []
+        free = 0
         for start, token in enumerate(tokens):
             if start >= free and token.text[:_OPENING] in self._openings and (mention := self._at(tokens, start)):
                 mentions.append(mention)
@@ -72,7 +73,8 @@ class Teams:
 
     def mentions(self, text: str, concept: str) -> list[Mention[str]]:
         """The teams in a text, and as masks its concepts, titles and quoted values."""
-        mentions, names = list[Mention[str]](), None
+        mentions: list[Mention[str]] = []
+        names = None
         for found in self._gazetteer.find(self.tokens(text)):
             kind, name = found.key or ("", "")
             if kind in ("", "team", "role"):

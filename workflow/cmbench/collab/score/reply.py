@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -114,6 +115,11 @@ def _as_json(escape: re.Match[str]) -> str:
 def _objects(text: str) -> Iterator[dict[str, Any]]:
     """The outermost objects. One nested in a broken object is never taken for the reply."""
     position = 0
+    if opening := _OPENING.search(text):
+        with suppress(ValueError, RecursionError):  # most replies are sound JSON, whose end the decoder finds itself
+            first, position = _DECODER.raw_decode(text, opening.start())
+        if position:
+            yield first
     while opening := _OPENING.search(text, position):
         position = _end_of_object(text, opening.start())
         try:

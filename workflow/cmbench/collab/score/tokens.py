@@ -47,6 +47,7 @@ _ALNUM, _LETTER = rf"[^\W_{_IDEOGRAPHS}]", rf"[^\W\d_{_IDEOGRAPHS}]"
 _CODES = "eur|usd|gbp|chf|jpy|cad|aud|sek|nok|dkk|inr"
 _SCAN = re.compile(
     rf"""
+    (?=\S) (?:
     (?P<date> \d{{4}}-\d\d-\d\d(?:t[\d:.+z]+)? (?!\d) | \d{{4}}/\d\d?/\d\d? | \d\d?[/.]\d\d?[/.]\d{{4}}\b
       | (?: {_DAY}[ -](?:of\ )?{_MONTH}\b\.?,?[ -]\d{{4}} | {_MONTH}\.?\ {_DAY},?\ \d{{4}} )\b )
   | (?P<code> (?:{_CODES})(?=\d) | (?:m2|m3|co2e?|°\ ?[cf])\b )
@@ -58,7 +59,7 @@ _SCAN = re.compile(
   | (?P<spelt> (?:{_SMALL}|a(?=\ (?:{_LARGE})))\b
       (?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)),?\ (?:and\ )?|\ point\ )(?:{_SMALL}|{_LARGE})\b)* )
   | (?P<word> {_LETTER}+ | [{_IDEOGRAPHS}] )
-  | (?P<mark> <=|>=|(?<=\s)-+(?=\s)|[^\s\w*`"'-] )
+  | (?P<mark> <=|>=|(?<=\s)-+(?=\s)|[^\s\w*`"'-] ) )
     """,
     re.VERBOSE,
 )
@@ -69,7 +70,7 @@ _PLAIN = str.maketrans(
 _REWRITES = [
     (sign, re.compile(pattern), plain)
     for sign, pattern, plain in (
-        ("", r"[^\S\n]+", " "),
+        ("", r"[^\S\n](?:[^\S\n]+|(?<! ))", " "),
         ("\n", r" ?\n\s*", "; "),
         ("can", r"\b(?:can't|cannot)", "can not"),
         ("n't", r"n't\b", " not"),
