@@ -25,7 +25,7 @@ REPORTED, REPORTED_ROTATION = (short(BUNDLE / "resources" / part / "reported.yam
 # A dry run, `-p`, `--verbose` and `--show-failed-logs` print each job in full. A module leaves its host's console alone.
 shown, targets = workflow.output_settings, workflow.dag_settings.targets if workflow.dag_settings else ()
 in_full = shown.printshellcmds or shown.verbose or shown.show_failed_logs
-console = Console(project, whole=not targets or "all" in targets, brief=not in_full)
+console = Console(project, whole=not targets or "all" in targets, brief=not in_full, targets=targets)
 if workflow.is_main_process and workflow.modifier.is_main_snakefile() and not shown.dryrun:
     console.attach()
 

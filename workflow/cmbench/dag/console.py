@@ -28,9 +28,10 @@ _KILLED = re.compile(r"died with <Signals\.\w+: \d+>|returned non-zero exit stat
 class Console(logging.Filter):
     """`whole` says that the build is of the default target, so that its verdict is that of every run."""
 
-    def __init__(self, project: Project, *, whole: bool, brief: bool) -> None:
+    def __init__(self, project: Project, *, whole: bool, brief: bool, targets: Iterable[str] = ()) -> None:
         super().__init__()
         self._project, self._whole, self._brief = project, whole, brief
+        self._named = {part for target in targets for part in Path(target).parts}
 
     def attach(self) -> None:
         for handler in logging.getLogger("snakemake.logging").handlers:
@@ -72,7 +73,12 @@ class Console(logging.Filter):
             yield from _verdict(verified)
             if uncollected := ", ".join(self._project.uncollected):
                 yield f"Declared, but not collected: {uncollected}."
-        for name in (name for name in self._project.stored if verified.get(name, {}).get("missing") != 0):
+        for name, folder in self._project.stored.items():
+            # Opening every published run would take longer than a short build's own work.
+            asked = self._whole or name in self._named or name in self._project.receipts
+            aside = not asked and Path(folder, CHECKSUMS).exists()
+            if aside or verified.get(name, {}).get("missing") == 0:
+                continue
             with suppress(UserError):  # a run that cannot be opened fails its own job
                 yield from self._missing(name)
         if whole:
