@@ -77,7 +77,7 @@ def test_what_real_extraction_kept_is_on_the_overview_and_each_product_is_set_ag
     found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-extracted"]
     assert (found["sealed"], found["replies"], found["missing"]) == (True, 140, 0)
     page = re.sub(r"<[^>]*>", "", (built / "results/index.html").read_text())
-    assert "kept 23 whole, changed 5 and lost 2" in page and "4 arms, that may be chance" in page.replace("14 arms", "")
+    assert "kept 23 of 30 records whole, changed 4 and lost 3" in page and "With 4 arms, that may be chance" in page
     assert "hindsight, which ingests directly, minus hindsight-extracted, which extracts, is +29.0" in page
 
 

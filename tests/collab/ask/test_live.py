@@ -153,6 +153,22 @@ def test_a_reader_is_not_blamed_where_another_record_came_back_in_a_misleading_f
     assert lost["ROUTE-1"]["lost_at"] == "misread"
 
 
+def test_a_memory_that_returns_records_as_given_and_no_owner_has_the_ceiling_of_one_that_is_denied_it(server):
+    body = "def search(self, *asked): return [text.partition(' The owner')[0] for text in super().search(*asked)]"
+    lost = gathered(config := declared(server, ["mine", "mine+ungoverned"], body))["losses"]
+    given, denied = tabulate(config)["arms"]
+    assert given["ceiling"] == denied["ceiling"] < 1
+    assert [row["lost_at"] for row in lost if row["item_id"] == "AUTH-1"] == ["never stored"] * 2
+
+
+@pytest.mark.parametrize(
+    "returned", ["[r['value'] for r in self.records]", "[' '.join(r['text'] for r in self.records)]"]
+)
+def test_no_record_is_called_lost_for_sharing_a_value_or_a_text_with_another(server, returned):
+    tables = gathered(declared(server, ["mine+ungoverned"], f"def search(self, *_): return {returned}"))
+    assert tables["memories"][0]["lost"] == 0 and not any("no search found" in row["why"] for row in tables["losses"])
+
+
 def test_the_budget_drops_whole_hits_and_says_so(server):
     tables = gathered(declared(server, ["bm25+ungoverned"], live={"k": 8, "tokens": 70}))
     returned = {row["item_id"]: row for row in lines(RUN / "recalls.jsonl")}

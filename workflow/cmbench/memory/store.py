@@ -60,13 +60,14 @@ class Scope:
 class Hit:
     """`id` is that of the memo it came from, or empty if there is none. `fields` is the product's own record.
 
-    `governance` is the memo's, as the product handed it back.
+    `governance` is the memo's, as the product handed it back. An `inferred` id is our guess from the text.
     """
 
     id: str
     text: str
     fields: dict[str, Any] = field(default_factory=dict)
     governance: str = ""
+    inferred: bool = False
 
 
 class Store(Protocol):

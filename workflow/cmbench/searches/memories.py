@@ -59,7 +59,7 @@ class LiveMemory:
             {
                 "text": " ".join(filter(None, (hit.text, hit.governance))).encode(errors="replace").decode(),
                 "from": hit.id,
-                "quotes": self._tracer.quoted(hit.text, hit.id),
+                "quotes": self._tracer.quoted(hit.text, "" if hit.inferred else hit.id),
             }
             for hit in self.store.search(query, k, scope)
         ]

@@ -1,5 +1,6 @@
 """A run's live arms: what each memory kept of the records, and where each wrong answer was lost."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from statistics import fmean, median
 from cmbench.calls.money import spent
 from cmbench.collab.ask.frozen import Frozen, within
 from cmbench.collab.ask.retrieval import needed
-from cmbench.collab.ask.returned import Hits, holds_owner, holds_record, misleading, states, untraced
+from cmbench.collab.ask.returned import Hits, holds_owner, holds_record, is_of, misleading, states, untraced
 from cmbench.collab.checks.ceiling import decidable_items
 from cmbench.collab.families import family_of
 from cmbench.collab.layout import LOST_AT
@@ -23,6 +24,7 @@ from cmbench.searches.recalls import CUT, frozen_recalls, tokens_in, within_budg
 NEVER_STORED, NOT_RETURNED, UNDECIDED, MISREAD = LOST_AT
 FATES = ("kept", "changed", "lost", "untraced")
 _COUNTED = {place.replace(" ", "_"): place for place in LOST_AT}
+_METADATA = re.compile(r'\{"owner":.*')  # as it follows a hit's text
 COLUMNS = {
     "memories": (
         *(
@@ -96,15 +98,16 @@ class _Store:
             yield bool(holds_record(needed(self.world, item)[0], self.shown[item.item_id]))
 
     def fates(self) -> Iterator[Row]:
-        texts, vague = dict[str, list[str]](), any(map(untraced, self.held["hits"]))
+        filed, vague = defaultdict[str, list[Response]](list), any(map(untraced, self.held["hits"]))
         for hit in self.held["hits"]:
             for name in {hit["from"], *hit["quotes"]}:
-                texts.setdefault(name, []).append(hit["text"])
+                filed[name].append(hit)
         for record in self.world.records:
             fields = {name: getattr(record, name) for name in ("value", "team", "valid_from", "valid_to", "source")}
-            theirs = " | ".join(texts.get(record.record_id, ()))
-            lacks = [name for name, value in fields.items() if value and not states(theirs, value)]
-            own = [{"text": theirs, "from": record.record_id, "quotes": []}]
+            texts = [hit["text"] for hit in filed[record.record_id] if is_of(record, hit)]
+            theirs, said = " | ".join(texts), " | ".join(_METADATA.sub("", text) for text in texts)
+            lacks = [name for name, value in fields.items() if value and not states(said, value)]
+            own = [{"text": theirs, "from": record.record_id, "quotes": [record.record_id]}]
             lacks += ["owner"] if self._governed and not holds_owner(self.world, record.concept, own) else []
             yield {
                 **{"arm": self._arm, "record_id": within(self._organisation, record.record_id)},

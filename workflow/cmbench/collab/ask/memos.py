@@ -15,10 +15,15 @@ def memos(world: World, governance: str) -> list[Memo]:
     return [_memo(r, concepts[r.concept], world.titles.get(r.source, ""), governance) for r in written]
 
 
-def _memo(record: Record, concept: Concept, title: str, governance: str) -> Memo:
+def sentences(record: Record, title: str) -> str:
+    """The record without its governance."""
     end = f"up to and including {record.valid_to}" if record.valid_to else "onwards"
     source = record.source and f", and its source is {record.source}{title and f' ({title})'}"
-    text = f"{indexed(record)}. It is valid from {record.valid_from} {end}{source}."
+    return f"{indexed(record)}. It is valid from {record.valid_from} {end}{source}."
+
+
+def _memo(record: Record, concept: Concept, title: str, governance: str) -> Memo:
+    text = sentences(record, title)
     columns = {name: getattr(record, name) for name in _COLUMNS.split()}
     readers, metadata, teams = tuple[str, ...](), "", ", ".join(record.release_to) or "all teams"
     if governance == "text":

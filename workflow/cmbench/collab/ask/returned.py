@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from cmbench.collab.ask.memos import sentences
 from cmbench.collab.ask.retrieval import Shown
 from cmbench.collab.world import Item, Record, World
 from cmbench.collab.world.resolve import covering
@@ -17,6 +18,12 @@ _OWNER_IS = ("owner", "owner is", "owner is the", "owned by", "owned by the")
 
 def untraced(hit: Response) -> bool:
     return not (hit["from"] or hit["quotes"])
+
+
+def is_of(record: Record, hit: Response) -> bool:
+    """An extractor may file another record's text under this one."""
+    filed = hit["from"] == record.record_id
+    return record.record_id in hit["quotes"] or (filed and (not hit["quotes"] or states(hit["text"], record.concept)))
 
 
 def states(text: str, value: object) -> bool:
@@ -36,9 +43,16 @@ def holds_record(record: Record, hits: Hits) -> bool | None:
 
 
 def holds_owner(world: World, concept: str, hits: Hits) -> bool | None:
-    """A text that only names the team may be naming the writer."""
-    records = {record.record_id for record in world.records if record.concept == concept}
-    texts = ((words(hit["text"]), not records.isdisjoint((hit["from"], *hit["quotes"])), untraced(hit)) for hit in hits)
+    """A text that only names the team may be naming the writer. A record's own sentences certainly are."""
+    records = {record.record_id: record for record in world.records if record.concept == concept}
+
+    def besides_records(hit: Response) -> str:
+        text = words(hit["text"])
+        for record in (records[name] for name in hit["quotes"] if name in records):
+            text = text.replace(words(sentences(record, world.titles.get(record.source, ""))), " ")
+        return text
+
+    texts = ((besides_records(h), bool(records.keys() & {h["from"], *h["quotes"]}), untraced(h)) for h in hits)
     naming = [
         (text, traced or words(concept) in text)
         for text, traced, unknown in texts
@@ -58,7 +72,7 @@ def misleading(world: World, item: Item, deciding: Sequence[Record], hits: Hits,
     """Why hits that hold all that an item needs may still lead a good reader astray."""
 
     def texts(record: Record) -> list[str]:
-        return [hit["text"] for hit in hits if record.record_id in (hit["quotes"] or [hit["from"]])]
+        return [hit["text"] for hit in hits if is_of(record, hit)]
 
     about = (text for record in world.records if record.concept == item.concept for text in texts(record))
     if by_owner and any(_names_another_owner(world, item.concept, words(text)) for text in about):

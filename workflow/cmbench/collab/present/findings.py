@@ -120,6 +120,10 @@ def _comparisons(tables: Tables) -> Iterator[Claim]:
         yield Claim(text, cells_of("comparisons", [row], *DIFFERENCE, "p_holm"))
     if rows and not clear:
         row = min(rows, key=lambda row: row["p"])
+        if len(rows) == 1:
+            text = f"The one paired comparison, {row['a']} against {row['b']}, has {stated_p(row['p'])}."
+            yield Claim(text, cells_of("comparisons", [row], "p"))
+            return
         text = (
             f"No paired comparison of the {len(rows)} survives Holm's adjustment. The smallest p is for "
             f"{row['a']} against "

@@ -73,8 +73,8 @@ def extractions(tables: Tables) -> Iterator[Claim]:
     for row in _ingesting(tables, "llm"):
         noted = [column for column in remarks if row[column]]
         text = (
-            "Of {records:,} records, the extraction of {arm} by {extractor} kept {kept:,} whole, changed {changed:,} "
-            "and lost {lost:,}.{} A small extractor understates a product."
+            "In the texts that {arm} returned, extraction by {extractor} had kept {kept:,} of {records:,} records "
+            "whole, changed {changed:,} and lost {lost:,}.{} A small extractor understates a product."
         ).format("".join(remarks[column].format(row[column]) for column in noted), **row)
         yield Claim(text, cells_of("kept", [row], "kept", "changed", "lost", *noted))
 

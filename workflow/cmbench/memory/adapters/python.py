@@ -68,7 +68,7 @@ class Store:
             kind = f"a list that holds {type(odd[0]).__name__}" if odd else type(texts).__name__
             raise BackendDown(f"{self._search_is_called} must return a list of texts, not {kind}")
         texts = [str(text) for text in texts if text.strip()][:k]
-        return [Hit(next(iter(self._tracer.quoted(text)), ""), text) for text in texts]
+        return [Hit(next(iter(self._tracer.quoted(text)), ""), text, inferred=True) for text in texts]
 
     def forget(self, memo_id: str) -> bool:
         return self._call("forget", record_id=memo_id) is not NotImplemented
