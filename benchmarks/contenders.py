@@ -22,7 +22,7 @@ from timing import Cost, timed
 
 Contender = Callable[[], Cost]
 MODEL, CONNECTIONS, LATENCY = "claude-haiku-4-5-20251001", 16, 0.2
-_SNAKEMAKE = (Path(sys.executable).with_name("snakemake"), "--cores", "all")
+_SNAKEMAKE = (Path(sys.executable).with_name("snakemake"), "--cores", "all", "--scheduler=greedy")  # as in envs/run
 _TASK = Path(__file__).with_name("inspect_task.py")
 
 
