@@ -169,6 +169,11 @@ def test_no_record_is_called_lost_for_sharing_a_value_or_a_text_with_another(ser
     assert tables["memories"][0]["lost"] == 0 and not any("no search found" in row["why"] for row in tables["losses"])
 
 
+def test_a_memory_that_returns_json_of_its_own_has_kept_its_records(server):
+    body = "def search(self, *_): return [json.dumps({'owner': r['owner'], 'text': r['text']}) for r in self.records]"
+    assert gathered(declared(server, body=body))["memories"][0]["kept"] == 8
+
+
 def test_the_budget_drops_whole_hits_and_says_so(server):
     tables = gathered(declared(server, ["bm25+ungoverned"], live={"k": 8, "tokens": 70}))
     returned = {row["item_id"]: row for row in lines(RUN / "recalls.jsonl")}

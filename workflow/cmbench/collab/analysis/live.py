@@ -15,7 +15,6 @@ from cmbench.collab.checks.ceiling import decidable_items
 from cmbench.collab.families import family_of
 from cmbench.collab.layout import LOST_AT
 from cmbench.collab.world import Item, Record
-from cmbench.memory.tracing import words
 from cmbench.report.tables import Row
 from cmbench.runs.instrument import Cell
 from cmbench.runs.store import Response, Run, read_extractions
@@ -24,7 +23,7 @@ from cmbench.searches.recalls import CUT, frozen_recalls, tokens_in, within_budg
 NEVER_STORED, NOT_RETURNED, UNDECIDED, MISREAD = LOST_AT
 FATES = ("kept", "changed", "lost", "untraced")
 _COUNTED = {place.replace(" ", "_"): place for place in LOST_AT}
-_METADATA = re.compile(r'\{"owner":.*')  # as it follows a hit's text
+_METADATA = re.compile(r' \{"owner":".*,"release_to":".*"\}$')  # ours, as it follows a hit's text
 COLUMNS = {
     "memories": (
         *(
@@ -118,7 +117,7 @@ class _Store:
 
 
 def _holds_source(record: Record, hits: Hits) -> bool | None:
-    return holds_record(record, hits) and any(words(record.source) in words(hit["text"]) for hit in hits)
+    return holds_record(record, hits) and any(states(hit["text"], record.source) for hit in hits)
 
 
 def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[Row]) -> dict[str, list[Row]]:
