@@ -90,6 +90,7 @@ properties:
             context: *count
             server: *text
             flags: {type: array, items: {type: [string, number]}}
+        send_restricted: *switch
         answers: *text
         tracks: {type: array, minItems: 1, uniqueItems: true, items: &track {enum: [main, scope, restatement]}}
         arms: &arms {type: array, minItems: 1, uniqueItems: true, items: &arm {type: string}}
@@ -213,6 +214,7 @@ properties:
       properties:
         adapter: {enum: [mem0, graphiti, hindsight, mcp, supermemory, python, http]}
         ingest: {enum: [direct, llm]}
+        send_restricted: *switch
         timeout: *timeout
         world: *text
         k: {type: integer, minimum: 1, maximum: 1000}
