@@ -31,7 +31,7 @@ LAYERS = [
     "searches",
 ]
 LAYERS += ["calls", "runs", "memory", "models", "processes", "stats", "config", "inputs", "seeded", "errors", "bundle"]
-LAYERS += ["__init__"]
+LAYERS += ["spreadsheet", "__init__"]
 
 
 def test_imports_run_one_way_and_never_reach_snakemake():
