@@ -27,6 +27,7 @@ class ProductConfig:
     name: str
     adapter: str
     ingest: str = "direct"
+    send_restricted: bool = False
     timeout: float = 120
     world: str = "default"
     k: int = 10

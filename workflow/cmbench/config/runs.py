@@ -62,6 +62,7 @@ class RunConfig:
     api_key_env: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     local: Local = field(default_factory=Local)
+    send_restricted: bool = False
     answers: str | None = None
     tracks: Sequence[str] = ("main", "scope", "restatement")
     arms: Sequence[str] = STUDY_ARMS
