@@ -33,6 +33,14 @@ def no_real_credentials():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def runs_may_go_with_a_container():
+    """Tests collect into temporary folders, which in a container are part of its own layer."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CMBENCH_CONTAINER_IS_KEPT", "1")
+        yield
+
+
 @pytest.fixture
 def workdir(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

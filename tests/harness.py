@@ -76,7 +76,8 @@ def lines(path):
 def overlay(server, name="trial", folder=BAKERY, **settings):
     """A config that declares one run against the scripted server."""
     address = server.url + ("/v1" if settings.get("provider") == "openai" else "")
-    run = {"world": "own", "model": "scripted", "base_url": address, "price": PRICE, "max_wait": 0.01, **settings}
+    run = {"world": "own", "model": "scripted", "base_url": address, "price": PRICE, "max_wait": 0.01}
+    run |= {"send_restricted": True, **settings}
     return {"worlds": {"own": str(folder)}, "runs": {name: {k: v for k, v in run.items() if v is not None}}}
 
 

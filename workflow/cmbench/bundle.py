@@ -1,5 +1,6 @@
 """Where the bundle's own files are, in a checkout or inside an installed wheel."""
 
+import hashlib
 import importlib
 import os
 import re
@@ -24,7 +25,7 @@ _FILES = (
     "results/README.md",
     "Snakefile",
 )
-_FOLDERS = (".ci", "benchmarks", "docs", "envs", "profiles", "resources", "tests", "workflow")
+_FOLDERS = (".ci", "benchmarks", "docs", "envs", "profiles", "tests", "workflow")
 _IMPORT = re.compile(r"from (cmbench[\w.]*) import (\([^)]*\)|.*)")
 _IMPORT_ALL = "import_all(__name__)"
 
@@ -38,10 +39,41 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: path.parts)
 
 
+def published() -> dict[str, str]:
+    """The digests of the shipped worlds' files and of the published runs' manifests, by path under resources/."""
+    lines = (ROOT / "resources" / "published.sha256").read_text("utf-8").splitlines()
+    return {name.removeprefix("resources/"): digest for digest, name in map(str.split, filter(None, lines))}
+
+
+def is_published(name: str, path: Path | None = None) -> bool:
+    """Whether resources/NAME, or the file at `path`, has the bytes that were published under that name."""
+    path, digest = path or ROOT / "resources" / name, published().get(name)
+    return bool(digest) and path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == digest
+
+
+def edited_worlds() -> list[str]:
+    """The shipped worlds that have been changed in place. A copy of the bundle lacks them."""
+    return sorted({name.split("/")[1] for name in published() if name.startswith("worlds/") and not is_published(name)})
+
+
+def _public_resources() -> list[Path]:
+    """Without the user's runs, and without any other folder of records."""
+    intact, paths = set(filter(is_published, published())), files_under(folder := ROOT / "resources")
+    worlds = {path.parent for path in paths if path.stem.lower() == "records"} - {folder, folder / "starter"}
+
+    def is_public(path: Path) -> bool:
+        kind, *rest = (name := path.relative_to(folder)).parts
+        if kind == "runs":
+            return f"runs/{rest[0]}/manifest.json" in intact
+        return name.as_posix() in intact or (kind != "worlds" and worlds.isdisjoint(path.parents))
+
+    return list(filter(is_public, paths))
+
+
 def bundle_files() -> dict[str, Path]:
-    """Everything that a copy of the bundle holds, by its path within the copy."""
+    """Everything that a copy of the bundle holds, by its path within the copy. No world or run of the user's is."""
     paths = [*(path for folder in _FOLDERS for path in files_under(ROOT / folder)), *(ROOT / name for name in _FILES)]
-    files = {path.relative_to(ROOT).as_posix(): path for path in paths if path.is_file()}
+    files = {path.relative_to(ROOT).as_posix(): path for path in (*paths, *_public_resources()) if path.is_file()}
     code = (path for path in files_under(PACKAGE) if not path.is_relative_to(PACKAGE / "_bundle"))
     return files | {f"workflow/cmbench/{path.relative_to(PACKAGE).as_posix()}": path for path in code}
 

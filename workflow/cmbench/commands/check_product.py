@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cmbench.collab.ask.memos import memos
 from cmbench.collab.organisations import read_organisations
+from cmbench.collab.private import without_restricted
 from cmbench.config.reading import read_config
 from cmbench.errors import UserError
 from cmbench.inputs.schemas import suggestion
@@ -23,6 +24,9 @@ def check_product(name: str, folder: Path | None, configfiles: Sequence[Path]) -
     [arm] = config.live_arms([name])
     source = str(folder) if folder else config.worlds()[arm.product.world if arm.product else "default"]
     [world] = read_organisations(source, most=1).values()
+    # The product may be hosted, and what it returns is printed.
+    if not (world := without_restricted(world) if isinstance(source, str) else world).records:
+        raise UserError(f"{source}: has no open record to try {name} on. Name another world's folder.")
     given = memos(world, arm.governance)[:_RECORDS]
     direct = replace(arm, product=arm.product and replace(arm.product, ingest="direct", extractor=None))
     try:

@@ -26,4 +26,10 @@ def kind_of(manifest: Mapping[str, Any]) -> Kind:
 
 
 def design(config: Config, name: str) -> Design:
-    return KINDS[config.study(name)].design(config, name)
+    """Lay a run out in order to collect it, refusing one that would send what it has no consent to send."""
+    from cmbench.collab.consent import refuse_without_consent
+
+    laid_out = KINDS[config.study(name)].design(config, name)
+    if not (laid_out.begun and laid_out.finished()):
+        refuse_without_consent(config, name)
+    return laid_out

@@ -1,5 +1,7 @@
 """The life of every kind of run: check it, freeze it, lock it, and add what it lacks. `seal` ends it."""
 
+import csv
+import io
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,7 +14,9 @@ from cmbench.errors import UserError
 from cmbench.runs.instrument import sha256
 from cmbench.runs.journal import Journal
 from cmbench.runs.seal import check_seal
+from cmbench.runs.storage import refuse_container_layer
 from cmbench.runs.store import CHECKSUMS, RESPONSES, Response, discard_if_unanswered, freeze, locked, read_frozen
+from cmbench.spreadsheet import csv_text
 
 _MOST_NAMED = 12
 
@@ -74,6 +78,8 @@ def preflight(design: Design) -> None:
         refuse_changes(design, design.fixed(), design.frozen())
         if (design.folder / CHECKSUMS).exists() and not design.finished():
             raise UserError(f"{design.folder}: is sealed. To ask for what it lacks, {design.remedy}")
+    if not (design.begun and design.finished()):
+        refuse_container_layer(design.folder)
     design.check()
 
 
@@ -106,12 +112,20 @@ def _changes(name: str, then: Any, now: Any) -> list[str]:
     return [] if then == now else inner or [f"{name} ({then} to {now})"]
 
 
+def _guarded_digest(path: Path) -> str | None:
+    """The digest that a table would have today, if it was frozen before cells were guarded against formulas."""
+    if path.suffix != ".csv":
+        return None
+    return sha256(csv_text(csv.reader(io.StringIO(path.read_bytes().decode(), newline=""))))
+
+
 def refuse_changes(design: Design, fields: Mapping[str, Any], files: Mapping[str, str] | None = None) -> None:
     check_seal(design.folder)
     then, now = read_frozen(design.folder, ())[0], json.loads(json.dumps(fields))
     changes = [change for key in now for change in _changes(key, then.get(key), now[key])]
     old, new = then["files"], then["files"] if files is None else {name: sha256(text) for name, text in files.items()}
     edited = [name for name in old | new if old.get(name) != new.get(name)]
+    edited = [name for name in edited if not (name in old and _guarded_digest(design.folder / name) == new.get(name))]
     # The list of requests changes with everything else, so it is worth naming only when nothing else is.
     changes += [name for name in edited if name != "requests.jsonl"]
     if named := ", ".join((changes or edited)[:_MOST_NAMED]):

@@ -5,8 +5,11 @@ from typing import Any
 from cmbench.config.reading import make_config
 from cmbench.kinds import design
 from cmbench.runs.lifecycle import collect
+from cmbench.runs.storage import ignore_in_git
 from cmbench.stages import Files
 
 
 def run(run: str, config: dict[str, Any]) -> Files:
-    return {"collected": collect(design(make_config(config), run))}
+    laid_out = design(make_config(config), run)
+    ignore_in_git(storing=True)
+    return {"collected": collect(laid_out)}

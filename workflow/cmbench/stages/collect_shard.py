@@ -3,10 +3,16 @@
 from typing import Any
 
 from cmbench.calls.collect import collect_shard
+from cmbench.collab.consent import refuse_without_consent
+from cmbench.config.folders import run_folder
 from cmbench.config.reading import make_config
+from cmbench.runs.store import open_run
 from cmbench.stages import Files
 
 
 def run(run: str, config: dict[str, Any], shard: int) -> Files:
-    collect_shard(make_config(config).run(run), shard)
+    checked = make_config(config)
+    if open_run(run_folder(run)).lacking():  # again, since a node may have a proxy that the first machine has not
+        refuse_without_consent(checked, run)
+    collect_shard(checked.run(run), shard)
     return {"collected": ""}

@@ -2,12 +2,16 @@
 
 from typing import Any
 
-from cmbench.calls.collect import begin_shards
-from cmbench.collab.ask.design import draft
+from cmbench.calls.collect import CallsDesign, begin_shards
 from cmbench.config.reading import make_config
+from cmbench.kinds import design
+from cmbench.runs.storage import ignore_in_git
 from cmbench.stages import Files
 
 
 def run(run: str, config: dict[str, Any]) -> Files:
-    begin_shards(draft(make_config(config), run))
+    laid_out = design(make_config(config), run)
+    assert isinstance(laid_out, CallsDesign)
+    ignore_in_git(storing=True)
+    begin_shards(laid_out)
     return {"shards/divided": ""}

@@ -4,14 +4,20 @@ from typing import Any
 
 from cmbench.calls.answers import exported_requests
 from cmbench.collab.ask.design import design
+from cmbench.collab.consent import refuse_without_consent
 from cmbench.config.folders import stored_runs
 from cmbench.config.reading import make_config
 from cmbench.runs.journal import encode
 from cmbench.runs.seal import open_checked
+from cmbench.runs.storage import ignore_in_git
 from cmbench.stages import Files
 
 
 def run(run: str, config: dict[str, Any]) -> Files:
-    folder = stored_runs().get(run)
-    instrument = open_checked(folder).instrument if folder else design(make_config(config), run).instrument
+    if folder := stored_runs().get(run):
+        instrument = open_checked(folder).instrument
+    else:  # its live arms are searched, and what they return is kept for the collection
+        refuse_without_consent(checked := make_config(config), run, asks_model=False)
+        ignore_in_git(storing=bool(checked.live_arms(checked.run(run).arms)))
+        instrument = design(checked, run).instrument
     return {"requests.jsonl": "".join(map(encode, exported_requests(instrument)))}
