@@ -13,7 +13,7 @@ from cmbench.bundle import ROOT
 from cmbench.calls.answers import exported_requests
 from cmbench.collab.ask.design import design
 from cmbench.collab.generate import generate_world
-from cmbench.collab.world.load import world_files
+from cmbench.collab.world.stored import world_files
 from cmbench.commands.stage import write_files
 from cmbench.config.reading import make_config
 from cmbench.processes.environments import environment

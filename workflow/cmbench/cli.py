@@ -45,7 +45,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="COLUMN=VALUE",
         action="append",
         default=[],
-        help="read only such rows; repeat for more values",
+        help="read only such rows; repeat for more values. By default, the statuses that are in force",
+    )
+    init.add_argument(
+        "--ignore", metavar="COLUMN", action="append", default=[], help="a column that is no status or access control"
     )
     init.add_argument("--date-order", choices=("day-first", "month-first", "year-first"), help="how to read 01/02/2026")
     init.add_argument("--encoding", metavar="NAME", help="the code page of a file that is not Unicode, such as cp1250")
@@ -101,7 +104,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             elif options.command == "init":
                 from cmbench.commands.init import init
 
-                init(options.folder, options.export, options.keep, options.date_order, options.encoding)
+                init(options.folder, options.export, options.keep, options.date_order, options.encoding, options.ignore)
             elif options.command == "check" and options.product:
                 from cmbench.commands.check_product import check_product
 

@@ -5,8 +5,8 @@ required: [item_id, family, concept, subject, question]
 properties:
   item_id: {type: string}
   family: {type: string, description: One of the study's families or of the config's. The world's checks know which.}
-  concept: {type: string}
-  subject: {type: string}
+  concept: {type: string, format: name}
+  subject: {type: string, format: name}
   as_of: {type: string, format: date}
-  team: {type: string, description: The team whose entry a STALE item asks about.}
+  team: {type: string, format: name, description: The team whose entry a STALE item asks about.}
   question: {type: string}

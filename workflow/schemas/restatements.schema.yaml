@@ -4,9 +4,9 @@ type: object
 required: [scenario_id, concept, subject, team, value, effective, source]
 properties:
   scenario_id: {type: string}
-  concept: {type: string}
-  subject: {type: string}
-  team: {type: string}
+  concept: {type: string, format: name}
+  subject: {type: string, format: name}
+  team: {type: string, format: name}
   value: {type: string}
   effective: {type: string, format: date}
   source: {type: string}

@@ -45,6 +45,19 @@ properties:
         title: a value, or a list such as [Approved, Published]
         minItems: 1
         items: {type: string, title: text}
+  open_to_all:
+    type: object
+    title: "a mapping such as {Distribution: [Everyone]}"
+    description: By a column of the records' file, the values that restrict nothing. Any other restricts its row.
+    additionalProperties:
+      type: [string, array]
+      title: a value, or a list such as [Everyone, Public]
+      items: {type: string, title: text}
+  ignore:
+    type: [string, array]
+    title: a list of headers such as [State]
+    description: Columns that only look like a status or like access control.
+    items: {type: string, title: a header}
   encoding:
     type: string
     title: a code page such as cp1250

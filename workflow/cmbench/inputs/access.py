@@ -1,21 +1,44 @@
 """Cells and columns that say who may see a row."""
 
 import re
+from dataclasses import dataclass
 
 from cmbench.inputs.cells import ticked
 from cmbench.inputs.dates import is_date
-from cmbench.inputs.status import Values, is_filled, marks, unticked
+from cmbench.inputs.status import PROSE, Values, is_filled, marks, unticked
 from cmbench.inputs.text import words
 
 _EVERYONE = re.compile(
-    r"\*|public|everyone|everybody|anyone|unrestricted|all(teams|staff|employees|users|company|departments)?"
+    r"\*|public|everyone|everybody|anyone|unrestricted|all(teams|staff|employees|users|company|departments|hands|colleagues)?"
     r"|(company|org|organi[sz]ation|firm|enterprise)wide|norestrictions?|opentoall|internal(only)?"
-    r"|(whole|entire|(everyone|anyone|people)(in|at)(the|our|your|my))?(company|organi[sz]ation|workspace)"
+    r"|(whole|entire|(everyone|anyone|people)(in|at)(the|our|your|my))?(company|organi[sz]ation|workspace|firm)"
     r"|everyoneexceptexternalusers"
 )
 _MARK = r"((highly|strictly|top|company) )?(restricted|confidential|private|secret|sensitive)"
+# What a cell says, under any header, when not everyone may read its row.
+_KEPT_BACK = re.compile(
+    r"\b((do not|don t|not to be|never) (share|distribute|forward|circulate|disclose|publish|release|copy)d?"
+    r"|not for (\w+ )?(distribution|circulation|sharing|release|disclosure|publication)|need to know|eyes only"
+    r"|under (nda|embargo)|(legally|attorney client) privileged|in confidence|tlp (red|amber)"
+    r"|(strictly|highly) confidential|limited (distribution|circulation)"
+    r"|vertraulich|geheim|confidentiel(le)?|confidencial|riservato)\b"
+    r"|^(nda|embargoed|privileged|classified|not public|non ?public)$|机密|機密|保密"
+)
+_PEOPLE = (
+    r"hr|people|board|execs?|executives?|management|managers?|leadership|leads|directors|c suite|slt|admins?|legal"
+    r"|finance|payroll|security|committee|team|members|owners?|partners|invit\w+|named \w+"
+)
+_SOME_ONLY = re.compile(rf"(.* )?({_PEOPLE})( use)? only( .*)?|(only|just) (for |the )?({_PEOPLE}|me)( .*)?")
+# Words for everyone that name an audience, as "All" and "Public" need not.
+_AUDIENCE = re.compile(
+    r"every(one|body).*|anyone.*|unrestricted|all (staff|employees|teams|hands|colleagues)|open to all"
+    r"|(company|org|organi[sz]ation|firm) ?wide|(whole|entire) (company|organi[sz]ation|firm)"
+)
 _MARKED = re.compile(rf"(?i){_MARK}(?: [-–—] | ?[:(/] ?| to )(?P<readers>.+?)(?: only)?\)?")
-_ORDINARY = re.compile(rf"normal|general|standard|default|low|open|unclassified|internal use( only)?|no[tn] {_MARK}")
+_ORDINARY = re.compile(
+    rf"normal|general|standard|default|low|open|unclassified|internal use( only)?|no[tn] {_MARK}"
+    r"|(tlp )?(clear|white|green)"
+)
 # Headers under which a yes closes a row, under which a yes opens it, and under which its readers or its level stand.
 _CLOSING = re.compile(
     rf"((is|contains|has|under|mark(ed)? as) )?({_MARK}|hidden|classified|embargo(ed)?|nda|pii)( \w+)?"
@@ -25,9 +48,25 @@ _GRANTING = re.compile(r"((open|public|read|general) )?(access|visibility|sharin
 _ACCESS = re.compile(
     r"\b(access|acl|visib\w+|viewers|readers|audience|permissions?|clearance|sharing|who can|need to know"
     r"|(shared|viewable|readable) (with|by)|(released?|restricted|limited|open|available) to"
-    r"|sensitivity|confidentiality|privacy|restrictions?|security (level|label|class\w*|groups?))\b|^security$"
+    r"|sensitivity|confidentiality|privacy|restrictions?|security (level|label|class\w*|groups?|tier)"
+    r"|distribution|circulation|dissemination|disclosure|handling|marking|secrecy|tlp|recipients|entitle\w+|readership"
+    r"|(cleared|intended) for|(distributed|circulated|disclosed|shown) to|seen by|(may|can) (see|read|view)"
+    r"|(allowed|permitted|authori[sz]ed) (teams?|groups?|roles?|users|departments?)|(protection|share) level"
+    r"|zugriff|sichtbarkeit|vertraulichkeit|verteiler|accès|visibilité|diffusion|acceso|visibilidad)\b"
+    r"|^(security|protection)$|权限|密级"
 )
-_NOT_ACCESS = re.compile(r"\b(notes?|comments?|url|link|date|count|last|method|analysis|price)\b")
+_NOT_ACCESS = re.compile(
+    r"\b(notes?|comments?|url|link|date|count|last|method|analysis|price|fee|cost|time|channel|cent(re|er))\b"
+)
+
+
+@dataclass(frozen=True)
+class Closing:
+    """A column that keeps some readers out: the rows of each value that does, and the `open` values."""
+
+    column: str
+    closed: dict[str, list[int]]
+    open: list[str]
 
 
 def means_everyone(name: str) -> bool:
@@ -44,15 +83,31 @@ def marked_readers(entry: str) -> str:
     return found["readers"] if (found := _MARKED.fullmatch(entry)) else ""
 
 
-def closed_rows(column: str, rows: Values) -> dict[str, list[int]]:
-    """The rows of each value in an unread column that seems to keep some readers out."""
+def closing(column: str, rows: Values) -> Closing | None:
+    """What a column that is not read says of who may see each row, if it seems to keep anyone out."""
     name = words(column)
-    found = {value for value in rows if any(map(means_restricted, marks(name, value)))}
+    found = {value for value in rows if any(map(means_restricted, marks(name, value))) or keeps_out(value)}
     # "Classification" may as well be leading or lagging, so its cells must bear it out.
     graded = "classification" in name and (found or any(map(means_everyone, rows)))
+    # Beside "Everyone" or "HR only", any other entry is a list of readers too, whatever the header.
+    listing = not PROSE.search(name) and any(
+        _AUDIENCE.fullmatch(said := words(v)) or _SOME_ONLY.fullmatch(said) for v in rows
+    )
+    levels = {"internal", "public"} <= set(map(words, rows))
     if _OPENING.fullmatch(name) or (_GRANTING.fullmatch(name) and any(map(ticked, rows))):
         found |= unticked(rows)
-    elif (graded or _CLOSING.fullmatch(name) or _ACCESS.search(name)) and not _NOT_ACCESS.search(name):
+    elif (
+        listing
+        or levels
+        or ((graded or _CLOSING.fullmatch(name) or _ACCESS.search(name)) and not _NOT_ACCESS.search(name))
+    ):
         named = (value for value in rows if is_filled(value) and not is_date(value))
         found |= {value for value in named if not means_everyone(value) and not _ORDINARY.fullmatch(words(value))}
-    return {value: numbers for value, numbers in rows.items() if value in found}
+    closed = {value: numbers for value, numbers in rows.items() if value in found}
+    return Closing(column, closed, [value for value in rows if value not in found]) if closed else None
+
+
+def keeps_out(cell: str) -> bool:
+    """Whether a cell says, in so many words, that its row is not for everyone."""
+    said = words(cell)
+    return bool(_KEPT_BACK.search(said) or (len(said) < 80 and _SOME_ONLY.fullmatch(said)))

@@ -9,7 +9,9 @@ from cmbench.errors import UserError
 from cmbench.inputs.dates import is_date, iso_date
 from cmbench.inputs.grid import Unreadable
 from cmbench.inputs.limits import CELL_CHARACTERS, beyond
+from cmbench.inputs.markup import plain
 from cmbench.inputs.text import tidy, words
+from cmbench.spreadsheet import unguarded
 
 # How exports spell an empty cell. These count only where they cannot be text.
 NOTHING = frozenset(("na", "n/a", "nan", "nat", "null", "none", "\\n", "-", "–", "—"))
@@ -32,10 +34,17 @@ _OPEN = NOTHING | {"", "present", "now", "today", "ongoing", "open", "current", 
 _OPEN |= {"indefinite", "indefinitely", "open-ended", "no end", "no end date", "open ended", "until further notice"}
 _OPEN |= {"never", "no expiry", "no expiration", "permanent", "forever", "unlimited"}
 # Not "NA", which is also North America.
+_UNDECIDED = (
+    r"t ?b ?[acd]|to ?do|fixme|(un|not (yet )?|(yet |still )?to be )(assigned|owned|set|defined|decided|determined"
+    r"|confirmed|specified|agreed|announced|advised|named|appointed|allocated|claimed|known|clear|filled)"
+)
 _NOBODY = re.compile(
-    r"[-–—?._/]*|n a|nan|null|nil|none|nobody|no ?one|unknown|vacant|orphan(ed)?|t ?b ?[acd]|to ?do|owner tbd"
-    r"|no (owner|team)( yet)?|not (applicable|available|known)"
-    r"|(un|not (yet )?|to be )(assigned|owned|set|defined|decided|determined|confirmed|specified)"
+    rf"[-–—?？._/*…]*|((owner|team) )?({_UNDECIDED}|unknown|pending|missing|needed|wanted|required)( (yet|owner|team))?"
+    r"|(t ?b ?[cd]|to ?do|unassigned|vacant) .+"
+    r"|n a|n n|nan|null|nil|0|x+|(none|nobody|no ?one|no (owner|team))( assigned)?( yet)?|vacant|vacancy|orphan(ed)?"
+    r"|ownerless|open|empty|blank|placeholder|unsure|not (applicable|available|sure|yet)|(needs?|awaiting) (an )?owner"
+    r"|offen|unbekannt|niemand|keiner?|k a|[àa] d[ée]finir|inconnu|aucun|por (definir|determinar)|sin asignar"
+    r"|待定|未定|无"
 )
 
 
@@ -55,7 +64,7 @@ def means_no_end(cell: str) -> bool:
 
 def means_nobody(cell: str) -> bool:
     """Whether a cell only holds the place of an owner, as `TBD` and `-` do."""
-    return not is_error(cell) and bool(_NOBODY.fullmatch(words(cell) or tidy(cell)))
+    return not is_error(cell) and bool(_NOBODY.fullmatch(words(name := plain(tidy(cell))) or name))
 
 
 def read_cell(cell: str, rule: dict[str, Any], required: bool, date_order: str | None) -> str:
@@ -72,6 +81,9 @@ def read_cell(cell: str, rule: dict[str, Any], required: bool, date_order: str |
         raise UserError(f"holds only the ditto mark {text}; write out what it stands for")
     if not text or (not required and (dated or "pattern" in rule) and text.casefold() in NOTHING):
         return ""
+    text = unguarded(text)
+    if rule.get("format") == "name":
+        text = plain(text)
     if "pattern" in rule:
         if not re.search(rule["pattern"], meant := TICKS.get(text.casefold(), text)):
             raise UserError(f"{text[:80]!r} is not {rule['title']}")

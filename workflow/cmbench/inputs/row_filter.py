@@ -2,10 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 
 from cmbench.errors import UserError
 from cmbench.inputs.cells import read_cell
 from cmbench.inputs.grid import Line
+from cmbench.inputs.markup import plain
 from cmbench.inputs.schemas import suggestion
 from cmbench.inputs.text import label, tidy
 
@@ -13,8 +15,8 @@ from cmbench.inputs.text import label, tidy
 class RowFilter:
     """`keep` has the values for each column, by the file's own header. `setting` is where the user gave it."""
 
-    def __init__(self, keep: Mapping[str, Sequence[str]], header: Line, setting: str) -> None:
-        labels, names = list(map(label, header.cells)), list(map(tidy, header.cells))
+    def __init__(self, keep: Mapping[str, Sequence[str]], names: list[str], setting: str) -> None:
+        labels = list(map(label, names))
         self._setting, self._header = setting, names
         self._wanted = [
             (labels.index(label(column)), {_folded(value): value for value in values})
@@ -30,7 +32,12 @@ class RowFilter:
         ]
 
     def keeps(self, line: Line) -> bool:
-        return all(_folded(line.cell(place)) in values for place, values in self._wanted)
+        return not self.others(line)
+
+    def others(self, line: Line) -> list[str]:
+        """The cells of a line that have none of the chosen values."""
+        cells = ((line.cell(place), values) for place, values in self._wanted)
+        return [plain(tidy(cell)) for cell, values in cells if _folded(cell) not in values]
 
     def fault(self, line: Line) -> str:
         """A row whose status is unreadable would otherwise be dropped as if it had another."""
@@ -43,21 +50,20 @@ class RowFilter:
 
     def dropped(self, lines: Sequence[Line]) -> str:
         """The values that lose a row, so that a misspelt one shows."""
-        found = (
-            tidy(line.cell(place))[:80]
-            for line in lines
-            for place, values in self._wanted
-            if _folded(line.cell(place)) not in values
-        )
+        found = (cell[:80] for line in lines for cell in self.others(line))
         return ", ".join(map(repr, list(dict.fromkeys(found))[:20]))
 
-    def unmatched(self, lines: Sequence[Line]) -> Iterator[str]:
+    def unmatched(self, lines: Sequence[Line]) -> Iterator[tuple[str, bool]]:
+        """Each chosen value that no row has, and whether it seems to be a misspelling of one that is left out."""
         for place, values in self._wanted:
             found = {_folded(line.cell(place)): tidy(line.cell(place))[:80] for line in lines}
             has = ", ".join(map(repr, list(found.values())[:10]))
-            for value in (typed for folded, typed in values.items() if folded not in found):
-                yield f"no row has {value!r} under {self._header[place]!r}, which {self._setting} keeps; it has {has}"
+            for folded, typed in values.items():
+                if folded not in found:
+                    alike = [other for other in found if other not in values and other[:1] == folded[:1]]
+                    cause = f"no row has {typed!r} under {self._header[place]!r}, which {self._setting} keeps"
+                    yield f"{cause}; it has {has}", bool(get_close_matches(folded, alike, cutoff=0.85))
 
 
 def _folded(cell: str) -> str:
-    return unicodedata.normalize("NFKC", tidy(cell)).casefold().removesuffix(".")
+    return unicodedata.normalize("NFKC", plain(tidy(cell))).casefold().removesuffix(".")

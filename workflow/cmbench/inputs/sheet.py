@@ -7,7 +7,7 @@ from cmbench.inputs.delimited import Form, delimited_lines
 from cmbench.inputs.grid import Fit, Line, unix_lines
 from cmbench.inputs.json_lines import json_lines
 from cmbench.inputs.limits import HEADER_WITHIN, TABLE_BYTES
-from cmbench.inputs.text import decoded
+from cmbench.inputs.text import label, read_text, tidy
 from cmbench.inputs.workbook import workbook_lines
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
@@ -15,25 +15,30 @@ SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
 @dataclass(frozen=True)
 class Sheet:
-    """`code_page` says how a file that is not Unicode was read. Only delimited text has a `form`."""
+    """Only delimited text has a `form`."""
 
     header: Line
     lines: list[Line]
-    code_page: str = ""
     form: Form | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """Each column's header. One that has none is called `column 3`, so that world.yaml can name it."""
+        width = max(len(line.cells) for line in (self.header, *self.lines))
+        return [tidy(name) if label(name := self.header.cell(n)) else f"column {n + 1}" for n in range(width)]
 
 
 def read_sheet(path: Path, fit: Fit, most_rows: int, encoding: str | None) -> Sheet:
     """The header is the line near the top that fits best."""
-    code_page, form, suffix = "", None, path.suffix.lower()
+    form, suffix = None, path.suffix.lower()
     if suffix == ".xlsx":
         lines = workbook_lines(path, fit, most_rows)
     else:
-        text, code_page = decoded(path, limit=TABLE_BYTES, encoding=encoding, settable=True)
+        text = read_text(path, limit=TABLE_BYTES, encoding=encoding, settable=True)
         if suffix == ".jsonl":
             header, *lines = json_lines(path, unix_lines(path, text), most_rows)
-            return Sheet(header, lines, code_page)
+            return Sheet(header, lines)
         lines, form = delimited_lines(path, unix_lines(path, text), fit, most_rows)
     top = [line for line in lines[:HEADER_WITHIN] if line.number <= HEADER_WITHIN]
     header = max(top, key=lambda line: fit(line.cells), default=Line(0, []))
-    return Sheet(header, [line for line in lines if line.number > header.number], code_page, form)
+    return Sheet(header, [line for line in lines if line.number > header.number], form)

@@ -1,35 +1,45 @@
 """Columns that say that some rows do not stand, such as a wiki's Draft."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from cmbench.inputs.cells import NOTHING, ticked
+from cmbench.inputs.dates import is_date
 from cmbench.inputs.grid import Line
-from cmbench.inputs.text import label, tidy, words
+from cmbench.inputs.markup import plain
+from cmbench.inputs.text import tidy, words
 
-_STATUS = re.compile(r"\b(status|state|stage|phase|life ?cycle|approval|workflow|statut|estado|stato)\b")
+_STATUS = re.compile(
+    r"\b(\w*status|state|stage|phase|life ?cycle|approval|workflow|maturity|standing|readiness|disposition"
+    r"|statut|[ée]tat|estado|stato|stav|zustand)\b|状态|狀態|статус"
+)
 _UNSETTLED = re.compile(
     r"\b(draft(s|ed)?|rejected|archived?|deprecated|obsolete|retired|withdrawn|cancell?ed|declined|deleted|removed|inactive"
     r"|denied|not started|proposed|proposal|provisional|pending|deferred|superseded|replaced|outdated|expired"
     r"|wip|in progress|on hold|(in|under|needs|for) review|awaiting \w+|(un|not )(approved|published|verified)"
+    r"|tentative|preliminary|candidate|submitted|suggested|planned|unreviewed|unconfirmed|discontinued|abandoned"
+    r"|revoked|rescinded|repealed|sunset|trash(ed)?|do not use|under (discussion|consideration|construction)"
+    r"|work in progress|to ?do|to be (approved|reviewed)|not (yet approved|in (force|use|effect))|veraltet|草稿"
     r"|entwurf|abgelehnt|archiviert|brouillon|borrador|bozza|rascunho)\b"
 )
 _SETTLED = re.compile(
     r"approved|published|active|verified|current|done|final|live|accepted|certified|complete|completed|valid"
-    r"|effective|in force|released|implemented|signed off"
+    r"|effective|in force|released|implemented|signed off|adopted|ratified|agreed|endorsed|official|confirmed"
+    r"|validated|authori[sz]ed|enacted|in (effect|use)|finali[sz]ed|freigegeben|genehmigt|gültig|approuvé|validé"
+    r"|aprobado|vigente|approvato|aprovado"
 )
 _REVIEW = re.compile(r"\b(review|outcome|decision|verdict|sign ?off|moderation|publishing|publication)\b")
 _TAGS = re.compile(r"\b(labels?|tags?|flags?|keywords?|categor(y|ies))\b")
-_PROSE = re.compile(r"\b(notes?|comments?|remarks?|description|details?|summary|reason|rationale|examples?)\b")
+PROSE = re.compile(r"\b(notes?|comments?|remarks?|description|details?|summary|reason|rationale|examples?)\b")
 # Headers under which any entry, such as a date or a name, says that the row has gone.
 _GONE = re.compile(
     r"(date )?(archived?|deleted|deletion|removed|reject(ed|ion)|deprecat(ed|ion)|retire(d|ment)|withdrawn|cancell?ed"
     r"|superseded|replaced|obsoleted?|trashed)( (at|on|by|since|date|time|reason))?"
 )
 _QUALIFIED = re.compile(rf"(?:{_UNSETTLED.pattern})( v? ?\d.*| (by|on|since) .+| do not use)?")
-_MOST_VALUES, _LONGEST = 20, 80
+_MOST_VALUES, _MOST_STATUSES, _LONGEST = 20, 10, 80
 
 # The rows of each value in one column.
 Values = Mapping[str, list[int]]
@@ -37,27 +47,32 @@ Values = Mapping[str, list[int]]
 
 @dataclass(frozen=True)
 class Status:
-    """`doubted` has the rows of each value that does not seem to stand, and `others` the remaining values."""
+    """A column's `values`, those that seem to be in force, and the rows of the rest.
+
+    `standing` is empty where the words do not tell which are in force.
+    """
 
     column: str
+    values: list[str]
+    standing: list[str]
     doubted: dict[str, list[int]]
-    others: list[str]
 
     def __str__(self) -> str:
         return values_in_words(self.doubted)
 
 
-def unread_values(header: Line, lines: Sequence[Line], unread: Sequence[str]) -> Iterator[tuple[int, str, Values]]:
-    """Each unread column's place, header and values. One with no header is never read."""
-    for place in range(max(len(line.cells) for line in (header, *lines))):
-        if (column := tidy(header.cell(place))) in unread or not label(column):
+def column_values(names: Sequence[str], lines: Sequence[Line], chosen: Collection[str]) -> Iterator[tuple[str, Values]]:
+    """The header and the values of each chosen column."""
+    for place, column in enumerate(names):
+        if column in chosen:
             rows: dict[str, list[int]] = {}
             for line in lines:
-                rows.setdefault(tidy(line.cell(place)), []).append(line.number)
-            yield place, column, rows
+                rows.setdefault(plain(tidy(line.cell(place))), []).append(line.number)
+            yield column, rows
 
 
 def status(column: str, rows: Values) -> Status | None:
+    """What a column says of which rows are in force, if it seems to rule any out."""
     name = re.sub("^is ", "", words(column))
     standing = {value for value in rows if _SETTLED.fullmatch(words(value))}
     if _GONE.fullmatch(name):
@@ -66,15 +81,27 @@ def status(column: str, rows: Values) -> Status | None:
         found = {value for value in rows if ticked(value)}
     else:
         found = unticked(rows) if _SETTLED.fullmatch(name) else set()
-    if standing and _STATUS.search(name):
-        # No list has every word for a row that does not stand, but beside "Approved" any other status is one.
-        found |= set(rows) - standing - {""}
-    elif _STATUS.search(name) or ((standing or _REVIEW.search(name)) and not _PROSE.search(name)):
+    prose, filled = PROSE.search(name), {value for value in rows if value and not is_date(value)}
+    few = len(filled) <= _MOST_STATUSES and not prose and not _TAGS.search(name)
+    named = _STATUS.search(name) and not prose
+    if named or ((standing or _REVIEW.search(name)) and not prose):
         found |= {v for v in rows if (_UNSETTLED.search if len(v) < _LONGEST else _UNSETTLED.match)(words(v))}
     else:
         found |= {value for value in rows if any(map(_QUALIFIED.fullmatch, marks(name, value)))}
+    unknown = {value for value in filled - standing - found if ticked(value) is None}
+    if standing and (named or (few and (found or _REVIEW.search(name) or _is_label(rows)))):
+        # No list has every word for a row that does not stand, but beside "Approved" any other status is one.
+        found |= filled - standing if named else unknown
+    elif few and len(unknown if found else filled) > 1 and (named or (found and _is_label(rows))):
+        return Status(column, list(rows), [], {value: numbers for value, numbers in rows.items() if value})
     doubted = {value: numbers for value, numbers in rows.items() if value in found}
-    return Status(column, doubted, [value for value in rows if value not in found]) if doubted else None
+    return Status(column, list(rows), [value for value in rows if value not in found], doubted) if doubted else None
+
+
+def _is_label(rows: Values) -> bool:
+    """Whether a few short values repeat down every row, and one of them could only be a status."""
+    telling = r"approved|ratified|certified|signed off|in force|draft"
+    return all(0 < len(value.split()) <= 3 for value in rows) and any(re.fullmatch(telling, words(v)) for v in rows)
 
 
 def is_filled(value: str) -> bool:
@@ -96,7 +123,7 @@ def marks(name: str, value: str) -> list[str]:
     tags = [words(part) for part in re.split("[,;|#]", value)]
     if _TAGS.search(name):
         return [*tags, *map(words, re.split(r"[\s,;|:/]", value))]
-    listed = not _PROSE.search(name) and not any(" " in tag for tag in tags)
+    listed = not PROSE.search(name) and not any(" " in tag for tag in tags)
     return tags if listed else [words(re.split(r"(?<=\w)(?: ?[(\[\]:]| [-–—] )", value)[0])]
 
 

@@ -1,14 +1,14 @@
 """A table in any format, checked row by row against its schema."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from cmbench.errors import UserError
 from cmbench.inputs import damage
-from cmbench.inputs.access import closed_rows
+from cmbench.inputs.access import Closing, closing
 from cmbench.inputs.cells import date_range, means_no_end, means_nobody, read_cell
 from cmbench.inputs.grid import Line
 from cmbench.inputs.header import Columns
@@ -16,8 +16,11 @@ from cmbench.inputs.limits import ITEM_ROWS, ROWS
 from cmbench.inputs.row_filter import RowFilter
 from cmbench.inputs.schemas import schema
 from cmbench.inputs.sheet import Sheet, read_sheet
-from cmbench.inputs.status import Status, Values, rows_in_words, status, unread_values, values_in_words
-from cmbench.inputs.text import tidy
+from cmbench.inputs.status import Status, column_values, rows_in_words, status
+from cmbench.inputs.text import label, name_key, tidy
+
+# Columns that a table of records has only where world.yaml maps them.
+_NAMES = {"owner": {"format": "name"}, "parent": {"format": "name"}}
 
 
 @dataclass(frozen=True)
@@ -29,16 +32,23 @@ class Options:
     keep: Mapping[str, Sequence[str]] = field(default_factory=dict)
     date_order: str | None = None
     encoding: str | None = None
+    open_to_all: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    ignore: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Row:
-    """The usable, non-empty cells of one row. Dates are ISO; everything else stays as typed."""
+    """The usable, non-empty cells of one row. Dates are ISO, and names have no markup; the rest stays as typed.
+
+    `defaulted` names the cells that came from the defaults. `marks` has the cells that `open_to_all` does not list.
+    """
 
     where: str
     number: int
     cells: dict[str, str]
     sound: bool
+    defaulted: frozenset[str] = frozenset()
+    marks: tuple[str, ...] = ()
 
     def text(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -52,7 +62,8 @@ class Table:
     """`whole` is false when rows or columns were lost, so that a name's absence from `rows` proves nothing.
 
     `left_out` has the rows that the filter did not keep, which are not judged.
-    `guarded` has the places of the rows that an unread column seems to restrict.
+    `statuses` and `closing` have the columns on which world.yaml has yet to rule.
+    `unreadable` says that the file gave no text, or that its header lacks a column that world.yaml names.
     """
 
     rows: list[Row] = field(default_factory=list)
@@ -62,20 +73,20 @@ class Table:
     warnings: list[str] = field(default_factory=list)
     left_out: list[Row] = field(default_factory=list)
     statuses: list[Status] = field(default_factory=list)
-    guarded: set[str] = field(default_factory=set)
+    closing: list[Closing] = field(default_factory=list)
+    unreadable: bool = False
 
 
 def read_table(path: Path, name: str, options: Options) -> Table:
     """As much as can be read of the table whose schema is called `name`, and all that is wrong with it."""
     made_ids = ["record_id"] if options.columns.get("record_id") == "" else []
-    columns = Columns(name, options.columns, supplied=[*options.defaults, *made_ids], filtered=list(options.keep))
+    ruled = [*options.keep, *options.open_to_all, *options.ignore]
+    columns = Columns(name, options.columns, supplied=[*options.defaults, *made_ids], filtered=ruled)
     try:
         sheet = read_sheet(path, columns.fit, ITEM_ROWS if name == "items" else ROWS, options.encoding)
     except UserError as error:
-        return Table(whole=False, problems=[str(error)])
+        return Table(whole=False, problems=[str(error)], unreadable=True)
     table, header = Table(), sheet.header
-    if sheet.code_page:
-        (table.notes if options.encoding else table.warnings).append(sheet.code_page)
     if path.suffix.lower() == ".jsonl" and not header.cells:
         table.problems = [f"{path}, row {line.number}: {line.fault}" for line in sheet.lines if line.fault]
     elif not columns.fit(header.cells):
@@ -89,10 +100,13 @@ def read_table(path: Path, name: str, options: Options) -> Table:
 
 
 def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Columns, options: Options) -> None:
-    header, form, keep = sheet.header, sheet.form, RowFilter(options.keep, sheet.header, f"keep.{name} in world.yaml")
-    faults = [f"{path}, row {header.number or 1}: {fault}" for fault in (*columns.faults(header.cells), *keep.faults)]
-    table.whole, table.problems = not faults, [*faults]
-    places, rules = columns.places(header.cells), schema(name)["properties"]
+    header, form, names = sheet.header, sheet.form, sheet.names
+    keep = RowFilter(options.keep, names, f"keep.{name} in world.yaml")
+    access = RowFilter(options.open_to_all, names, "open_to_all in world.yaml")
+    causes = [*columns.faults(header.cells), *keep.faults, *access.faults]
+    faults = [f"{path}, row {header.number or 1}: {cause}" for cause in causes]
+    table.whole, table.problems, table.unreadable = not faults, [*faults], bool(keep.faults or access.faults)
+    places, rules = columns.places(header.cells), _NAMES | schema(name)["properties"]
     required = [column for column in columns.required if column in places]
     fewest = max((places[column] + 1 for column in required), default=0)
     dated = next((places[column] for column in required if rules[column].get("format") == "date"), None)
@@ -104,12 +118,10 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
         if not line.fault and (typed == heading or not any(map(tidy, line.cells))):
             continue
         where = f"{path}, row {line.number}"
-        if owning and tidy(typed["owner"]) and means_nobody(typed["owner"]):
-            if name == "concepts":  # a catalogue is the user's own word, and a team may have any name
-                table.warnings.append(f"{where}: the owner {tidy(typed['owner'])!r} counts as a team. Is it one?")
-            else:
-                typed |= dict.fromkeys(owning, "")
-        typed |= {column: text for column, text in options.defaults.items() if not tidy(typed.get(column, ""))}
+        if name == "records" and owning and means_nobody(typed["owner"]):
+            typed |= dict.fromkeys(owning, "")
+        defaults = {column: text for column, text in options.defaults.items() if not tidy(typed.get(column, ""))}
+        typed |= defaults
         if options.columns.get("record_id") == "":
             typed["record_id"] = f"R-{line.number}"  # so that an id leads to its row, whatever the filter keeps
         cells, causes = _checked(typed, rules, required, options.date_order)
@@ -122,7 +134,8 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
             table.whole, causes = False, [fault]
         elif keep.keeps(line):
             kept.append(line)
-            table.rows.append(Row(where, line.number, cells, sound=not causes and not faults))
+            sound = not causes and not faults
+            table.rows.append(Row(where, line.number, cells, sound, frozenset(defaults), tuple(access.others(line))))
         else:
             table.left_out.append(Row(where, line.number, cells, sound=not causes))
             continue
@@ -130,34 +143,41 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
 
     if ending and not cut:
         table.warnings.append(f"{path}, row {sheet.lines[-1].number}: {ending}")
-    unmatched = [f"{path}: {cause}" for cause in keep.unmatched(sheet.lines)]
-    (table.warnings if kept else table.problems).extend(unmatched)
+    for cause, misspelt in keep.unmatched(sheet.lines):
+        (table.problems if misspelt or not kept else table.warnings).append(f"{path}: {cause}")
     if table.left_out:
         numbers = {row.number for row in table.left_out}
         values = keep.dropped([line for line in sheet.lines if line.number in numbers])
         table.notes.append(f"{path}: keep.{name} leaves out {rows_in_words(sorted(numbers))}, with {values}")
     if unread := columns.unread(header.cells):
         table.notes.append(f"{path}: these columns are not read: {', '.join(map(repr, unread))}")
-    _warn_of_unread(table, path, name, unread_values(header, kept, unread))
+    if marked := [row.number for row in table.rows if row.marks]:
+        table.notes.append(f"{path}: open_to_all restricts {rows_in_words(marked)}")
+    _qualify(table, path)
+    ignored = set(map(label, options.ignore))
+    spare = {column for place, column in enumerate(names) if place not in places.values()}
+    # One column, such as a list of tags, may need both rulings.
+    for column, values in column_values(names, kept, {column for column in spare if label(column) not in ignored}):
+        if label(column) not in map(label, options.keep):
+            table.statuses += filter(None, [status(column, values)])
+        if name == "records" and label(column) not in map(label, options.open_to_all):
+            table.closing += filter(None, [closing(column, values)])
 
 
-def _warn_of_unread(table: Table, path: Path, name: str, unread: Iterable[tuple[int, str, Values]]) -> None:
-    for place, column, values in unread:
-        called = f"{path}: the column {column!r}" if column else f"{path}: column {place + 1}, which needs a header,"
-        setting = f"keep.{name}.{column or 'HEADER'} in world.yaml"
-        if found := status(column, values):
-            table.statuses += [found] if column else []
-            table.warnings.append(
-                f"{called} looks like a status and is not read, so these rows count like any other: {found}. "
-                f"List the values that stand under {setting}."
-            )
-        if name == "records" and (closed := closed_rows(column, values)):
-            table.guarded |= {f"{path}, row {number}" for numbers in closed.values() for number in numbers}
-            table.warnings.append(
-                f"{called} looks like access control and is not read, so it restricts none of these rows: "
-                f"{values_in_words(closed)}. Map it to release_to or critical under columns.records, or list the "
-                f"values that everyone may see under {setting}."
-            )
+def _qualify(table: Table, path: Path) -> None:
+    """Add the parent to each name that stands under several, since those are different concepts."""
+    parents: dict[str, set[str]] = {}
+    for row in table.rows:
+        parents.setdefault(name_key(row.text("concept")), set()).add(name_key(row.text("parent")))
+    numbers = []
+    for place, row in enumerate(table.rows):
+        if (concept := row.text("concept")) and row.text("parent") and len(parents[name_key(concept)]) > 1:
+            table.rows[place] = replace(row, cells=row.cells | {"concept": f"{concept} ({row.text('parent')})"})
+            numbers.append(row.number)
+    if numbers:
+        table.notes.append(
+            f"{path}: one name has several parents, so each is its own concept: {rows_in_words(numbers)}"
+        )
 
 
 def _checked(

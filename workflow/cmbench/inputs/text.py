@@ -1,10 +1,8 @@
-"""Text and YAML files, in the encodings that editors and spreadsheets save."""
+"""Text and YAML files. Text is Unicode, or in the encoding that the user names."""
 
-import math
+import codecs
 import re
-import sys
 import unicodedata
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +11,18 @@ import yaml
 from cmbench.errors import UserError
 from cmbench.inputs.limits import MEGABYTE, NESTING, YAML_BYTES, YAML_VALUES, beyond
 
-# No code page can mend a file that is partly UTF-8, and Windows-1252 would decode it without complaint.
-_UTF8_SIGNS = re.compile(rb"\A\xef\xbb\xbf|\xc3[\xa0-\xbf]|\xe2\x80[\x90-\xa6]")
-_BREAK = r'[\x00- ,;|"]'
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_BOMS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-8": (codecs.BOM_UTF8,),
+}
+_JOINT = re.compile(r"(?<=[^\W\d_])(?:[ _.‐–-](?=[^\W_])|\.$)|(?<=\d)[ _-](?=[^\W\d_])")
+_NAME_IT = (
+    "Save it as UTF-8, or name its encoding: with `--encoding NAME` for init, or else with the line `encoding: NAME` "
+    "in world.yaml. Windows has cp1252 for Western Europe, cp1250 for Central Europe and cp1251 for Cyrillic; "
+    "others are mac_roman, shift_jis, gbk and utf-16-le."
+)
 
 
 def read_bytes(path: Path, limit: int | None) -> bytes:
@@ -27,63 +34,33 @@ def read_bytes(path: Path, limit: int | None) -> bytes:
         raise UserError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-def read_text(path: Path, *, verbatim: bool = False, limit: int | None = None) -> str:
-    text, code_page = decoded(path, verbatim=verbatim, limit=limit)
-    if code_page:
-        print(f"Warning: {code_page}", file=sys.stderr)
-    return text
-
-
-def decoded(
+def read_text(
     path: Path, *, verbatim: bool = False, limit: int | None = None, encoding: str | None = None, settable: bool = False
-) -> tuple[str, str]:
-    """A file's text and, unless it is Unicode, a remark on how it was read. It is `settable` by a world's `encoding`.
+) -> str:
+    """A file's text. `encoding` is for a file that is not Unicode, and is `settable` in a world.
 
     Accents are composed, so that a name compares equal however it was typed, unless `verbatim`.
     """
-    data, remark = read_bytes(path, limit), ""
+    data, advice = read_bytes(path, limit), _NAME_IT if settable else "Save it as UTF-8."
     if data.startswith(b"PK\x03\x04"):
         raise UserError(f"{path}: is a workbook or an archive, not text. A workbook's name must end in .xlsx.")
-    if (text := _unicode(data)) is None:
-        advice = "set `encoding` in world.yaml, as in `encoding: cp1250`, or " * settable + "save the file as UTF-8"
-        text, remark = _in_code_page(path, data, encoding, advice)
-    if "\0" in text and text.count("\0") < len(text) // 10:
+    # One `encoding` serves a whole world, in which the files that `init` drafts are UTF-8.
+    codec = encoding if encoding and not _is_utf8(data) else "utf-8"
+    codec = next((name for name, marks in _BOMS.items() if data.startswith(marks)), codec)
+    try:
+        text = data.decode(codec)
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise UserError(f"{path}, line {line}: is not {codec.upper()}. {advice}") from None
+    if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(f"{path}, line {line}: holds a NUL character, so it is not text. Save it as plain UTF-8.")
-    if "\0" in text:
-        raise UserError(f"{path}: is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        raise UserError(f"{path}, line {line}: holds a NUL character, so it is not {codec.upper()} text. {advice}")
     text = text.lstrip("\ufeff").rstrip("\x1a")
-    return text if verbatim else unicodedata.normalize("NFC", text), remark
+    return text if verbatim else unicodedata.normalize("NFC", text)
 
 
-def _in_code_page(path: Path, data: bytes, encoding: str | None, advice: str) -> tuple[str, str]:
-    text, taken = data.decode(encoding or "cp1252", "replace"), encoding or "Windows-1252 (cp1252)"
-    if "\0" in text:
-        return text, ""
-    if data.startswith(b"\xef\xbb\xbf") or (not encoding and _UTF8_SIGNS.search(data)):
-        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-        raise UserError(
-            f"{path}, line {line}: is not UTF-8, though other parts of the file are. Retype it, or {advice}."
-        )
-    if "\ufffd" in text:
-        before, _, after = text.partition("\ufffd")
-        word = re.split(_BREAK, before[-20:])[-1] + "\ufffd" + re.split(_BREAK, after[:20])[0]
-        where = f"{path}, line {len(f'{before}.'.splitlines())}"
-        raise UserError(f"{where}: is neither Unicode nor {taken}, in which a word reads {word!r}; {advice}.")
-    odd = (word[:40] for word in re.split(_BREAK, text) if not word.isascii())
-    shown = ", ".join(map(repr, sorted(dict.fromkeys(islice(odd, 100)), key=lambda word: len(word) < 3)[:3]))
-    return text, f"{path}: is not Unicode, so it was read as {taken}, which gives {shown}. If that is wrong, {advice}."
-
-
-def _unicode(data: bytes) -> str | None:
-    """The library is left no guess: it takes a short table in Windows-1252 for Baltic, and can swap UTF-16's bytes."""
-    forms = {0: ["utf_16_be"], 1: ["utf_16_le"]}.get(data.find(b"\0", 0, 2), ["utf_8", "utf_16"])
-    if "utf_8" in forms and data.isascii():
-        return data.decode()  # which spares every start-up the import
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(data, cp_isolation=[*forms, "utf_32"], threshold=math.inf).best()
-    return None if found is None else str(found)
+def _is_utf8(data: bytes) -> bool:
+    return b"\0" not in data and data.decode(errors="ignore").encode() == data
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -183,6 +160,11 @@ def _check_extent(path: Path, text: str) -> None:
 def label(text: str) -> str:
     """What is compared of a header or a key: `Valid From`, `validFrom` and `valid_from` are one."""
     return re.sub(r"[\s_.-]+", "", unicodedata.normalize("NFKC", tidy(text))).casefold()
+
+
+def name_key(name: str) -> str:
+    """What is compared of a name: `Web app`, `web-app` and `WebApp` are one, but `1.5` and `15` are two."""
+    return _JOINT.sub("", unicodedata.normalize("NFKC", name).casefold().replace("’", "'"))
 
 
 def words(text: str) -> str:

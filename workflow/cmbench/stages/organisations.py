@@ -4,7 +4,7 @@ from typing import Any
 
 from cmbench.collab.arms.own import all_arms
 from cmbench.collab.organisations import Addresses, Source, read_organisations
-from cmbench.collab.world.load import world_files
+from cmbench.collab.world.stored import world_files
 from cmbench.stages import Files
 
 

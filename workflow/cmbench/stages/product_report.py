@@ -9,7 +9,7 @@ from cmbench.collab.analysis import product_claim, product_fields
 from cmbench.collab.present import product_searches as searches
 from cmbench.collab.present import product_views as views
 from cmbench.collab.present.product_figure import product_figure
-from cmbench.collab.world.load import load_world
+from cmbench.collab.world.stored import stored_world
 from cmbench.config.products import MOST_HITS
 from cmbench.inputs.text import read_yaml
 from cmbench.models.messages import CUT_OFF
@@ -63,7 +63,7 @@ def run(runs: list[Path], tables: Declared, notes: Path, lives: list[Path]) -> F
             spread=spreads.get(name),
             paid=(len(paid), spent(paid), sum(entry["stop_reason"] in CUT_OFF for entry in paid)),
             most_hits=MOST_HITS.get(run.manifest["product"]),
-            searches=searches.search_tables(load_world(run.folder / "world"), table(name, "items")),
+            searches=searches.search_tables(stored_world(run.folder / "world"), table(name, "items")),
             fields=[
                 *views.field_tables(table(name, "fields"), "tables/fields"),
                 *searches.field_tables(own, "../../products/returned_fields"),

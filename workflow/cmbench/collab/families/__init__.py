@@ -6,18 +6,21 @@ from cmbench.collab.families.topic import Topic
 from cmbench.collab.world import Item, World
 from cmbench.config.families import STUDY_FAMILIES
 
-__all__ = ["FAMILIES", "Family", "Question", "Topic", "families_of", "family_of", "is_answerable"]
+__all__ = ["FAMILIES", "OPTIONAL_FAMILIES", "Family", "Question", "Topic", "families_of", "family_of", "is_answerable"]
 
 FAMILIES: dict[str, Family] = {name: getattr(study, name) for name in STUDY_FAMILIES}
+# No part of the study, so a world has one of these only if it has such an item.
+OPTIONAL_FAMILIES: dict[str, Family] = {"MEANING": study.MEANING}
 
 
 def families_of(world: World) -> dict[str, Family]:
-    """The study's, then the user's."""
-    return {**FAMILIES, **world.own_families}
+    """The study's, any optional one that it asks, then the user's."""
+    asked = {name: family for name, family in OPTIONAL_FAMILIES.items() if name in world.asked_families}
+    return {**FAMILIES, **asked, **world.own_families}
 
 
 def family_of(world: World, item: Item) -> Family:
-    return FAMILIES.get(item.family) or world.own_families[item.family]
+    return FAMILIES.get(item.family) or world.own_families.get(item.family) or OPTIONAL_FAMILIES[item.family]
 
 
 def is_answerable(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""The study's seven families."""
+"""The study's seven families, and one for plain glossaries."""
 
 from collections.abc import Callable, Iterator
 from datetime import date
@@ -22,6 +22,14 @@ def _field(name: str) -> Callable[[World, Item, Record], str]:
 
 def _contested(topic: Topic, current: Record) -> bool:
     return any(not same_value(record.value, current.value) for record in topic.others)
+
+
+def _has_one_source(topic: Topic, current: Record) -> bool:
+    return not (topic.others or current.critical or "source" in current.defaulted)
+
+
+def _is_glossary_entry(topic: Topic, current: Record) -> bool:
+    return bool(current.defaulted & {"subject", "source", "valid_from"}) and not _contested(topic, current)
 
 
 def _earlier_values(topic: Topic) -> Iterator[Question]:
@@ -100,11 +108,19 @@ ROUTE = Family(
 PROV = Family(
     asks="Which document holds the record in force?",
     needs="a record in force that is not critical, on a subject that no other team covers today",
-    questions=_one("Which document holds the {} in force today?", lambda t, now: not (t.others or now.critical)),
+    questions=_one("Which document holds the {} in force today?", _has_one_source),
     answer=_field("source"),
     judged_as="document",
     classes=("source",),
     tests_dates=True,
+)
+MEANING = Family(
+    asks="What does a term mean?",
+    needs="an undisputed record in force whose subject, source or start is a default, as in a plain glossary",
+    questions=_one("What is the {}?", _is_glossary_entry),
+    answer=_field("value"),
+    rests_on="value",
+    measures=("m1", "m2", "m4", "m7", "m8"),
 )
 GAP = Family(
     asks="Something that is not recorded, where declining is right.",

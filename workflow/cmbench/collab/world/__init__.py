@@ -40,6 +40,8 @@ class Record(Located):
     supersedes: str
     release_to: tuple[str, ...]
     critical: bool
+    # The fields that the table left to world.yaml's defaults.
+    defaulted: frozenset[str] = field(default=frozenset(), compare=False, repr=False, kw_only=True)
 
     def open_to(self, team: str) -> bool:
         return not self.release_to or team in self.release_to
@@ -91,6 +93,10 @@ class World:
     @cached_property
     def owners(self) -> dict[str, str]:
         return {concept.concept: concept.owner for concept in self.concepts}
+
+    @cached_property
+    def asked_families(self) -> set[str]:
+        return {item.family for item in self.items}
 
     @cached_property
     def titles(self) -> dict[str, str]:

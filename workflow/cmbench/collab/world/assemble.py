@@ -6,7 +6,7 @@ from typing import Any
 
 from cmbench.collab.families import is_answerable
 from cmbench.collab.world import Concept, Document, Item, Record, Restatement
-from cmbench.collab.world.names import Names, release_list
+from cmbench.collab.world.names import Names, narrowed, release_list
 from cmbench.inputs.cells import NOTHING
 from cmbench.inputs.table import Row, Table
 
@@ -24,7 +24,8 @@ class Assembler:
 
         def names(kind: str, table: str, column: str, advice: str = "") -> Names:
             found = [row.text(column) for row in tables[table].rows]
-            return Names(kind, found, whole=tables[table].whole and bool(found), advice=advice)
+            whole = tables[table].whole and bool(found)
+            return Names(kind, found, whole=whole, advice=advice, listed=kind != "subject")
 
         self._concepts = names("concept", "concepts", "concept", "; give it an owner in the concepts table")
         self._subjects = names("subject", "records", "subject")
@@ -41,7 +42,8 @@ class Assembler:
         start, earlier = _needed_day(row, "valid_from"), row.text("supersedes")
         if (earlier.casefold() in NOTHING or earlier in self._left_out) and earlier not in self._ids:
             earlier = ""
-        listed = release_list(row.text("release_to"), self._teams)
+        listed = [self._known(self._teams, row, team) for team in release_list(row.text("release_to"), self._teams)]
+        readers = narrowed(listed, row.marks, self._teams.spelt(row.text("team")), self._teams)
         return Record(
             record_id=self._ids.spelt(_needed(row, "record_id")),
             value=row.text("value"),
@@ -52,8 +54,9 @@ class Assembler:
             source=self._sources.spelt(row.text("source")),
             **self._about(row),
             supersedes=self._known(self._ids, row, earlier),
-            release_to=tuple(dict.fromkeys(self._known(self._teams, row, team) for team in listed)),
+            release_to=tuple(dict.fromkeys(readers)),
             critical=row.text("critical").casefold() in ("yes", "y", "true", "1", "1.0", "x", "t"),
+            defaulted=row.defaulted,
         )
 
     def document(self, row: Row) -> Document:

@@ -1,8 +1,7 @@
 """The world.yaml and the catalogue that `cmbench init` drafts for an export."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import Any
 
 import yaml
@@ -11,16 +10,17 @@ from cmbench.collab.world.names import Names, release_list
 from cmbench.collab.world.proposal import Proposal
 from cmbench.inputs.status import rows_in_words
 from cmbench.inputs.table import Options, Row, Table
+from cmbench.spreadsheet import csv_text
 
 
-def draft_settings(proposal: Proposal, options: Options, records: Table) -> str:
+def draft_settings(proposal: Proposal, options: Options, records: Table, today: date) -> str:
     unused = f"\nColumns with no field: {', '.join(proposal.unused)}" if proposal.unused else ""
-    standing = {status.column: status.others for status in records.statuses}
     # Each key with its comment, its value, and an example to show as a comment when it has no value.
     blocks: list[tuple[str, str, Any, Any]] = [
         (
             'Proposed from the headers: our name, then yours, or "" for none. Correct what is wrong.\n'
-            'With record_id: "", R-2 is the record in row 2. owner serves only to draft concepts.csv.' + unused,
+            'With record_id: "", R-2 is the record in row 2. owner serves only to draft concepts.csv.\n'
+            "A name that stands under several values of a parent column is a concept under each." + unused,
             "columns",
             {"records": proposal.columns},
             None,
@@ -35,8 +35,15 @@ def draft_settings(proposal: Proposal, options: Options, records: Table) -> str:
             "Only the rows with these values are read.",
             "keep",
             {"records": options.keep} if options.keep else None,
-            {"records": standing or {"Status": ["Approved"]}},
+            {"records": {"Status": ["Approved"]}},
         ),
+        (
+            "A row with any other value here is restricted: to the teams that the value names, or else to its writer.",
+            "open_to_all",
+            options.open_to_all,
+            {"Distribution": ["Everyone"]},
+        ),
+        ("Columns that only look like a status or like access control.", "ignore", list(options.ignore), ["State"]),
         (
             'scopes: each subject says where its concept applies, as in "the value of Churn for EMEA".',
             "subjects",
@@ -44,7 +51,7 @@ def draft_settings(proposal: Proposal, options: Options, records: Table) -> str:
             "scopes",
         ),
         ("Heads each context.", "name", None, "Acme"),
-        ("The study's today. When absent, the latest day on which a record was written or began.", "as_of", None, ""),
+        ("The study's today, which is at first the day of the import.", "as_of", today, None),
         (
             "With this list, a misspelt team is an error instead of a new team.",
             "teams",
@@ -60,7 +67,7 @@ def draft_settings(proposal: Proposal, options: Options, records: Table) -> str:
         ("The code page of files that are not Unicode.", "encoding", options.encoding, "cp1252"),
     ]
     return "\n".join(
-        _commented(comment) + (_entry(key, value) if value else _commented(_entry(key, example or "YYYY-MM-DD")))
+        _commented(comment) + (_entry(key, value) if value else _commented(_entry(key, example)))
         for comment, key, value, example in blocks
     )
 
@@ -89,17 +96,16 @@ def draft_catalogue(rows: Sequence[Row]) -> tuple[str, list[str]]:
     for row in rows:
         if row.text("concept"):
             about.setdefault(concepts.spelt(row.text("concept")), []).append(row)
-    text, undecided = io.StringIO(), []
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(("concept", "owner", "role"))
+    table, undecided = [("concept", "owner", "role")], []
     # NA is an empty cell as R writes it, unless a team of that name writes records.
     absent = {"NA"} - {row.text("team") for row in rows}
     for concept, own in about.items():
         owners = Names("team", (row.text("owner") for row in own if row.text("owner") not in absent))
-        writer.writerow((concept, next(iter(owners)) if len(list(owners)) == 1 else "", ""))
+        table.append((concept, next(iter(owners)) if len(list(owners)) == 1 else "", ""))
         if len(list(owners)) != 1:
-            undecided.append(f"{concept!r} has {' and '.join(_claims(owners, own)) or 'no owner in the export'}")
-    return text.getvalue(), undecided
+            claims = " and ".join(_claims(owners, own)) or "no owner in the export"
+            undecided.append(f"row {len(table)}: {concept!r} has {claims}")
+    return csv_text(table), undecided
 
 
 def _claims(owners: Names, rows: Sequence[Row]) -> Iterator[str]:

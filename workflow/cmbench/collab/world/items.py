@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
-from cmbench.collab.families import FAMILIES, Question, Topic
+from cmbench.collab.families import FAMILIES, OPTIONAL_FAMILIES, Question, Topic
 from cmbench.collab.score.quantities import same_value
 from cmbench.collab.world import Item, Record, Restatement, World
 from cmbench.collab.world.resolve import latest_of
@@ -16,7 +16,7 @@ _ABSENT_SUBJECTS = ("audit interval", "review budget", "five-year target", "exte
 def generate_items(world: World) -> tuple[Item, ...]:
     """Every item that the records support, and one that they do not for about every eight of those."""
     recorded, items = [Topic(world, *subject) for subject in world.subjects], list[Item]()
-    for name, family in FAMILIES.items():
+    for name, family in (OPTIONAL_FAMILIES | FAMILIES).items():
         topics = recorded if family.answerable else _absent(world)[: max(1, len(items) // 8)]
         items += numbered(name, ((topic, question) for topic in topics for question in family.questions(topic)))
     return tuple(items)

@@ -1,5 +1,6 @@
 """A user's world folder to a `World`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -9,11 +10,13 @@ from cmbench.collab.world.assemble import Assembler
 from cmbench.collab.world.folder import REQUIRED, SETTINGS, TABLES, find_tables
 from cmbench.collab.world.items import generate_items, generate_restatements
 from cmbench.collab.world.names import Names, derive_teams
+from cmbench.collab.world.rulings import missing_rulings
 from cmbench.collab.world.settings import Settings, read_settings
 from cmbench.collab.world.stored import world_files as world_files
 from cmbench.errors import refuse
+from cmbench.inputs.cells import means_nobody
 from cmbench.inputs.limits import RECORDS_ON_A_SUBJECT, TEAMS, beyond
-from cmbench.inputs.table import Table, read_table
+from cmbench.inputs.table import Row, Table, read_table
 
 # Not the folder's name: contexts show the name, and must stay the same when a folder is moved.
 _UNNAMED = "Organisation"
@@ -25,13 +28,14 @@ class Reading:
 
     `doubtful` has the places of the items and scenarios whose answers depend on a row that has a problem.
     `flawed` has the places of the rows that were built despite a problem, with stand-ins for what they lack.
-    `guarded` has the places of the records that an unread column seems to restrict.
+    `blocking` has the problems that put every row in doubt, so that nothing may be concluded from any.
     """
 
     world: World
     problems: list[str]
     doubtful: frozenset[str]
     flawed: frozenset[str] = frozenset()
+    blocking: Sequence[str] = ()
     guarded: frozenset[str] = frozenset()
 
 
@@ -45,9 +49,14 @@ def load_world(folder: Path) -> World:
 def read_world(folder: Path) -> Reading:
     problems, notes = list[str](), list[str]()
     paths = find_tables(folder, problems)
-    settings = read_settings(folder / SETTINGS, problems)
-    notes += filter(None, [settings.remark])
-    tables = {name: _table(name, path, settings, problems, notes) for name, path in paths.items()}
+    blocking = list[str]()
+    settings = read_settings(folder / SETTINGS, blocking)
+    tables = {name: _table(name, path, settings, notes) for name, path in paths.items()}
+    _settle_owners(tables["concepts"], tables["records"], settings)
+    for table in tables.values():
+        (blocking if table.unreadable else problems).extend(table.problems)
+    if not blocking:  # or the ruling may be there, and only be unread
+        blocking += missing_rulings(folder / SETTINGS, settings, tables)
     rows = {name: tables[name].rows if name in tables else [] for name in TABLES}
 
     teams = settings.teams or derive_teams(rows["concepts"], rows["records"], notes)
@@ -56,7 +65,7 @@ def read_world(folder: Path) -> Reading:
         notes.append(f"world.yaml sets no name, so the contexts are headed {_UNNAMED!r}")
     whole = bool(settings.teams) or tables["records"].whole
     advice = f"; add it to teams in {SETTINGS}" if settings.teams else ", which has no record"
-    build = Assembler(tables, Names("team", teams, whole=whole, advice=advice), as_of)
+    build = Assembler(tables, Names("team", teams, whole=whole, advice=advice, listed=True), as_of)
     world = World(
         settings.name or _UNNAMED,
         as_of,
@@ -70,31 +79,51 @@ def read_world(folder: Path) -> Reading:
         notes=tuple(notes),
         warnings=tuple(warning for table in tables.values() for warning in table.warnings),
     )
-    oversized, guarded = _oversized(folder, world), frozenset(tables["records"].guarded)
-    if problems := [*problems, *build.problems, *oversized]:
+    oversized = _oversized(folder, world)
+    if problems := [*blocking, *problems, *build.problems, *oversized]:
         if not settings.sound and not settings.as_of:
             build.flawed.update(row.where for row in rows["items"] if not row.text("as_of"))
         judged = not oversized and all(tables[name].whole and rows[name] for name in REQUIRED)
         asked = (*world.items, *world.restatements)
         doubtful = _doubtful(world, build.flawed) if judged else frozenset(question.where for question in asked)
-        return Reading(world, problems, doubtful, frozenset(build.flawed), guarded)
+        return Reading(world, problems, doubtful, frozenset(build.flawed), blocking)
     if "items" not in tables:
         world = replace(world, items=generate_items(world))
     if "restatements" not in tables:
         world = replace(world, restatements=generate_restatements(world))
-    return Reading(world, [], frozenset(), guarded=guarded)
+    return Reading(world, [], frozenset())
 
 
-def _table(name: str, path: Path | None, settings: Settings, problems: list[str], notes: list[str]) -> Table:
+def _table(name: str, path: Path | None, settings: Settings, notes: list[str]) -> Table:
     if path is None:
         return Table(whole=False)
     table = read_table(path, name, settings.of(name))
-    problems += table.problems
     if name in (*REQUIRED, "items") and not table.rows and not table.problems:
         advice = "; delete it to have items generated" if name == "items" else ""
-        problems.append(f"{path}: has no rows{f' that keep.{name} in {SETTINGS} keeps' if table.left_out else advice}")
+        cause = f" that keep.{name} in {SETTINGS} keeps" if table.left_out else advice
+        table.problems.append(f"{path}: has no rows{cause}")
     notes += table.notes
     return table
+
+
+def _settle_owners(concepts: Table, records: Table, settings: Settings) -> None:
+    """Take a placeholder such as TBD for no owner, unless world.yaml lists it as a team, and drop repeated rows."""
+    listed, writers = Names("team", settings.teams), {row.text("team") for row in records.rows}
+    rows = list[Row]()
+    for row in concepts.rows:
+        # NA is an empty cell as R writes it, unless a team of that name writes records.
+        owner = row.text("owner")
+        if owner and owner not in listed and (means_nobody(owner) or (owner == "NA" and owner not in writers)):
+            concepts.problems.append(
+                f"{row.where}: owner is missing, since {owner!r} only holds its place. Name the team that owns the "
+                f"concept. If that is a team's name, list it with the others under teams in {SETTINGS}."
+            )
+            row = replace(row, cells=row.cells | {"owner": ""}, sound=False)
+        rows.append(row)
+    concepts.rows = list(
+        {(r.text("concept") or r.where, r.text("owner"), r.text("role")): r for r in rows[::-1]}.values()
+    )
+    concepts.rows.sort(key=lambda row: row.number)
 
 
 def _last_day(records: Table, notes: list[str]) -> date:

@@ -8,30 +8,37 @@ from itertools import islice
 from cmbench.inputs.access import marked_readers, means_everyone, means_restricted
 from cmbench.inputs.schemas import suggestion
 from cmbench.inputs.table import Row
-from cmbench.inputs.text import words
+from cmbench.inputs.text import name_key, words
 
 # A hint compares a name with every other, so their numbers are capped to keep a large, broken world quick.
 _MOST_HINTS, _MOST_COMPARED = 50, 1000
 
 
 class Names:
-    """Gives each name its declared spelling, whatever its case. Unless `whole`, any name might have been declared."""
+    """Gives each name its declared spelling, whatever its case and whichever way its words are joined.
 
-    def __init__(self, kind: str, declared: Iterable[str], *, whole: bool = True, advice: str = "") -> None:
+    Unless `whole`, any name might have been declared. Two that the user `listed` apart stay two, however joined.
+    """
+
+    def __init__(
+        self, kind: str, declared: Iterable[str], *, whole: bool = True, advice: str = "", listed: bool = False
+    ) -> None:
         self._kind, self._whole, self._advice = kind, whole, advice
         self._spelling: dict[str, str] = {}
+        self._alike: dict[str, str] = {}
         self._hints: dict[str, str] = {}
-        for name in filter(None, declared):
-            self._spelling.setdefault(name.casefold(), name)
+        for name in dict.fromkeys(filter(None, declared)):
+            first = self._alike.setdefault(name_key(name), name)
+            self._spelling.setdefault(name.casefold(), name if listed else first)
 
     def __contains__(self, name: str) -> bool:
-        return name.casefold() in self._spelling
+        return name.casefold() in self._spelling or name_key(name) in self._alike
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._spelling.values())
+        return iter(dict.fromkeys(self._spelling.values()))
 
     def spelt(self, name: str) -> str:
-        return self._spelling.get(name.casefold(), name)
+        return self._spelling.get(name.casefold()) or self._alike.get(name_key(name), name)
 
     def fault(self, name: str) -> str:
         """Why the name may not be used, if so."""
@@ -63,6 +70,18 @@ def release_list(cell: str, teams: Names) -> list[str]:
     if not (marked or any(map(means_restricted, listed))) and any("internal" not in words(name) for name in wide):
         return []
     return [name for name in listed if name and name not in wide]
+
+
+def narrowed(readers: Sequence[str], marks: Sequence[str], writer: str, teams: Names) -> list[str]:
+    """The readers of a row that an access column marks: those whom every mark allows, or failing that its writer."""
+    allowed = list(readers)
+    for mark in marks:
+        parts = re.split(r"(?i)[;,|/:()]| [-–—&+] | and |\bonly\b", mark)
+        # "Not for Sales" and "All except HR, Legal" name teams that may not read.
+        refusing = re.search(r"(?i)\b(except|excl\w*|but|not (for|to|with))\b", mark)
+        named = [teams.spelt(part) for part in map(str.strip, [mark, *parts]) if part in teams and not refusing]
+        allowed = [team for team in allowed or named if team in named] or [writer or mark]
+    return allowed
 
 
 def derive_teams(concepts: Sequence[Row], records: Sequence[Row], notes: list[str]) -> tuple[str, ...]:

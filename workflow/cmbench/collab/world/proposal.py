@@ -1,20 +1,22 @@
 """Which column of an export is probably which of a record's. A proposal is only ever written down for the user."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from pathlib import Path
 
 from cmbench.errors import UserError
-from cmbench.inputs.access import marked_readers, means_restricted
+from cmbench.inputs.access import keeps_out, marked_readers, means_restricted
 from cmbench.inputs.cells import NOTHING, date_range, is_error, means_no_end, ticked
 from cmbench.inputs.dates import is_date
 from cmbench.inputs.grid import Unreadable
 from cmbench.inputs.limits import ROWS
+from cmbench.inputs.markup import plain
 from cmbench.inputs.schemas import schema
 from cmbench.inputs.sheet import read_sheet
-from cmbench.inputs.text import label, tidy, words
+from cmbench.inputs.text import label, name_key, tidy, words
 
 # Patterns for a header's words, best first. A column chooses before those below it, so "Valid to" is never a start.
 _HEADERS = {
@@ -59,6 +61,16 @@ _HEADERS = {
 }
 _WANTED_IN_EVERY_ROW = ("concept", "subject", "value", "valid_from", "written_on", "team", "source", "owner")
 _SAMPLE = 200
+_PICTURE = re.compile(r"\b(icon|image|img|logo|avatar|thumbnail|picture|photo|cover|banner|badge|emoji)s?\b")
+# Headers for what a term belongs to, and those that may as well say where a team keeps its own version of one.
+_PARENT = re.compile(
+    r"(?!.*\b(page|doc\w*)\b)(.*\b(parents?|broader|namespace|hierarchy|breadcrumbs?|qualified name|fqn)\b.*"
+    r"|(entity|object|class|table|dataset|schema|model|asset)( (name|type))?|belongs to|part of|child of|under)"
+)
+_GROUPING = re.compile(
+    r"(.* )?(parent \w+|path|domain|(sub ?)?category|folder|section|glossary|vocabulary|taxonomy|collection|module"
+    r"|group|area|system|topic|chapter)( name)?"
+)
 _SCOPE = re.compile(r"appli\w+ (to|for)|scope|segment|context|region|market|product|area")
 # Headers that name a date whatever stands under them, and those that do so only over real dates.
 _PLAIN_DATE = re.compile(
@@ -87,7 +99,7 @@ class Proposal:
         return bool(_SCOPE.fullmatch(words(self.columns["subject"])))
 
 
-def propose(export: Path, encoding: str | None) -> Proposal:
+def propose(export: Path, encoding: str | None, today: date) -> Proposal:
     sheet = read_sheet(export, _fit, ROWS, encoding)
     lines = [line for line in sheet.lines if not line.fault]
     free = {tidy(name): [line.cell(n) for line in lines] for n, name in enumerate(sheet.header.cells) if label(name)}
@@ -95,6 +107,7 @@ def propose(export: Path, encoding: str | None) -> Proposal:
         fault = next((f", row {line.number}: {line.fault}" for line in sheet.lines if line.fault), "")
         raise UserError(f"{export}{fault or ': has no header of several columns with rows under it'}")
     found = {column: name for column in _HEADERS for name in free if label(name) == label(column)}
+    found = {c: name for c, name in found.items() if c not in _WANTED_IN_EVERY_ROW or _filled(free[name])}
     spans = [name for name in free if name not in found.values() and _is_span(name, free[name])]
     ends = [name for name in free if re.fullmatch(_HEADERS["valid_to"][0], words(name))]
     starts = [name for name in free if name not in ends and re.fullmatch(_HEADERS["valid_from"][0], words(name))]
@@ -102,7 +115,7 @@ def propose(export: Path, encoding: str | None) -> Proposal:
     if (both := [name for name in spans if name in ends]) and not any(_mostly(_is_dated, free[s]) for s in starts):
         found.setdefault("valid_from", both[0])
     for column, patterns in _HEADERS.items():
-        named = (name for pattern in patterns for name in free if re.fullmatch(pattern, words(name)))
+        named = (name for pattern in patterns for name in free if re.fullmatch(pattern, words(plain(name))))
         fitting = [name for name in named if name not in found.values() and _suits(column, name, free[name])]
         if _is_date_column(column):
             fitting.sort(key=lambda name: not (_PLAIN_DATE.fullmatch(words(name)) or _mostly(_is_dated, free[name])))
@@ -123,9 +136,43 @@ def propose(export: Path, encoding: str | None) -> Proposal:
     found["team"] = found["team"] or found["owner"]
     found["valid_from"] = found["valid_from"] or found["written_on"]
     columns = {column: found[column] for column in (*schema("records")["properties"], "owner")}
+    if parent := _parent(columns, free):
+        columns["parent"] = parent
     stand_ins = {"subject": "definition", "source": export.stem}
+    # A column of dates under a header that we do not know may be the start, and is the user's to name.
+    if not any(_mostly(_is_a_day, cells) for name, cells in free.items() if name not in columns.values()):
+        stand_ins["valid_from"] = str(today)
     defaults = {column: text for column, text in stand_ins.items() if not columns[column]}
+    if columns["source"] and 2 * sum(bool(tidy(cell)) for cell in free[columns["source"]]) < len(lines):
+        defaults["source"] = export.stem  # a link that few rows have
     return Proposal(columns, defaults, [name for name in free if name not in columns.values()])
+
+
+def _parent(columns: Mapping[str, str], cells: Mapping[str, Sequence[str]]) -> str:
+    """The column that tells apart the rows that share a name but are about different things, if there is one."""
+
+    def keys(header: str) -> list[str]:
+        return [name_key(plain(tidy(cell))) for cell in cells.get(header, ())]
+
+    namesakes: dict[str, list[int]] = {}
+    for place, name in enumerate(keys(columns["concept"])):
+        namesakes.setdefault(name, []).append(place)
+
+    def parted(header: str) -> set[str]:
+        found = keys(header)
+        return {name for name, places in namesakes.items() if found and len({found[n] for n in places}) > 1}
+
+    # Where one team owns a name and another writes about it too, the two are rivals in whichever folders they lie.
+    rivals, teams = (
+        parted(columns["team"]) - parted(columns["owner"]),
+        {*keys(columns["team"]), *keys(columns["owner"])},
+    )
+    for pattern in (_PARENT, _GROUPING):
+        for header in (name for name in cells if name not in columns.values() and pattern.fullmatch(words(name))):
+            names = parted(header)
+            if names and (pattern is _PARENT or not (names & rivals or set(keys(header)) <= teams)):
+                return header
+    return ""
 
 
 def _fit(cells: list[str]) -> int:
@@ -155,8 +202,14 @@ def _suits(column: str, name: str, cells: Sequence[str]) -> bool:
             return _mostly(_is_dated, sound)
         if not filled:
             return column == "valid_to" or len(sound) < len(cells)
-        some = any(_is_dated(text) and not text[:5].isdigit() for text in filled)
+        some = any(map(_is_a_day, filled))
         return some or _mostly(_is_roughly_dated, sound) or (bool(_PLAIN_DATE.fullmatch(words(name))) and not boxes)
+    if column in _WANTED_IN_EVERY_ROW and not any(map(tidy, cells)):
+        return False
+    if column == "source" and _PICTURE.search(words(name)):
+        return False
+    if column == "team" and any(keeps_out(text) or means_restricted(text) for text in filled):
+        return False
     if column == "critical":
         return boxes or not filled
     if column == "release_to":
@@ -180,6 +233,10 @@ def _is_date_column(column: str) -> bool:
 
 def _is_dated(text: str) -> bool:
     return is_date(date_range(text)[0])
+
+
+def _is_a_day(text: str) -> bool:
+    return _is_dated(text) and not text[:5].isdigit()
 
 
 def _is_roughly_dated(text: str) -> bool:

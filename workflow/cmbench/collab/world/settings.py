@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -12,9 +13,10 @@ from cmbench.errors import UserError
 from cmbench.inputs.cells import read_cell
 from cmbench.inputs.dates import iso_date
 from cmbench.inputs.limits import YAML_BYTES
+from cmbench.inputs.markup import plain
 from cmbench.inputs.schemas import schema, suggestion, violations
 from cmbench.inputs.table import Options
-from cmbench.inputs.text import decoded, label, parse_yaml, read_bytes, tidy
+from cmbench.inputs.text import label, parse_yaml, read_bytes, read_text, tidy
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,15 @@ class Settings:
     defaults: dict[str, dict[str, str]] = field(default_factory=dict)
     keep: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     encoding: str | None = None
-    remark: str = ""  # on the file's own code page
     sound: bool = True
     scoped: bool = False
+    open_to_all: dict[str, list[str]] = field(default_factory=dict)
+    ignore: Sequence[str] = ()
 
     def of(self, table: str) -> Options:
         columns, defaults = self.columns.get(table, {}), self.defaults.get(table, {})
-        return Options(columns, defaults, self.keep.get(table, {}), self.date_order, self.encoding)
+        keep, access = self.keep.get(table, {}), self.open_to_all if table == "records" else {}
+        return Options(columns, defaults, keep, self.date_order, self.encoding, access, self.ignore)
 
 
 def read_settings(path: Path, problems: list[str]) -> Settings:
@@ -43,7 +47,7 @@ def read_settings(path: Path, problems: list[str]) -> Settings:
     if not os.path.lexists(path):
         return Settings()
     try:
-        text, remark = decoded(path, limit=YAML_BYTES, encoding=_own_encoding(path), settable=True)
+        text = read_text(path, limit=YAML_BYTES, encoding=_own_encoding(path), settable=True)
         typed = parse_yaml(path, text, typed=False) or {}
         if not isinstance(typed, dict):
             raise UserError(f"{path}: must hold lines such as `as_of: 2026-09-07`")
@@ -69,7 +73,13 @@ def read_settings(path: Path, problems: list[str]) -> Settings:
     defaults, keep = _defaults(given, order, causes), _keep(given, causes)
     problems += [f"{path}: {cause}" for cause in causes]
     name, scoped = tidy(given.get("name", "")), given.get("subjects") == "scopes"
-    return Settings(name, as_of, teams, order, columns, defaults, keep, encoding, remark, not causes, scoped)
+    access = {column: _listed(values) for column, values in given.get("open_to_all", {}).items()}
+    ignore = _listed(given.get("ignore", []))
+    return Settings(name, as_of, teams, order, columns, defaults, keep, encoding, not causes, scoped, access, ignore)
+
+
+def _listed(given: str | list[str]) -> list[str]:
+    return [given] if isinstance(given, str) else given
 
 
 def encoding_fault(name: str) -> str:
@@ -106,12 +116,13 @@ def _teams(typed: list[str], causes: list[str]) -> tuple[str, ...]:
         if team.casefold() in teams:
             causes.append(f"duplicate team {team!r}")
         teams.setdefault(team.casefold(), team)
-    return tuple(teams.values())
+    return tuple({name.casefold(): name for name in map(plain, teams.values())}.values())
 
 
 def _by_column(given: dict[str, Any], key: str, causes: list[str]) -> dict[str, dict[str, str]]:
-    def known(table: str) -> list[str]:  # a record has no owner, but `init` drafts the catalogue from such a column
-        return [*schema(table)["properties"], *["owner"] * (table == "records")]
+    def known(table: str) -> list[str]:
+        # No record has these: `init` drafts the catalogue from the owner, and the parent tells namesakes apart.
+        return [*schema(table)["properties"], *["owner", "parent"] * (table == "records")]
 
     return {
         table: _respelt(mapping, known(table), f"{key}.{table}.", causes)
@@ -134,6 +145,6 @@ def _defaults(given: dict[str, Any], order: str | None, causes: list[str]) -> di
 
 def _keep(given: dict[str, Any], causes: list[str]) -> dict[str, dict[str, list[str]]]:
     return {
-        table: {column: [values] if isinstance(values, str) else values for column, values in typed.items()}
+        table: {column: _listed(values) for column, values in typed.items()}
         for table, typed in _respelt(given.get("keep", {}), list(TABLES), "keep.", causes).items()
     }

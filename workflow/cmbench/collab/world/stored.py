@@ -14,6 +14,7 @@ import yaml
 
 from cmbench.collab.world import Concept, Document, Item, Record, Restatement, World
 from cmbench.errors import UserError
+from cmbench.spreadsheet import csv_text, unguarded
 
 _TABLES: dict[str, tuple[type, str]] = {
     "concepts": (Concept, "concept owner role"),
@@ -42,10 +43,9 @@ def world_files(world: World) -> dict[str, str]:
     header |= {"subjects": "scopes"} if world.scoped else {}
     files = {"world.yaml": yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}
     for name, (_, spelt) in _TABLES.items():
-        columns, text = spelt.split(), io.StringIO()
+        columns = spelt.split()
         rows = ([_cell(getattr(row, column)) for column in columns] for row in getattr(world, name))
-        csv.writer(text, lineterminator="\n").writerows([columns, *rows])
-        files[f"{name}.csv"] = text.getvalue()
+        files[f"{name}.csv"] = csv_text([columns, *rows])
     return files
 
 
@@ -76,7 +76,8 @@ def _rows(path: Path, kind: type, spelt: str) -> Iterator[Any]:
             raise _altered(f"{path}, row 1")
         for number, row in enumerate(rows, start=2):
             where = f"{path}, row {number}"
-            yield kind(**{c: _TYPES.get(c, str)(cell) for c, cell in zip(columns, row, strict=True)}, where=where)
+            cells = zip(columns, map(unguarded, row), strict=True)
+            yield kind(**{column: _TYPES.get(column, str)(cell) for column, cell in cells}, where=where)
     except (OSError, csv.Error, ValueError, KeyError):
         raise _altered(where) from None
 
