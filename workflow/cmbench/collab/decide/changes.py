@@ -1,14 +1,13 @@
 """The changes that would make more questions decidable, worked out by making them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cmbench.collab.arms import Shape
 from cmbench.collab.arms.projection import FieldClass
-from cmbench.collab.ask.retrieval import Shown
 from cmbench.collab.decide.flaws import Flaw
-from cmbench.collab.decide.questions import Questions
+from cmbench.collab.decide.questions import Questions, Retrieved
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Addition:
 
 
 def changes(
-    questions: Questions, flaws: Sequence[Flaw], shape: Shape, shown: Mapping[str, Shown] | None
+    questions: Questions, flaws: Sequence[Flaw], shape: Shape, shown: Retrieved | None
 ) -> list[Change]:
     """The most gain for each edit first, and then the most gain."""
     found, now = [], questions.decided(shape, flaws, shown) if flaws else set()

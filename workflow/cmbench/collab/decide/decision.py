@@ -44,7 +44,7 @@ def decision(reading: Reading, terms: Terms, config: Config) -> Decision:
     causes = causes_by_row(problems)
     mended = mend(reading.world, causes)
     questions = Questions(reading.world, mended, causes, config.families)
-    searched, restricted = search(questions.world, terms.k), sum(map(is_restricted, reading.world.records))
+    searched, restricted = search(questions, terms.k), sum(map(is_restricted, reading.world.records))
     found = ranked(standings(questions, mended.flaws, searched, arms, terms), restricted=bool(restricted))
     shown = None if found[0].way is found[0].whole else searched.supplied
     return Decision(

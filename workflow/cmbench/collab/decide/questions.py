@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 
 from cmbench.collab.arms import Shape
 from cmbench.collab.arms.projection import FieldClass
-from cmbench.collab.ask.retrieval import Shown
 from cmbench.collab.checks.ceiling import decidable_items
 from cmbench.collab.decide.flaws import Flaw, Mended, Scope
 from cmbench.collab.families import families_of, family_of
@@ -23,9 +22,24 @@ from cmbench.errors import UserError
 _ELSEWHERE = re.compile("^unknown concept|^duplicate|^item_id is missing|has no single answer")
 
 
-class Questions:
-    """`world` has the items that mending can answer, and `unanswerable` the others. Both count in `total`.
+@dataclass(frozen=True)
+class Retrieved:
+    """The ids of the items for which a search missed a deciding record, and of those for which it missed the owner."""
 
+    no_records: set[str] = field(default_factory=set)
+    no_owner: set[str] = field(default_factory=set)
+
+    def add(self, item_id: str, *, records: bool, owner: bool) -> None:
+        if not records:
+            self.no_records.add(item_id)
+        if not owner:
+            self.no_owner.add(item_id)
+
+
+class Questions:
+    """The questions asked of the mended world.
+
+    `world` has the items that mending can answer, and `unanswerable` the others. Both count in `total`.
     Those to which declining is right are left out, as they are from a run's accuracy.
     """
 
@@ -34,7 +48,7 @@ class Questions:
     ) -> None:
         self.own = any(item.where != "generated" for item in read.items)
         self.unanswerable, self.declinable = list[Item](), 0
-        self.scopes, self._needed = dict[str, tuple[Scope, Scope, Scope]](), dict[str, set[str]]()
+        self.scopes, self.needed = dict[str, tuple[Scope, Scope, Scope]](), dict[str, set[str]]()
         world, asked = _with_items(read, mended.world, families), list[Item]()
         for item in world.items:
             try:
@@ -50,33 +64,35 @@ class Questions:
                 subject = (item.concept, item.subject)
                 self.scopes[item.item_id] = ((item.concept,), subject, (*subject, found.record.record_id))
                 records = () if family_of(world, item).rests_on == "owner" else (found.record, found.compared)
-                self._needed[item.item_id] = {record.record_id for record in records if record}
+                self.needed[item.item_id] = {record.record_id for record in records if record}
         self.world, self.total = replace(world, items=tuple(asked)), len(asked) + len(self.unanswerable)
+        self._within: dict[Scope, list[str]] = defaultdict(list)
+        for item_id, scopes in self.scopes.items():
+            for scope in scopes:
+                self._within[scope].append(item_id)
         named = (FieldClass[name.upper()] for family in families_of(world).values() for name in family.classes)
         # Shapes that differ only in other classes have one ceiling, which is worked out once.
         self._telling = reduce(or_, named, FieldClass.VALIDITY | FieldClass.GOVERNANCE)
         self._ceilings = dict[FieldClass, set[str]]()
 
-    def decided(self, shape: Shape, flaws: Iterable[Flaw], shown: Mapping[str, Shown] | None = None) -> set[str]:
-        """From the whole memory, or from what each question is `shown`.
+    def decided(self, shape: Shape, flaws: Iterable[Flaw], shown: Retrieved | None = None) -> set[str]:
+        """The ids of the items that a shape can decide from the whole memory, or from what each is `shown`.
 
         An owner that was not retrieved is lost just as one that was not recorded. This agrees with
         `retrieval.measures`, which would work both ceilings out again for every shape and every change.
         """
-        lost: dict[Scope, list[FieldClass]] = defaultdict(list)
-        for flaw in flaws:
-            lost[flaw.scope] += [flaw.lost] if flaw.lost not in lost[flaw.scope] else []
-        by_losses = defaultdict(set)
-        for item_id, scopes in self.scopes.items():
-            losses = [loss for scope in scopes for loss in lost.get(scope, ())] if lost else []
-            if shown is not None:
-                if not self._needed[item_id].issubset(shown[item_id]["records"]):
-                    continue
-                losses += [] if scopes[0][0] in shown[item_id]["concepts"] else [FieldClass.GOVERNANCE]
-            by_losses[tuple(losses)].add(item_id)
-        return set[str]().union(
-            *(ids & self._ceiling(shape.classes & ~reduce(or_, key, FieldClass(0))) for key, ids in by_losses.items())
-        )
+        lost: dict[FieldClass, set[str]] = defaultdict(set)
+        for scope, loss in {(flaw.scope, flaw.lost) for flaw in flaws}:
+            lost[loss].update(self._within.get(scope, ()))
+        if shown:
+            lost[FieldClass.GOVERNANCE] |= shown.no_owner
+        by_classes = {shape.classes: set(self.scopes) - shown.no_records if shown else set(self.scopes)}
+        for loss, losers in lost.items():
+            for classes, ids in list(by_classes.items()):
+                if classes & loss and (moved := ids & losers):
+                    ids -= moved
+                    by_classes.setdefault(classes & ~loss, set()).update(moved)
+        return set[str]().union(*(ids & self._ceiling(classes) for classes, ids in by_classes.items() if ids))
 
     def _ceiling(self, classes: FieldClass) -> set[str]:
         if (telling := classes & self._telling) not in self._ceilings:

@@ -1,14 +1,10 @@
-"""What BM25 gives each question, by the retrieval track's rules, in time that suits a large world."""
+"""What BM25 retrieves for each question, by the retrieval track's rules."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from cmbench.collab.arms import ARMS
 from cmbench.collab.ask import retrieval
+from cmbench.collab.decide.questions import Questions, Retrieved
 from cmbench.collab.world import World
-from cmbench.config.runs import Retrieval
 from cmbench.memory.bm25 import Index
 
 SAMPLE = 200
@@ -16,47 +12,38 @@ SAMPLE = 200
 
 @dataclass(frozen=True)
 class Searched:
-    """By item: what it is shown with each record's owner `supplied`, and when a side catalogue `competes` for places.
+    """What is retrieved with each record's owner `supplied`, and when a side catalogue `competes` for places.
 
     `sample` has what evenly spaced items are shown, and `longest` the most text that any is.
     """
 
-    supplied: dict[str, retrieval.Shown]
-    competes: dict[str, retrieval.Shown]
     sample: list[World]
     longest: World
+    supplied: Retrieved
+    competes: Retrieved
 
 
-class _Leaders(Index):
-    def leaders(self, query: str, k: int, records: int) -> list[int]:
-        """As much of `matches` as holds the best k texts and the best k records, without sorting the rest."""
-        scores = self._scores(query)
-        least = np.partition(scores[:records], -k)[-k] if k < records else 0
-        found = np.flatnonzero(scores >= least if least > 0 else scores)
-        ranked = found[np.argsort(-scores[found], kind="stable")]
-        return [*ranked[:k].tolist(), *ranked[k:][ranked[k:] < records][:k].tolist()]
+def search(questions: Questions, k: int) -> Searched:
+    """Search for every question at once. A test holds the outcome to that of `retrieval.Retriever`."""
+    world, supplied, competes = questions.world, Retrieved(), Retrieved()
+    records, split, step = world.records, len(world.records), -(-len(world.items) // SAMPLE)
+    index = Index([retrieval.indexed(chunk) for chunk in retrieval.chunks(world)])
+    places = {record.record_id: n for n, record in enumerate(records)}
+    entries = {concept.concept: n for n, concept in enumerate(world.concepts, start=split)}
+    owners = [entries[record.concept] for record in records]
+    sizes = [len(record.value) + len(record.concept) + len(record.subject) for record in records]
+    sample, longest = dict[int, list[int]](), (0, 0, list[int]())
+    for number, ranking in index.best_matches([item.question for item in world.items], k, split):
+        item, found, mixed = world.items[number], [n for n in ranking if n < split], ranking[:k]
+        needed, entry = {places[name] for name in questions.needed[item.item_id]}, entries[item.concept]
+        supplied.add(item.item_id, records=needed.issubset(found), owner=entry in map(owners.__getitem__, found))
+        competes.add(item.item_id, records=needed.issubset(mixed), owner=entry in mixed)
+        if not number % step:
+            sample[number] = found
+        longest = max(longest, (sum(map(sizes.__getitem__, found)), -number, found))
 
+    def part(found: list[int]) -> World:
+        shown = tuple(records[n] for n in found)
+        return world.part(shown, {record.concept for record in shown})
 
-def search(world: World, k: int) -> Searched:
-    chunks = retrieval.chunks(world)
-    texts = list(map(retrieval.indexed, chunks))
-    index, places = _Leaders(texts), {concept.concept: n for n, concept in enumerate(world.concepts)}
-    beside, step = ARMS["D"], -(-len(world.items) // SAMPLE)
-    supplied, competes, sample, longest = {}, {}, [], (0, world.part((), ()))
-
-    def near(ranking: Sequence[retrieval.Chunk]) -> World:
-        """A retriever goes through all its world's concepts, so it gets only those that it could show."""
-        concepts = tuple(world.concepts[n] for n in sorted({places[chunk.concept] for chunk in ranking}))
-        return World(world.name, world.as_of, world.teams, concepts, ())
-
-    for number, item in enumerate(world.items):
-        ranking = [chunks[position] for position in index.leaders(item.question, k, len(world.records))]
-        small = near(ranking)
-        part = retrieval.Retriever(small, Retrieval(k=k)).retrieve(beside, ranking)
-        apart = retrieval.Retriever(small, Retrieval(k=k, catalogue="retrieved")).retrieve(beside, ranking)
-        supplied[item.item_id], competes[item.item_id] = retrieval.shown(part), retrieval.shown(apart)
-        sample += [] if number % step else [part]
-        if (size := sum(len(r.value) + len(r.concept) + len(r.subject) for r in part.records)) > longest[0]:
-            longest = size, part
-    titled = [world.part(part.records, part.owners) for part in (*sample, longest[1])]
-    return Searched(supplied, competes, titled[:-1], titled[-1])
+    return Searched([part(sample[number]) for number in sorted(sample)], part(longest[2]), supplied, competes)
