@@ -1,4 +1,4 @@
-"""Time `cmbench decide` on a table and on one ten times its size. Prints their CPU seconds' ratio and the page's size."""
+"""Time `cmbench decide` on a table and on one ten times its size. Prints the ratio of CPU and the page's size."""
 
 import argparse
 import csv

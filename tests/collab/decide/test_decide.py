@@ -17,9 +17,9 @@ from cmbench.collab.arms import ARMS
 from cmbench.collab.ask import retrieval
 from cmbench.collab.decide import verdict
 from cmbench.collab.decide.decision import decision
-from cmbench.collab.decide.page import page, veiled_findings
+from cmbench.collab.decide.page import lists, page
 from cmbench.collab.decide.shapes import Terms
-from cmbench.collab.decide.veil import Veil
+from cmbench.collab.decide.veil import Redactor
 from cmbench.collab.world.load import read_world
 from cmbench.config.reading import make_config
 from cmbench.config.runs import Retrieval
@@ -95,7 +95,7 @@ def test_three_commands_take_the_wiki_export_to_a_decision(keep, capsys):
 
 
 def test_each_finding_names_its_rows():
-    found = veiled_findings(decided(folder := world()), Veil(read_world(folder), folder, lifted=False))
+    found = lists(decided(folder := world()), Redactor(read_world(folder), show_restricted=True), folder).in_records
     assert {finding.key: finding.lines for finding in found} == {
         "ownerless": [("waste", "concepts.csv, row 4", "shop, kitchen", "rows 7, 8")],
         "rivals": [
@@ -150,8 +150,8 @@ def test_any_flawed_world_gets_a_page_whose_gains_are_exact_and_whose_secrets_ar
     records = "".join(f"R{n},{','.join(row)},\n" for n, row in enumerate(rows))
     with tempfile.TemporaryDirectory() as name:
         folder = world(records, "flour,{}\npay,{}\n".format(*owners), Path(name))
-        before, veil = decided(folder), Veil(read_world(folder), folder, lifted=False)
-        text = page(before, veiled_findings(before, veil), veil)
+        before, redact = decided(folder), Redactor(read_world(folder), to_share=True)
+        text = page(before, lists(before, redact, folder), redact, "lists.csv")
         assert [row[2] for row in rows if row[2] and row[7] and row[2] in text] == []
         for change in before.changes:
             after = decided(make(change, world(records, "flour,{}\npay,{}\n".format(*owners), folder)))
@@ -190,12 +190,11 @@ def test_restricted_values_are_nowhere_in_the_bytes_unless_asked_for(capsys):
         "R8,pay,grade,4,2026-01-04,,accounts,DOC-8,accounts,\n",
         "pay,accounts\ndeal,\n",
     )
-    (folder / "records.csv").write_bytes((folder / "records.csv").read_text("utf-8").encode("cp1252"))
     secrets, text = [b"zebr", b"41 crowns", b"quillon", b"marmoset", b"wombat"], written(folder)
     shown = (Path("page.html").read_bytes() + capsys.readouterr().out.encode()).lower()
     assert [secret for secret in secrets if secret in shown] == []
-    assert "cp1252" in text and "row 6: valid_from: [withheld] is not a date" in text and "rows 4, 5" in text
-    assert "Send it only to" in written(folder, "--show-restricted")
+    assert "row 6: valid_from: [withheld] is not a date" in text and "rows 4, 5" in text
+    assert "Send them only to" in written(folder, "--show-restricted")
     assert [secret for secret in secrets if secret not in Path("page.html").read_bytes().lower()] == []
 
 

@@ -1,16 +1,19 @@
 """`cmbench decide`: one page on a team's own records, and on which shape of memory to build for them."""
 
+import gc
 import math
 import os
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cmbench.collab.decide import verdict
 from cmbench.collab.decide.decision import decision
-from cmbench.collab.decide.page import MARK, page, veiled_findings
+from cmbench.collab.decide.listings import CSV_HEADER, listings_csv
+from cmbench.collab.decide.page import MARK, lists, page
 from cmbench.collab.decide.shapes import Terms
-from cmbench.collab.decide.veil import Veil
+from cmbench.collab.decide.veil import Redactor
 from cmbench.collab.world.load import read_world
 from cmbench.config.reading import read_config
 from cmbench.config.view import Config
@@ -34,23 +37,27 @@ def decide(
 ) -> None:
     config = read_config(read_yaml(path, typed=True) for path in configfiles)
     terms = _terms(window, k, price, model, config)
-    reading = read_world(folder)
-    if not reading.world.records:
-        refuse(reading.problems or [f"{folder}: has no records"])
-    _check_free(out := out or folder / "decision.html")
-    decided, veil = decision(reading, terms, config), Veil(reading, folder, lifted=show_restricted)
-    found = veiled_findings(decided, veil)
-    _write(out, page(decided, found, veil))
+    with _no_cycle_collection():
+        reading = read_world(folder)
+        if not reading.world.records:
+            refuse(reading.problems or [f"{folder}: has no records"])
+        beside = _check_free(out := out or folder / "decision.html")
+        decided = decision(reading, terms, config)
+        redact = Redactor(reading, show_restricted=show_restricted, to_share=True)
+        listed = lists(decided, redact, folder)
+        # Without the byte order mark, Excel reads a CSV file in the machine's code page.
+        _write({beside: "\ufeff" + listings_csv(listed), out: page(decided, listed, redact, beside.name)})
 
-    for warning in reading.world.warnings:
-        print(f"Warning: {veil.message(warning)}")
+    for (warning,) in listed.warnings.lines:
+        print(f"Warning: {warning}")
     print(f"{verdict.headline(decided)}.", *verdict.reasons(decided, briefly=True), sep="\n")
     print("These are ceilings: what a perfect reader could decide, not what a model will.")
     if not verdict.is_open(decided):
         print(verdict.next_step(decided))
-    counts = [f"{finding.title.lower()} {finding.count:,}" for finding in found if finding.count]
+    counts = [f"{problem.title.lower()} {problem.count:,}" for problem in listed.in_records if problem.count]
     counts += [f"problems in the files {len(decided.problems):,}"] if decided.problems else []
     print(f"Findings: {', '.join(counts) or 'none'}.")
+    print(f"The full lists are in {beside}.")
     print(f"Wrote {out}{', with restricted values shown' if show_restricted else ''}")
 
 
@@ -70,32 +77,48 @@ def _terms(window: int, k: int, price: Sequence[float] | None, model: str | None
     return Terms(window, k, prices[model], model)
 
 
-def _check_free(out: Path) -> None:
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """Pause the garbage collector, which would walk a large table's millions of objects again and again in vain."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _check_free(out: Path) -> Path:
+    """Return the CSV file's path, having refused to replace any file that this command did not write."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--out {out}: name a file that ends in .html")
     if not out.parent.is_dir():
         raise UserError(f"{out.parent}: there is no such folder")
-    if os.path.lexists(out) and not _is_ours(out):
-        raise UserError(
-            f"{out}: is not a page that `cmbench decide` wrote. Nothing was written; name another with --out."
-        )
+    beside = out.with_name(f"{out.stem}-lists.csv")  # the bare stem may be that of the user's export, or of a table
+    for path, thing, mark in ((out, "page", MARK), (beside, "file", ",".join(CSV_HEADER))):
+        if os.path.lexists(path) and not _starts_with(path, mark):
+            raise UserError(
+                f"{path}: is not a {thing} that `cmbench decide` wrote. Nothing was written; name another with --out."
+            )
+    return beside
 
 
-def _is_ours(path: Path) -> bool:
+def _starts_with(path: Path, mark: str) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
-        return MARK.encode() in file.read(200)
+        return mark.encode() in file.read(200)
 
 
-def _write(out: Path, text: str) -> None:
-    """Whole or not at all."""
-    draft = out.with_name(f".{uuid.uuid4().hex}.draft")
+def _write(files: Mapping[Path, str]) -> None:
+    """Write each file whole, and replace none until all are written."""
+    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.draft") for path in files}
     try:
-        draft.write_text(text, "utf-8", "backslashreplace")
-        draft.replace(out)
+        for path, draft in drafts.items():
+            draft.write_bytes(files[path].encode("utf-8", "backslashreplace"))
+        for path, draft in drafts.items():
+            draft.replace(path)
     except OSError as error:
-        raise UserError(f"{out}: cannot be written: {error.strerror}. Name another place with --out.") from None
+        raise UserError(f"{path}: cannot be written: {error.strerror}. Name another place with --out.") from None
     finally:
-        if draft.exists():
+        for draft in filter(Path.exists, drafts.values()):
             draft.unlink()

@@ -17,7 +17,7 @@ _DIGITS = 9  # scores are rounded, so that the order of a sum cannot break a tie
 _SYLLABIC = "\u3005-\u3007\u3400-\u9fff\ua000-\ua48f\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"  # Han, Yi, Hangul
 _UNSPACED = f"{_SYLLABIC}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff"  # and Thai, Lao, Burmese, Khmer, kana
 _IS_SYLLABLE = re.compile(f"[{_SYLLABIC}]").match
-# Only these get NFKC, which would also rewrite English: ™ as tm. They are Arabic's joined forms, and wide or narrow ones.
+# Arabic's joined forms, and wide or narrow ones. Only these get NFKC, which would change English too: ™ to TM.
 _VARIANTS = re.compile("[\ufb50-\ufdff\ufe70-\ufefc\uff00-\uffef]+")
 # What writers may leave out: Hebrew's points, Arabic's vowels and elongation, and Arabic's article with its particles.
 _OPTIONAL = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670]")
@@ -33,7 +33,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 def _words(text: str) -> list[str]:
-    """Split a text into search terms. Unspaced script gives overlapping pairs of letters, as in Lucene's CJK analyser."""
+    """Split a text into search terms. Unspaced script gives each pair of neighbouring letters, as in Lucene."""
     if text.isascii():
         return re.findall(r"\w+", text.lower())
     text = _VARIANTS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)

@@ -44,9 +44,7 @@ class Addition:
     concepts: int
 
 
-def changes(
-    questions: Questions, flaws: Sequence[Flaw], shape: Shape, shown: Retrieved | None
-) -> list[Change]:
+def changes(questions: Questions, flaws: Sequence[Flaw], shape: Shape, shown: Retrieved | None) -> list[Change]:
     """The most gain for each edit first, and then the most gain."""
     found, now = [], questions.decided(shape, flaws, shown) if flaws else set()
     for kind in dict.fromkeys(flaw.kind for flaw in flaws):

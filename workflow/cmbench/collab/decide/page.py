@@ -1,63 +1,92 @@
-"""The decision as one HTML file. Whatever came from the user's tables passes through the veil here."""
+"""The decision as one HTML page, with the user's text redacted."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from cmbench.collab.checks.world import world_doubts
 from cmbench.collab.decide import verdict
 from cmbench.collab.decide.changes import Change
 from cmbench.collab.decide.decision import Decision
-from cmbench.collab.decide.findings import Finding, Line, findings
 from cmbench.collab.decide.flaws import Flaw, causes_by_row, row_of
+from cmbench.collab.decide.listings import Line, Listing, shortened
 from cmbench.collab.decide.measured import Measured
+from cmbench.collab.decide.record_problems import RecordProblem, record_problems
 from cmbench.collab.decide.search import SAMPLE
 from cmbench.collab.decide.shapes import REPLY_TOKENS
-from cmbench.collab.decide.veil import Veil
+from cmbench.collab.decide.veil import WITHHELD, Redactor
 from cmbench.collab.families import family_of
 from cmbench.report.pages import percent, render_page
 
 MARK = '<meta name="generator" content="cmbench decide">'
 
 
-def veiled_findings(decision: Decision, veil: Veil) -> list[Finding]:
-    found = findings(decision.reading.world, decision.mended, decision.questions.unanswerable, veil.value)
-    return [replace(finding, lines=_veiled(finding.lines, veil)) for finding in found]
+@dataclass(frozen=True)
+class Lists:
+    """The decision's lists, redacted. `changes` has each change in words, with its steps."""
+
+    warnings: Listing
+    changes: Sequence[tuple[str, Listing]]
+    in_records: Sequence[RecordProblem]
+    in_files: Listing
+    notes: Listing
+
+    def __iter__(self) -> Iterator[Listing]:
+        return iter((self.warnings, *(steps for _, steps in self.changes), *self.in_records, self.in_files, self.notes))
 
 
-def page(decision: Decision, found: Sequence[Finding], veil: Veil) -> str:
-    world, mended, best = decision.reading.world, decision.mended, decision.best
+def lists(decision: Decision, redact: Redactor, folder: Path) -> Lists:
+    """Redact the decision's lists, and name files without their `folder`, which means nothing to a colleague."""
+    world, mended = decision.reading.world, decision.mended
     owned = {name for name, owner in mended.recorded.owners.items() if owner}
     doubts = world_doubts(mended.recorded.part(tuple(r for r in mended.recorded.records if r.concept in owned), owned))
-    in_order = sorted(decision.standings, key=lambda standing: standing.arm.name)
+
+    def local(lines: Iterable[Line]) -> list[Line]:
+        prefix = f"{folder}/"
+        return [tuple(cell.removeprefix(prefix) for cell in line) for line in lines]
+
+    def messages(key: str, texts: Iterable[str]) -> Listing:
+        return Listing(key, (key.capitalize(),), local((redact.message(text),) for text in texts))
+
+    found = record_problems(world, mended, decision.questions.unanswerable, redact)
+    headings = ("What to mend", "Counted as if", "Gains", "So far")
+    return Lists(
+        messages("warning", world.warnings),
+        [
+            (verdict.change_in_words(c), Listing(f"mend {c.kind}", headings, [*_steps(c, decision, redact, folder)]))
+            for c in decision.changes
+        ],
+        [replace(problem, lines=local(problem.lines)) for problem in found],
+        messages("problem", decision.problems),
+        messages("note", (*world.notes, *doubts)),
+    )
+
+
+def page(decision: Decision, listed: Lists, redact: Redactor, csv_name: str) -> str:
+    """Render the page, which points to the file `csv_name` for the rest of any long list."""
+    world, in_order = decision.reading.world, sorted(decision.standings, key=lambda standing: standing.arm.name)
+    headings = ("Kind", "For example", "Asked", *(standing.arm.name for standing in in_order))
     return render_page(
         "decision.html",
         mark=MARK,
         decision=decision,
-        name=veil(world.name),
-        today=None if world.as_of == date.min else veil(str(world.as_of)),
+        name=shortened(redact.text(world.name)),
+        today=None if world.as_of == date.min else world.as_of,
         verdict=verdict,
-        chosen=None if verdict.is_open(decision) else best,
+        chosen=None if verdict.is_open(decision) else decision.best,
         standings=in_order,
         total=decision.questions.total,
-        runs=[_run(run, decision.runs, decision.questions.total, veil) for run in decision.runs],
-        kinds=_veiled(_kinds(decision), veil, first=2),
-        changes=[(verdict.change_in_words(c), _veiled(_steps(c), veil, first=2)) for c in decision.changes],
-        findings=found,
-        warnings=list(map(veil.message, world.warnings)),
-        problems=[(veil.message(problem),) for problem in decision.problems],
-        notes=[(veil.message(note),) for note in (*world.notes, *doubts)],
+        runs=[_run(run, decision.runs, decision.questions.total, redact) for run in decision.runs],
+        kinds=Listing("kind", headings, list(_kinds(decision, redact))),
+        lists=listed,
+        csv_name=csv_name,
         unsplit=len(_unsplit(decision)),
-        lifted=veil.lifted,
+        show_restricted=redact.show_restricted,
         sample=SAMPLE,
         reply_tokens=REPLY_TOKENS,
     )
-
-
-def _veiled(lines: Iterable[Line], veil: Veil, first: int | None = None) -> list[Line]:
-    """Any cells after the `first` are our own counts."""
-    return [(*map(veil, line[:first]), *(line[first:] if first else ())) for line in lines]
 
 
 def _unsplit(decision: Decision) -> list[str]:
@@ -67,25 +96,29 @@ def _unsplit(decision: Decision) -> list[str]:
     return [where for where in causes_by_row(decision.problems) if where not in rows]
 
 
-def _kinds(decision: Decision) -> Iterator[Line]:
-    """Each family with an example, on sound rows if it has one, and what each shape decides of it."""
+def _kinds(decision: Decision, redact: Redactor) -> Iterator[Line]:
+    """Each family with an example, if it has one on sound and open rows, and what each shape decides of it."""
     questions, flawed = decision.questions, {flaw.scope for flaw in decision.mended.flaws if flaw.kind == "row"}
     for family in dict.fromkeys(item.family for item in questions.world.items):
         items = [item for item in questions.world.items if item.family == family]
-        example = next((item.question for item in items if (item.concept, item.subject) not in flawed), "–")
+        fit = (item for item in items if (item.concept, item.subject) not in flawed and not redact.hides(item))
+        example = next((item.question for item in fit if redact.message(item.question) == item.question), "–")
         ids = {item.item_id for item in items}
         decided = (len(s.whole.decided & ids) for s in sorted(decision.standings, key=lambda s: s.arm.name))
         yield family_of(questions.world, items[0]).asks, example, *(f"{number:,}" for number in (len(ids), *decided))
 
 
-def _steps(change: Change) -> Iterator[Line]:
-    so_far = 0
+def _steps(change: Change, decision: Decision, redact: Redactor, folder: Path) -> Iterator[Line]:
+    so_far, first_rows = 0, {record.concept: record.where for record in reversed(decision.mended.world.records)}
     for step in change.steps:
         so_far += step.gain
         first = step.flaws[0]
-        what = " / ".join(first.scope[:2]) if change.kind in ("owner", "ruling") else first.where
+        what = (first.where or first_rows[first.scope[0]]).removeprefix(f"{folder}/")
+        if change.kind in ("owner", "ruling"):
+            names = redact.subject(*first.scope[:2]) if change.kind == "ruling" else [redact.concept(first.scope[0])]
+            what = " / ".join(names) + (f" ({what})" if WITHHELD in names else "")
         others = "".join(f", {row_of(flaw.where)}" for flaw in step.flaws[1:])
-        yield what + others, " / ".join(map(_assumed, step.flaws)), f"{step.gain:,}", f"{so_far:,}"
+        yield what + others, redact.text(" / ".join(map(_assumed, step.flaws))), f"{step.gain:,}", f"{so_far:,}"
 
 
 def _assumed(flaw: Flaw) -> str:
@@ -94,7 +127,7 @@ def _assumed(flaw: Flaw) -> str:
     )
 
 
-def _run(run: Measured, every: Sequence[Measured], total: int, veil: Veil) -> dict[str, Any]:
+def _run(run: Measured, every: Sequence[Measured], total: int, redact: Redactor) -> dict[str, Any]:
     retrieval = run.manifest.get("retrieval")
     amended = [other.name for other in every if other.manifest.get("amends") == run.name]
     about = [run.manifest.get("model", ""), f"amended by {', '.join(amended)}" if amended else ""]
@@ -110,9 +143,9 @@ def _run(run: Measured, every: Sequence[Measured], total: int, veil: Veil) -> di
         for arm, row in run.arms.items()
     }
     return {
-        "name": veil(run.name),
-        "about": veil(", ".join(filter(None, about))),
+        "name": redact.text(run.name),
+        "about": redact.text(", ".join(filter(None, about))),
         "retrieved": bool(retrieval),
         "cells": cells,
-        "fault": veil.message(run.fault),
+        "fault": redact.message(run.fault),
     }

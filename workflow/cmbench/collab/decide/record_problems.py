@@ -1,100 +1,113 @@
-"""What a team should know about its own records. Every finding names its rows."""
+"""The problems in a team's records, such as rival definitions and stale copies. Each names its rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from cmbench.collab.decide.flaws import Mended, row_of
-from cmbench.collab.decide.veil import open_copies
+from cmbench.collab.decide.listings import Line, Listing
+from cmbench.collab.decide.veil import WITHHELD, Redactor, open_copies
 from cmbench.collab.score.quantities import same_value
 from cmbench.collab.world import Item, Record, World
 from cmbench.collab.world.resolve import covering, in_force, latest_of
 from cmbench.inputs.access import means_restricted
 
-Line = tuple[str, ...]
-Show = Callable[[Record], str]
+Contest = tuple[list[Record], Record | None]  # each team's entry on a subject, and the record in force
+_TEAM_HEADINGS = {"Team", "Teams", "Owner", "Held by", "Written about by"}
 _DAY = timedelta(days=1)
+_ROWS_ON_A_LINE = 1000  # a spreadsheet's cell holds 32,767 characters
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`count` is of the things that the title names, each of which may take several lines."""
+class RecordProblem(Listing):
+    """One kind of problem in the records. `count` is of what its title names, which may take several lines each."""
 
-    key: str
     title: str
     meaning: str
-    headings: Line
-    lines: Sequence[Line]
     count: int
 
 
-def findings(read: World, mended: Mended, unanswerable: Sequence[Item], show: Show) -> list[Finding]:
-    world, about = mended.recorded, ("Concept", "Subject")
+def record_problems(read: World, mended: Mended, unanswerable: Sequence[Item], redact: Redactor) -> list[RecordProblem]:
+    """Every kind of problem, found or not, with its lines redacted."""
+    world, about, today = mended.recorded, ("Concept", "Subject"), list(_today(mended.recorded))
 
-    def finding(key: str, title: str, meaning: str, headings: Line, found: Iterable[Line]) -> Finding:
+    def problem(key: str, title: str, meaning: str, headings: Line, found: Iterable[Line]) -> RecordProblem:
         lines = list(found)
-        count = len({line[:2] for line in lines}) if key == "rivals" else len(lines)
-        return Finding(key, title, meaning, headings, lines, count)
+        count = len({line[:2] for line in lines}) if key in ("ownerless", "rivals") else len(lines)
+        return RecordProblem(
+            key, headings, [_redacted(headings, line, redact) for line in lines], title, meaning, count
+        )
 
     return [
-        finding(
+        problem(
             "ownerless",
             "Concepts with no owner",
             "No shape can say who must be asked for a change, or whose record wins when teams disagree.",
             ("Concept", "In the catalogue", "Written about by", "Records"),
             _ownerless(read, world),
         ),
-        finding(
+        problem(
             "rivals",
             "Rival definitions",
             "Subjects on which teams say different things today. The owner's record is the one in force.",
             (*about, "Held by", "Says", "Standing", "Record"),
-            _rivals(world, show),
+            _rivals(today, redact),
         ),
-        finding(
+        problem(
             "stale",
             "Stale copies",
             "A team's current entry differs from the one in force. It should update the entry or close it.",
             ("Team", *about, "Why", "Its record", "In force"),
-            sorted(_stale(world), key=lambda line: line[0]),
+            sorted(_stale(world, today), key=lambda line: line[0]),
         ),
-        finding(
+        problem(
             "gaps",
             "Gaps in validity",
             "Days up to today that the owner's records leave uncovered, or everyone's where the owner has none.",
             (*about, "From", "To", "Records"),
             _gaps(world),
         ),
-        finding(
+        problem(
             "overlaps",
             "Overlaps in validity",
             "Two of one team's records cover the same days. The later start wins; ending the other makes that plain.",
             (*about, "Team", "From", "To", "Records"),
             _overlaps(read, mended),
         ),
-        finding(
+        problem(
             "unlisted",
             "Restricted records with no list",
             "These do not list the teams that may see them, so a shape would give them to every team or to none.",
             ("Concept", "Why it looks restricted", "Record"),
             _unlisted(read),
         ),
-        finding(
+        problem(
             "unsettled",
             "Subjects that the rule cannot settle",
             "Several teams have a record for today and the owner has none, so none is in force until it writes one.",
             (*about, "Owner", "Teams", "Records"),
-            _unsettled(world),
+            _unsettled(world, today),
         ),
-        finding(
+        problem(
             "unanswerable",
             "Questions with no single answer",
             "These count among your questions, and no shape can decide them until they or the records change.",
             ("Question", "Row"),
-            ((item.question, item.where) for item in unanswerable),
+            ((WITHHELD if redact.hides(item) else redact.message(item.question), item.where) for item in unanswerable),
         ),
     ]
+
+
+def _redacted(headings: Line, line: Line, redact: Redactor) -> Line:
+    cells = dict(zip(headings, line, strict=True))
+    if "Subject" in cells:
+        cells["Concept"], cells["Subject"] = redact.subject(cells["Concept"], cells["Subject"])
+    elif "Concept" in cells:
+        cells["Concept"] = redact.concept(cells["Concept"])
+    for heading in cells.keys() & _TEAM_HEADINGS:
+        cells[heading] = redact.text(cells[heading])
+    return tuple(cells.values())
 
 
 def _rows(*records: Record) -> str:
@@ -111,31 +124,34 @@ def _ownerless(read: World, world: World) -> Iterator[Line]:
         about[record.concept.casefold()].append(record)
     for concept in (concept for concept in world.concepts if not concept.owner):
         own = about[concept.concept.casefold()]
-        yield concept.concept, concept.where or "not listed", _teams(own), _rows(*own) if own else "none"
+        for part in [own[n : n + _ROWS_ON_A_LINE] for n in range(0, len(own) or 1, _ROWS_ON_A_LINE)]:
+            yield concept.concept, concept.where or "not listed", _teams(part), _rows(*part) if part else "none"
 
 
-def _today(world: World) -> Iterator[tuple[list[Record], Record | None]]:
-    """For each subject that several teams cover today: each one's entry, and the record in force."""
+def _today(world: World) -> Iterator[Contest]:
+    """The subjects that several teams cover today."""
     for (concept, _), records in world.subjects.items():
-        dated = covering(records, world.as_of)
-        if len(teams := dict.fromkeys(record.team for record in dated)) > 1:
-            entries = [entry for team in teams if (entry := latest_of(dated, team, world.as_of))]
+        dated, teams = covering(records, world.as_of), defaultdict(list)
+        for record in dated:
+            teams[record.team].append(record)
+        if len(teams) > 1:
+            entries = [entry for team, own in teams.items() if (entry := latest_of(own, team, world.as_of))]
             yield entries, in_force(dated, world.owners[concept], world.as_of)
 
 
-def _rivals(world: World, show: Show) -> Iterator[Line]:
-    for entries, current in _today(world):
+def _rivals(today: Iterable[Contest], redact: Redactor) -> Iterator[Line]:
+    for entries, current in today:
         if any(not same_value(entry.value, entries[0].value) for entry in entries):
             for entry in sorted(entries, key=lambda entry: entry is not current):
                 agrees = current and same_value(entry.value, current.value)
                 standing = (
                     "in force" if entry is current else "agrees" if agrees else "rival" if current else "unsettled"
                 )
-                yield entry.concept, entry.subject, entry.team, show(entry), standing, _rows(entry)
+                yield entry.concept, entry.subject, entry.team, redact.value(entry), standing, _rows(entry)
 
 
-def _stale(world: World) -> Iterator[Line]:
-    for entries, current in _today(world):
+def _stale(world: World, today: Iterable[Contest]) -> Iterator[Line]:
+    for entries, current in today:
         if current is None:
             continue
         earlier = [r for r in world.competing(current) if r.team == current.team and r.valid_from < current.valid_from]
@@ -193,7 +209,7 @@ def _unlisted(world: World) -> Iterator[Line]:
         yield copy.concept, f"it says the same as {_rows(original)}, which is restricted", _rows(copy)
 
 
-def _unsettled(world: World) -> Iterator[Line]:
-    for entries, current in _today(world):
+def _unsettled(world: World, today: Iterable[Contest]) -> Iterator[Line]:
+    for entries, current in today:
         if current is None and (owner := world.owners[entries[0].concept]):
             yield entries[0].concept, entries[0].subject, owner, _teams(entries), _rows(*entries)
