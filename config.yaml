@@ -2,11 +2,11 @@
 
 # Your own worlds, as name: folder, or generated ones. Those in resources/worlds/ need no entry.
 worlds:
-  forty: {generate: {seed: 1, organisations: 40, records: 30}}
-  # No shortcut that we audit beats chance in these.
-  balanced-1: {generate: {seed: 2, balanced: true}}
-  balanced-12: {generate: {seed: 3, organisations: 12, balanced: true}}
-  balanced-40: {generate: {seed: 1, organisations: 40, balanced: true}}
+  # No shortcut that we audit beats chance in a generated world.
+  balanced-1: {generate: {seed: 2}}
+  balanced-12: {generate: {seed: 3, organisations: 12}}
+  balanced-40: &forty {generate: {seed: 1, organisations: 40}}
+  forty: *forty
 
 # Your own arms, beside A to F. docs/extending.md has a worked example.
 arms: {}

@@ -27,7 +27,9 @@ study:
         can exceed it.
     - term: guessing
       forms: [guessing, floor]
-      means: The score from picking one of the records on an item's subject at random. It is also called the floor.
+      means: >-
+        The score from picking at random among the records that could answer an item, and from always giving the
+        commoner answer where it is yes or no. It is also called the floor.
     - term: governance
       means: Who owns each concept, the rule that settles conflicts, and which teams may see each record.
     - term: deciding record

@@ -10,7 +10,7 @@ from cmbench.report.tables import from_csv, read_csv, to_csv, to_latex, to_markd
 from harness import DATA, ROOT
 
 WRITERS = """calls.usage collab.analysis.paired_runs collab.analysis.power collab.analysis.product_claim
-    collab.analysis.product_fields collab.analysis.retrieval_claim collab.analysis.tables collab.checks.family_shortcuts
+    collab.analysis.product_fields collab.analysis.retrieval_claim collab.analysis.tables collab.checks.shortcuts
     collab.analysis.leaderboard collab.analysis.shared_items
     collab.score.run rotation.analyse rotation.importer.tables rotation.retrieval"""
 

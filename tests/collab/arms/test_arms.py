@@ -145,7 +145,7 @@ def test_in_the_study_world_controls_are_valid_and_shortcuts_are_at_chance():
     assert [len(decided[arm]) for arm in "ADE"] == [7, 7, 7]
     assert [control["valid"] for control in found["controls"]] == [True] * 4
     solved = {row["shortcut"]: row["solved"] for row in found["shortcuts"]}
-    assert len(solved) == 7 and max(solved.values()) <= 4 and solved["newest"] == 3
+    assert len(solved) == 14 and max(solved.values()) <= 4 and solved["newest"] == 3
     assert found["warnings"] == []
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from cmbench.collab.arms import ARMS
 from cmbench.collab.ask import prompts
 from cmbench.collab.checks.ceiling import control_is_valid, decidable_items
-from cmbench.collab.checks.shortcuts import shortcut_rows
+from cmbench.collab.checks.shortcuts import shortcut_rows, shortcut_warnings
 from cmbench.collab.checks.world import world_problems, world_warnings
 from cmbench.collab.generate import generate_world
 from cmbench.collab.generate.firm import make_firm
@@ -44,7 +44,7 @@ ABLATIONS = yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))["readings"
 
 @cache
 def generated(organisation=1, records=30, options=(), seed=1):
-    return generate_world(seed, organisation, records, **dict.fromkeys(options, True))
+    return generate_world(seed, organisation, records, **{"balanced": False} | dict.fromkeys(options, True))
 
 
 def asked(world, family):
@@ -77,7 +77,7 @@ def assert_sound(world, records):
     assert {record.critical for record in world.records if record.release_to} == {True, False}
     assert all(record.written_on <= world.as_of for record in world.records)
     assert all(in_force(group, world.owners[concept], world.as_of) for (concept, _), group in world.subjects.items())
-    assert all(row["solved"] <= row["chance_allows"] for row in shortcut_rows(world))
+    assert shortcut_warnings(shortcut_rows(world)) == []
     decidable = {name: decidable_items(world, ARMS[name]) for name in "BCDEF"}
     assert [control_is_valid(world, decidable, ablation) for ablation in ABLATIONS] == [True] * 4
     assert len(decidable["D"]) == len(decidable["E"]) == 35
@@ -146,11 +146,12 @@ def test_the_largest_world_hides_the_same_items_among_distractors_of_the_same_ki
 def test_over_40_organisations_no_shortcut_is_off_chance_either_way(options):
     solved, chance = Counter(), 0
     for world in (generated(n, 30, options) for n in range(1, 41)):
-        solved.update({row["shortcut"]: row["solved"] for row in shortcut_rows(world)})
+        solved.update({row["shortcut"]: row["solved"] for row in shortcut_rows(world) if row["family"] == "CONF"})
         for winner, rivals in contests(world):
             chance += 1 / (1 + len(rivals))
             solved["written_last"] += all(winner.written_on > rival.written_on for rival in rivals)
     assert solved.pop("always_decline") == 0
+    assert max(solved.pop("middle"), solved.pop("question_overlap")) < chance  # they seldom pick a single record
     assert solved == pytest.approx(dict.fromkeys(solved, chance), abs=8)  # guessing has a standard deviation of 7.7
 
 

@@ -8,10 +8,10 @@ from typing import Any
 from cmbench.collab.arms import ARMS, Arm
 from cmbench.collab.checks import check_world
 from cmbench.collab.families.own import with_own_families
-from cmbench.collab.generate import generate_world
+from cmbench.collab.generate import generate_organisations, generate_world
 from cmbench.collab.world import World
 from cmbench.collab.world.load import load_world
-from cmbench.collab.world.stored import stored_world
+from cmbench.collab.world.stored import stored_world, world_files
 
 Source = str | Mapping[str, Any]
 Addresses = Mapping[str, str] | None  # of the user's own families, by name
@@ -24,14 +24,33 @@ def read_organisations(
     if isinstance(source, str):
         world = _worded_as(load_world(Path(source)), begun)
         return {"": with_own_families(world, families or {}, world.subjects)}
-    options = {"seed": 1, "organisations": 1, "records": 30, **source["generate"]}
-    count, organisations = options.pop("organisations"), {}
-    for number in range(1, count + 1)[:most]:
-        world = generate_world(organisation=number, **options)
+    options = dict(source["generate"])
+    seed, count, records = options.pop("seed", 1), options.pop("organisations", 1), options.pop("records", 30)
+    names, organisations = [f"org{n + 1:02}" if count > 1 else "" for n in range(count)][:most], {}
+    worlds = begun and _as_begun(begun, names, seed, records, options)
+    for name, world in zip(names, worlds or generate_organisations(seed, len(names), records, **options), strict=True):
         # Not the distractors, so that the questions are the same at every number of records.
         subjects = dict.fromkeys((item.concept, item.subject) for item in world.items if world.competing(item))
-        organisations[f"org{number:02}" if count > 1 else ""] = with_own_families(world, families or {}, subjects)
+        organisations[name] = with_own_families(world, families or {}, subjects)
     return organisations
+
+
+def _as_begun(begun: Path, names: list[str], seed: int, records: int, options: dict[str, bool]) -> list[World]:
+    """The organisations that a run froze, if they are a first draw of these settings, and otherwise none.
+
+    A run that a release began keeps its world, although it may be unbalanced by default or fail the audit.
+    """
+    for balanced in (True, False):
+        worlds = []
+        for number, name in enumerate(names, start=1):
+            world = generate_world(seed, number, records, **{"balanced": balanced, **options})
+            frozen = (begun / "organisations" / name if name else begun) / "world" / "records.csv"
+            if not frozen.is_file() or frozen.read_bytes() != world_files(world)["records.csv"].encode():
+                break
+            worlds.append(world)
+        else:
+            return worlds
+    return []
 
 
 def _worded_as(world: World, begun: Path | None) -> World:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
 from cmbench.errors import UserError
+from cmbench.spreadsheet import unguarded
 
 _TEXT = """
     a arm b catalogue control edge excluded_because family field file filters ingest instrument item_id label live_key
@@ -32,7 +33,7 @@ _TEXT_BESIDE = {"difference": "theirs", "returned": "reader", "trial": "file"}
 
 
 def text(cell: str) -> str:
-    return cell.removeprefix("'")  # the guard against a spreadsheet's formulas
+    return unguarded(cell)
 
 
 def number(cell: str) -> float:

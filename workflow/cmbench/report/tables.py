@@ -9,11 +9,10 @@ from typing import Any
 
 from cmbench.errors import UserError
 from cmbench.report.columns import column_types
+from cmbench.spreadsheet import csv_text
 
 Row = dict[str, Any]
 
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
-_FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -29,16 +28,11 @@ def _cell(value: Any) -> str:
         return str(int(value))
     if isinstance(value, float):
         return f"{value + 0.0:.9g}"  # short of the last digits, in which numerical libraries differ
-    # A spreadsheet would run such a cell as a formula. A leading apostrophe makes it text.
-    return f"'{value}" if str(value).startswith(_FORMULA_START) and not _NUMBER.fullmatch(str(value)) else str(value)
+    return str(value)
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    return text.getvalue()
+    return csv_text([columns, *([_cell(row.get(column)) for column in columns] for row in rows)])
 
 
 def from_csv(text: str, name: str = "a table of results") -> list[Row]:

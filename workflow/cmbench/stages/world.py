@@ -9,11 +9,10 @@ from typing import Any
 from cmbench.collab.arms import ARMS, Arm
 from cmbench.collab.arms.own import all_arms
 from cmbench.collab.ask.frozen import within
-from cmbench.collab.checks import family_shortcuts
 from cmbench.collab.checks.ceiling import ceiling_rows, control_rows, decidable_items
 from cmbench.collab.checks.completeness import COMPLETE_ARMS
 from cmbench.collab.checks.leaks import dropped_fields
-from cmbench.collab.checks.shortcuts import shortcut_rows, shortcut_warnings
+from cmbench.collab.checks.shortcuts import COLUMNS, failing_families, shortcut_rows, shortcut_warnings
 from cmbench.collab.checks.world import world_warnings
 from cmbench.collab.organisations import Addresses, Source, checked_organisations
 from cmbench.collab.world import World
@@ -48,15 +47,17 @@ def run(source: Source, ablations: list[dict[str, Any]], arms: dict[str, Any], f
         },
         "leaks": {"fields_changed_without_effect": {name: dropped_fields(arm) for name, arm in every_arm.items()}},
         "controls": controls,
+        "shortcut_audit": {"fails_on": failing_families(shortcuts)},
         "warnings": warnings,
     }
+    on_conflicts = (row for row in shortcuts if row["family"] == "CONF")
     return {
         **{f"contexts/{name}.txt": arm.render(worlds[0]).text for name, arm in every_arm.items()},
         "items.csv": to_csv(_ITEMS, (row for pair in organisations.items() for row in _item_rows(*pair))),
         "ceiling.csv": to_csv(("arm", "family", "items", "decidable"), ceiling),
         "controls.csv": to_csv(("a", "b", "family", "control", "valid"), controls),
-        "shortcuts.csv": to_csv(("shortcut", "items", "solved", "chance_allows"), shortcuts),
-        "shortcuts_by_family.csv": to_csv(family_shortcuts.COLUMNS, family_shortcuts.family_shortcut_rows(*worlds)),
+        "shortcuts.csv": to_csv(("shortcut", "items", "solved", "chance_allows"), on_conflicts),
+        "shortcuts_by_family.csv": to_csv(COLUMNS, shortcuts),
         "checks.json": pretty_json(checks),
     }
 

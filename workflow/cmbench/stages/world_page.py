@@ -53,7 +53,6 @@ def run(name: str, source: Source, arms: dict[str, Any], tables: Declared, famil
         verdict=views.audit_verdict(audit),
         findings=list(views.audit_findings(audit)),
         audit=views.audit_table(audit),
-        shortcuts=views.conflict_audit_table(tables.rows("shortcuts.csv")),
     )
     return files
 

@@ -27,7 +27,8 @@ COLUMNS = (
 
 def materials() -> tuple[dict[str, str], list[Corpus]]:
     """The worlds that the embedder's run freezes, and what it ranks."""
-    worlds = {size: generate_world(SEED, 1, size) for size in SIZES}
+    # As the stored rankings have them. No model reads these worlds, so no shortcut can be taken in them.
+    worlds = {size: generate_world(SEED, 1, size, balanced=False) for size in SIZES}
     files = {f"worlds/{n}/{path}": text for n, world in worlds.items() for path, text in world_files(world).items()}
     return files, list(map(corpus, worlds.values()))
 

@@ -15,7 +15,8 @@ from cmbench import stats
 from cmbench.collab.arms import ARMS
 from cmbench.collab.ask import retrieval
 from cmbench.collab.ask.frozen import Frozen, within
-from cmbench.collab.checks.ceiling import control_is_valid, decidable_items, guess_rate
+from cmbench.collab.checks.ceiling import control_is_valid, decidable_items
+from cmbench.collab.checks.shortcuts import guess_rates
 from cmbench.collab.families import families_of, is_answerable
 from cmbench.collab.score.added import ADDED_MEASURES
 from cmbench.errors import UserError
@@ -54,7 +55,7 @@ class Analysis:
         self._families_of = {item_id: item.family for item_id, _, item in frozen.items()}
         self._every_family = list(families_of(next(iter(worlds.values()))))
         self._answerable = list(filter(is_answerable, self._every_family))
-        self._guesses = {i: guess_rate(worlds[n], item) for i, n, item in frozen.items() if is_answerable(item.family)}
+        self._guesses = {within(*item): rate for item, rate in guess_rates(worlds).items()}
         self._retrieved = {arm: list(self._retrieval_of(arm)) for arm in frozen.shapes}
         self._in_full = {
             name: {arm: decidable_items(world, shape) for arm, shape in frozen.shapes.items()}

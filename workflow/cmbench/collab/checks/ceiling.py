@@ -6,10 +6,9 @@ from typing import Any
 
 from cmbench.collab.arms import Shape
 from cmbench.collab.arms.projection import Entry, FieldClass, project
-from cmbench.collab.families import Family, families_of, family_of
+from cmbench.collab.families import Family, families_of
 from cmbench.collab.score.quantities import same_value
 from cmbench.collab.world import Item, World
-from cmbench.collab.world.references import reference
 from cmbench.collab.world.resolve import covering, in_force
 
 
@@ -72,11 +71,3 @@ def control_rows(
 
 def _ids(world: World, family: str) -> set[str]:
     return {item.item_id for item in world.items if item.family == family}
-
-
-def guess_rate(world: World, item: Item) -> float:
-    """The floor: how often a reader is right who finds its subject and picks an entry at random."""
-    if (family := family_of(world, item)).two_way:
-        return 0.5
-    records, answer = world.competing(item), reference(world, item).answer
-    return sum(same_value(family.answer(world, item, record), answer) for record in records) / len(records)

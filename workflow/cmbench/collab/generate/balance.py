@@ -19,6 +19,11 @@ _LENGTHS = {0: (3, 3, 3, 2), 2: (3, 3, 2, 1), 4: (3, 2, 1, 1)}
 Answer = tuple[Subject, Draft]
 
 
+def purpose(name: str, redraw: int) -> str:
+    """The name of a seeded stream, which is another for each time that it is drawn again."""
+    return f"{name} {redraw}" if redraw else name
+
+
 @dataclass(frozen=True)
 class Turn:
     """`dice` fall alike for every organisation of a round, and `place` differs for each."""
@@ -27,9 +32,9 @@ class Turn:
     place: int
 
     @classmethod
-    def of(cls, seed: int, organisation: int) -> "Turn":
+    def of(cls, seed: int, organisation: int, redraw: int) -> "Turn":
         lap, seat = divmod(organisation - 1, ROUND)
-        dice = Dice(seed, "round", lap)
+        dice = Dice(seed, purpose("round", redraw), lap)
         return cls(dice, dice.shuffled(range(ROUND))[seat])
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cmbench.collab.checks.shortcuts import shortcut_rows
+from cmbench.collab.checks.shortcuts import solved_by_source_words
 from cmbench.collab.generate.firm import Firm
 from cmbench.collab.generate.plot import Plot, deal_ranks
 from cmbench.collab.generate.subjects import Draft, Subject
@@ -84,5 +84,5 @@ def _titles_at_chance(
     while True:
         titles = dict(zip(drafts, dice.sample(names, len(drafts)), strict=True))
         titled = replace(contested, documents=tuple(_document(records[d], d, title) for d, title in titles.items()))
-        if any((row["shortcut"], row["solved"]) == ("source_pattern", expected) for row in shortcut_rows(titled)):
+        if solved_by_source_words(titled) == expected:
             return titles

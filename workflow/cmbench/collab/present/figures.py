@@ -75,7 +75,7 @@ def _accuracy(tables: Tables) -> Figure:
         label="ceiling",
     )
     steps = [(row["guess"], y + edge) for y, row in enumerate(rows) for edge in (-0.5, 0.5)]
-    axes.plot(*zip(*steps, strict=True), ":", color=GREY, label="picking an entry at random")
+    axes.plot(*zip(*steps, strict=True), ":", color=GREY, label="guessing")
     _rows(axes, _names(tables, (row["arm"] for row in rows)), "Accuracy on the answerable items (M1)")
     return _legend(figure)
 

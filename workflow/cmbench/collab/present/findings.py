@@ -19,7 +19,7 @@ def _scored(tables: Tables) -> list[Row]:
 
 
 def at_floor(tables: Tables) -> bool:
-    """Whether no arm's interval clears what picking an entry at random would score."""
+    """Whether no arm's interval clears what guessing would score."""
     return not any(row["ci_low"] > row["guess"] for row in _scored(tables))
 
 
@@ -36,8 +36,7 @@ def standing(tables: Tables) -> Claim | None:
     best = max(arms, key=lambda row: row["accuracy"])
     lead = (
         f"Its best arm, {best['arm']}, scores {percent(best['accuracy'])} (95% interval {percent(best['ci_low'])} to "
-        f"{percent(best['ci_high'])}), where picking one of the subject's entries at random scores "
-        f"{percent(best['guess'])}."
+        f"{percent(best['ci_high'])}), where guessing scores {percent(best['guess'])}."
     )
     complete = [row for row in arms if row["ceiling"] == 1]
     clear = [row["arm"] for row in arms if row["ci_low"] > row["guess"]]

@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from cmbench.collab.arms import ARMS
-from cmbench.collab.checks.family_shortcuts import paying
+from cmbench.collab.checks.shortcuts import failing_families, paying
 from cmbench.collab.families import is_answerable
 from cmbench.collab.world import World
 from cmbench.collab.world.references import reference
@@ -49,7 +49,7 @@ def lengths_table(lengths: Mapping[str, int], labels: Mapping[str, str]) -> Tabl
 
 
 def audit_verdict(rows: Sequence[Row]) -> str:
-    if failing := in_words(list(dict.fromkeys(row["family"] for row in paying(rows)))):
+    if failing := in_words(failing_families(rows)):
         return (
             f"fails the audit on {failing}: a shortcut beats chance there, so a right answer need not show the skill "
             "that the family tests."
@@ -85,12 +85,6 @@ def audit_table(rows: Sequence[Row]) -> Table:
     for shortcut in dict.fromkeys(row["shortcut"] for row in rows):
         body.append([TableCell(shortcut), *(solved(shortcut, family) for family in families)])
     return Table("Items that each shortcut solves, by family", ["Shortcut", *families], body)
-
-
-def conflict_audit_table(rows: Sequence[Row]) -> Table:
-    headings = {"shortcut": "Shortcut", "items": "Items", "solved": "Solved", "chance_allows": "Luck allows"}
-    body = [[TableCell(plain(row[key]), number=key != "shortcut") for key in headings] for row in rows]
-    return Table("CONF items solved without knowing any owner", list(headings.values()), body)
 
 
 def ceiling_evidence(name: str, ceiling: Sequence[Row]) -> Evidence:
