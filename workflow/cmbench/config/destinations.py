@@ -23,7 +23,7 @@ def model_leaves(run: RunConfig) -> str | None:
         return None
     if run.provider == "local":
         return "is served with --rpc" if any(str(flag).startswith("--rpc") for flag in run.local.flags) else None
-    if not run.base_url:  # a variable such as OPENAI_BASE_URL may name any host, and another one in each job
+    if not run.base_url:
         return f"is hosted by {run.provider}, since it has no base_url"
     if cause := _elsewhere(run.base_url) or _proxied(run.base_url):
         return cause

@@ -60,7 +60,8 @@ class ProductConfig:
     @property
     def key_variable(self) -> str | None:
         if self.adapter == "supermemory":
-            return self.api_key_env or "SUPERMEMORY_API_KEY"
+            hosted = not self.base_url or f"{self.base_url}/".startswith("https://api.supermemory.ai/")
+            return self.api_key_env or ("SUPERMEMORY_API_KEY" if hosted else None)
         return self.api_key_env if self.is_the_users else None
 
     @property

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -109,7 +110,9 @@ def held(design: Design) -> Iterator[bool]:
 def _changes(name: str, then: Any, now: Any) -> list[str]:
     keys = then | now if isinstance(then, dict) and isinstance(now, dict) else ()
     inner = [change for key in keys for change in _changes(f"{name}.{key}", then.get(key), now.get(key))]
-    return [] if then == now else inner or [f"{name} ({then} to {now})"]
+    # An earlier release may have stored a key in these.
+    shown = "" if re.search(r"\b(extra_body|env|command)\b", f"{name} {then}") else f" ({then} to {now})"
+    return [] if then == now else inner or [name + shown]
 
 
 def _guarded_digest(path: Path) -> str | None:

@@ -21,7 +21,7 @@ from cmbench.runs.instrument import Cell, Instrument, pretty_json, sha256
 
 FORMAT_VERSION = 1
 MANIFEST, RESPONSES, BATCHES, CHECKSUMS = "manifest.json", "responses.jsonl", "batches.jsonl", "SHA256SUMS"
-EXTRACTIONS, SHARDS = "extractions.jsonl", "shards"
+EXTRACTIONS, SHARDS, CUT = "extractions.jsonl", "shards", "cut.jsonl"
 _RESPONSE_FIELDS = {"track": str, "item_id": str, "arm": str, "replicate": int, "request_hash": str, "reply": str}
 
 Response = dict[str, Any]
@@ -40,11 +40,12 @@ class Run:
     def responses(self) -> dict[Cell, Response]:
         """The stored replies. One that answers no frozen request, or answers one twice, is refused."""
         found, rows, problems = dict[Cell, Response](), dict[Cell, tuple[Path, int]](), []
+        cut = set(map(journal.encode, read_cut(self.folder)))
         for path in (self.folder / RESPONSES, *sorted(self.folder.glob(f"{SHARDS}/*.jsonl"))):
             for row, response in journal.read(path):
                 if wrong := [key for key, kind in _RESPONSE_FIELDS.items() if not isinstance(response.get(key), kind)]:
                     problems.append(f"{path}, row {row}: has no valid {', '.join(wrong)}")
-                elif self._is_outage(response):
+                elif self._is_outage(response) or (cut and journal.encode(response) in cut):
                     continue
                 elif (cell := Cell.of(response)) in rows:
                     if rows[cell][0] == path or found[cell] != response:  # else a shard's file was being moved
@@ -159,6 +160,12 @@ def _read_manifest(path: Path, needed: Iterable[str]) -> dict[str, Any]:
 def read_extractions(folder: Path) -> list[Response]:
     """The replies that products were given while they ingested."""
     return [entry for _, entry in journal.read(folder / EXTRACTIONS)]
+
+
+def read_cut(folder: Path) -> list[Response]:
+    """The lines that are set aside, because the server read only part of a request."""
+    paths = (folder / CUT, *sorted(folder.glob(f"{SHARDS}/*.cut")))
+    return [entry for path in paths for _, entry in journal.read(path)]
 
 
 def refuse_outstanding_batch(folder: Path) -> None:
