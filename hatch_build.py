@@ -1,4 +1,4 @@
-"""Puts the whole bundle inside the wheel, for `cmbench reproduce` to unpack."""
+"""Puts the whole bundle, and nothing else, into the sdist and the wheel, for `cmbench reproduce` to unpack."""
 
 import runpy
 from pathlib import Path
@@ -12,6 +12,10 @@ class BundleHook(BuildHookInterface):
         if version == "editable":
             return
         bundle = runpy.run_path(str(Path(self.root, "workflow", "cmbench", "bundle.py")))
+        if edited := bundle["edited_worlds"]():
+            raise ValueError(f"resources/worlds/{edited[0]} differs from resources/published.sha256; restore it")
         for name, path in bundle["bundle_files"]().items():
-            if not path.is_relative_to(bundle["PACKAGE"]):  # the wheel holds the package already
+            if self.target_name == "sdist":
+                build_data["force_include"][str(path)] = name
+            elif not path.is_relative_to(bundle["PACKAGE"]):  # the wheel holds the package already
                 build_data["force_include"][str(path)] = f"cmbench/_bundle/{name}"

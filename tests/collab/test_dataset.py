@@ -21,7 +21,20 @@ from cmbench.runs.store import open_run
 from cmbench.scoring import UserError, score_reply
 from cmbench.stages import dataset as dataset_stage
 from cmbench.stages import world as world_stage
-from harness import DEFAULT, PUBLISHED, ROOT, built, checked_world, edit, gather, lines, overlay, snakemake, tabulate
+from harness import (
+    DEFAULT,
+    PUBLISHED,
+    ROOT,
+    built,
+    checked_world,
+    edit,
+    gather,
+    lines,
+    overlay,
+    snakemake,
+    snapshot,
+    tabulate,
+)
 from hostile import HOSTILE
 from reader import READERS, perfect_reply
 from server import DECLINE, Say
@@ -37,11 +50,12 @@ def exported(tmp_path_factory):
     return workdir / FOLDER
 
 
-def export(source, arms=None, families=None):
+def export(source, arms=None, families=None, include_private=()):
     """In this process, into the folder `dataset`."""
     readings, given = make_config({}).readings, {"source": source, "arms": arms or {}, "families": families or {}}
     write_files(Path("world"), world_stage.run(**given, ablations=readings["ablations"]))
     templates = {"card": ROOT / "resources/dataset/card.md.jinja", "task": ROOT / "resources/dataset/task.py"}
+    given |= {"include_private": list(include_private)}
     files = dataset_stage.run("1.0", **given, track_arms=readings["track_arms"], tables=built("world"), **templates)
     write_files(Path("dataset"), files)
     return lines("dataset/questions.jsonl")
@@ -112,7 +126,7 @@ def test_own_records_arms_and_families_are_scored_without_their_code_and_claim_n
         Path(name).write_text(text)
     families, arms = (yaml.safe_load(text) for text in re.findall(r"```yaml\n(.*?)```", manual, re.S))
     [(arm, declared)], [family] = arms["arms"].items(), families["families"]
-    questions = export(str(bakery), {arm: declared | {"label": HOSTILE}}, families["families"])
+    questions = export(str(bakery), {arm: declared | {"label": HOSTILE}}, families["families"], ["1.0"])
     for path in workdir.glob("*.py"):
         path.unlink()
     own = next(row for row in questions if (row["family"], row["arm"]) == (family, arm))
@@ -125,6 +139,30 @@ def test_own_records_arms_and_families_are_scored_without_their_code_and_claim_n
     edit(bakery / "items.csv", "AUTH-1,AUTH,waste", "AUTH-1,AUTH,regular customer")
     export(str(bakery))
     assert (before, score_reply("dataset", "main/AUTH-1/E", '{"answer": "kitchen"}')["scores"]["m1"]) == (1, 0)
+
+
+def test_a_dataset_holds_nothing_of_a_restricted_subject_unless_its_world_is_named(workdir, bakery):
+    with (bakery / "records.csv").open("a") as records:  # an older open record would pass for the one in force
+        records.write("R-99,pay,baker hourly rate,EUR 19.75,1,2025-04-01,,2025-03-15,shop,DOC-99,,,\n")
+    secrets = ("21.50", "19.75", "baker hourly rate", "R-48", "DOC-55", "Bookkeeper")
+
+    def told():
+        return [text for text in secrets if any(text.encode() in held for held in snapshot("dataset").values())]
+
+    questions = [row for row in export(str(bakery)) if row["track"] == "main" and row["answerable"]]
+    assert told() == [] and "2 records on such subjects are left out" in card("dataset")[1]
+    assert "| {0} of {0} |".format(sum(row["arm"] == "E" for row in questions)) in card("dataset")[1]
+    own = next(row for row in questions if row["family"] == "CONF")
+    assert score_reply("dataset", own["id"], json.dumps({"answer": own["reference"]}))["scores"]["m1"] == 1
+    export(str(bakery), include_private=["1.0"])
+    assert told() == list(secrets)
+
+
+def test_a_datasets_tables_hold_no_formula_and_score_the_value_as_it_was(workdir, bakery):
+    edit(bakery / "records.csv", "EUR 21.50", "=21+1")
+    own = next(row for row in export(str(bakery), include_private=["1.0"]) if row["reference"] == "=21+1")
+    assert ",'=21+1," in Path("dataset/world/records.csv").read_text()
+    assert score_reply("dataset", own["id"], '{"answer": "=21+1"}')["scores"]["m1"] == 1
 
 
 def test_each_organisation_is_scored_on_its_own_records(workdir):

@@ -1,5 +1,7 @@
 # Verifying every run, the papers beside our results, the front page, and the archive for deposit.
 
+from types import SimpleNamespace
+
 from cmbench.dag.repeating import config_options
 
 DOCS = sorted((BUNDLE / "docs").glob("*.md"))
@@ -159,7 +161,11 @@ rule archive:
     params:
         stage=STAGE,
         runs=project.folders(project.stored),
+        worlds=project.setting(project.worlds),
+        include_private=project.as_is(project.config.include_private),
         content=project.bundle_digest,
+        world_content=lambda _job: [project.world_digest(SimpleNamespace(world=name)) for name in project.worlds],
         code=code_of("archive"),
     shell:
-        "{params.stage} archive --runs {params.runs:q} --out {output:q} --log {log:q}"
+        "{params.stage} archive --runs {params.runs:q} --worlds {params.worlds:q}"
+        " --include_private {params.include_private:q} --out {output:q} --log {log:q}"

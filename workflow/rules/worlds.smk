@@ -99,6 +99,7 @@ rule dataset:
         source=project.world_source,
         arms=project.own_arms,
         families=project.own_families,
+        include_private=project.as_is(project.config.include_private),
         track_arms=project.setting(project.config.readings["track_arms"]),
         content=project.world_digest,
         templates=project.digest([], CARD, TASK),
@@ -106,4 +107,5 @@ rule dataset:
     shell:
         "{params.stage} dataset --name {wildcards.world} --source {params.source:q} --arms {params.arms:q}"
         " --families {params.families:q} --track_arms {params.track_arms:q} --tables {input.tables:q}"
-        " --card {params.card:q} --task {params.task:q} --into {output:q} --log {log:q}"
+        " --card {params.card:q} --task {params.task:q} --include_private {params.include_private:q}"
+        " --into {output:q} --log {log:q}"

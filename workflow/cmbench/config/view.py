@@ -34,6 +34,11 @@ class Config:
     def leaderboard(self) -> list[str]:
         return self._names("leaderboard")
 
+    @property
+    def include_private(self) -> list[str]:
+        """The user's own worlds and runs that the archive and the dataset may hold."""
+        return self._names("include_private")
+
     def _names(self, key: str) -> list[str]:
         names = self.data.get(key) or []
         return [name.strip() for name in names.split(",")] if isinstance(names, str) else list(names)
