@@ -1,0 +1,116 @@
+"""Restricted records stay on this machine. The check itself is called, so no test can send one anywhere."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cmbench import kinds
+from cmbench.collab.consent import refuse_without_consent
+from cmbench.config.reading import make_config
+from cmbench.errors import UserError
+from cmbench.stages import collect_shard, divide, export
+from harness import BAKERY, DEFAULT, PRICE, ROOT, collect, edit, gather, overlay
+
+HERE = {"provider": "openai", "model": "scripted", "base_url": "http://127.0.0.1:9/v1"}
+HOSTED = {"provider": "anthropic", "model": "scripted", "price": PRICE}
+SERVICE = {"adapter": "http", "base_url": "https://memory.invalid"}
+CLASS = {"adapter": "python", "class": "mine.py:Mine"}
+pytestmark = pytest.mark.usefixtures("workdir")
+
+
+def check(model, world=BAKERY, product=None, name="trial", **run):
+    config = {"worlds": {"own": str(world) if isinstance(world, Path) else world}}
+    config["runs"] = {"trial": {"world": "own", **model, **run, **({"arms": ["E", "mine+text"]} if product else {})}}
+    config["products"] = {"mine": {"world": "own", **product}} if product else {}
+    refuse_without_consent(make_config(config), name)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (HOSTED, "is hosted by anthropic"),
+        (HOSTED | {"batch": True}, "is hosted by anthropic"),
+        (HERE | {"base_url": "http://192.168.0.9/v1"}, "is at 192.168.0.9"),
+        (HERE | {"base_url": "http://localhost.invalid/v1"}, "is at localhost.invalid"),
+        (HERE | {"price": PRICE}, "gateway"),
+        (HERE | {"model": "gpt-oss:120b-cloud"}, "gateway"),
+        ({"provider": "local", "model": "a/b", "local": {"flags": ["--rpc", "node.invalid:1"]}}, "--rpc"),
+    ],
+)
+def test_a_model_elsewhere_needs_consent(model, cause):
+    with pytest.raises(UserError, match=f"would send 1 restricted .*{cause}.*send_restricted: true") as refusal:
+        check(model)
+    assert "21.50" not in str(refusal.value)
+    check(model, send_restricted=True)
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"])
+def test_a_free_model_on_loopback_needs_consent_only_behind_a_proxy(host, monkeypatch):
+    check(model := HERE | {"base_url": f"http://{host}:9/v1"})
+    monkeypatch.setenv("ALL_PROXY", "http://127.0.0.1:9")
+    with pytest.raises(UserError, match="through a proxy"):
+        check(model)
+    monkeypatch.setenv("NO_PROXY", host.strip("[]"))
+    check(model)
+
+
+@pytest.mark.parametrize("name", ["trial", "mine"], ids=["as a live arm", "in its own run"])
+@pytest.mark.parametrize(
+    ("product", "cause"),
+    [
+        ({"adapter": "supermemory"}, "is a hosted service"),
+        (SERVICE, "is at memory.invalid"),
+        ({"adapter": "mem0", "ingest": "llm", "extractor": HOSTED}, "the extractor of mine is hosted"),
+        (CLASS | {"pass_env": ["MY_API_KEY"]}, "is handed MY_API_KEY"),
+        (CLASS | {"env": {"DB": "postgres://me@db.invalid/x"}}, "is at db.invalid"),
+    ],
+)
+def test_a_product_elsewhere_needs_consent(product, cause, name):
+    with pytest.raises(UserError, match=cause):
+        check(HERE, product=product, name=name)
+    check(HERE, product=product | {"send_restricted": True}, name=name)
+
+
+def test_a_runs_consent_covers_its_products_but_a_products_does_not_cover_the_model():
+    check(HOSTED, product=SERVICE, send_restricted=True)
+    with pytest.raises(UserError, match="the model scripted"):
+        check(HOSTED, product=SERVICE | {"send_restricted": True})
+
+
+def test_fiction_and_open_records_need_no_consent(bakery):
+    edit(bakery / "records.csv", "accounts;kitchen,yes", ",")
+    for world in (bakery, shutil.copytree(DEFAULT, Path("copy")), ROOT / "resources/starter", {"generate": {}}):
+        check(HOSTED, world)
+    check(HERE, product=CLASS | {"env": {"DB": "postgres://localhost/x"}})
+
+
+def test_a_world_in_a_shipped_ones_place_is_the_users():
+    shutil.copytree(BAKERY, "resources/worlds/default")
+    with pytest.raises(UserError, match="of the world default"):
+        refuse_without_consent(make_config({"runs": {"trial": {"world": "default", **HOSTED}}}), "trial")
+
+
+def test_no_way_of_collecting_sends_without_consent_and_consent_resumes_a_begun_run(server):
+    def config(consent, **settings):
+        return overlay(server, tracks=["main"], arms=["E"], replicates=1, send_restricted=consent, **settings)
+
+    for stage in (lambda given: collect(make_config(given), "trial"), lambda given: divide.run("trial", given)):
+        with pytest.raises(UserError, match="send_restricted"):
+            stage(config(None, shards=2))
+    assert not server.calls and not Path("resources").exists()
+
+    total, replies = len(gather(config(True))), Path("resources/runs/trial/responses.jsonl")
+    kinds.design(make_config(config(None)), "trial")  # it is whole, so nothing would be sent
+    replies.write_text(replies.read_text().splitlines(keepends=True)[0])
+    with pytest.raises(UserError, match="send_restricted"):
+        collect_shard.run("trial", config(None, shards=2), 1)
+    assert len(server.calls) == total == len(gather(config(True)))
+    assert "send_restricted" not in replies.with_name("manifest.json").read_text()
+
+
+def test_exporting_requests_searches_no_service_without_consent(server, monkeypatch):
+    monkeypatch.setattr(export, "design", lambda *_: pytest.fail("the service would have been searched"))
+    config = overlay(server, arms=["mine"], send_restricted=None) | {"products": {"mine": SERVICE}}
+    with pytest.raises(UserError, match=r"machine: the product mine is at memory\.invalid\."):
+        export.run("trial", config)
