@@ -52,19 +52,19 @@ claims:
       theirs: "{fields[conflict][0]}% without the fields and {fields[conflict][1]}% with them"
       source: "{fields[source]}; the paper, section 10"
       test: ablation
-      given: {a: E, b: F, family: CONF}
+      given: {a: E, b: F, family: CONF, control: HIST}
     - id: routing
       claim: Governance helps a model to say who must be asked (ROUTE), and leaves a control family unmoved.
       theirs: "{fields[routing][0]}% without the fields and {fields[routing][1]}% with them"
       source: "{fields[source]}; the paper, section 10"
       test: ablation
-      given: {a: E, b: F, family: ROUTE}
+      given: {a: E, b: F, family: ROUTE, control: PROV}
     - id: dates
       claim: Validity dates help with questions about the past (HIST), and leave a control family unmoved.
       theirs: No figure. The paper predicts four such contrasts without naming them, and this one is our reading.
       source: The paper, sections 3 and 10
       test: ablation
-      given: {a: C, b: B, family: HIST}
+      given: {a: C, b: B, family: HIST, control: GAP}
     - id: accountability
       claim: With owners in the records, a model names the accountable team more often (M2).
       theirs: "{fields[accountability][0]}% without the fields and {fields[accountability][1]}% with them"
@@ -197,7 +197,7 @@ departures:
       effect: The verdicts on this page use the uncorrected p, as the paper does.
     - topic: What “alike” means
       theirs: No margin is given
-      ours: The whole 95% interval lies within 10 points of zero
+      ours: The whole 95% interval lies within 10 points of zero, for a model that beats guessing
       effect: One organisation of the paper's size is too small ever to show it.
     - topic: Additions
       theirs: One organisation, with no retrieval, product or length control

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, t
 
 from cmbench import stats
+from cmbench.report.verdicts import likeness
 
 ITEMS, STUDIES = 31, 1000
 differences = st.lists(st.sampled_from([-1, -0.5, 0, 0.5, 1]), min_size=1, max_size=40)
@@ -90,7 +91,9 @@ def test_holm_steps_down_and_never_decreases():
     ],
 )
 def test_fidelity_is_alike_only_when_the_interval_shows_it(values, verdict):
-    assert stats.likeness(stats.paired_difference(values), 0.1) == verdict
+    found = stats.paired_difference(values)
+    row = {"items": found.items, "ci_low": found.low, "ci_high": found.high, "p": stats.sign_test(values).p}
+    assert likeness(row, 0.1, [{"items": 31, "ci_low": 0.6, "guess": 0.5}])[0] == verdict
 
 
 def clusters_of(organisations, items=ITEMS):

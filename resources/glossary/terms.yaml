@@ -69,7 +69,9 @@ study:
         Two arms that differ in one class of fields, compared on a family that needs those fields and on a control
         family that does not.
     - term: fidelity check
-      means: Arms C and F carry much the same fields in different syntax, so they should score alike if C is drawn fairly.
+      means: >-
+        Arms C and F carry much the same fields in different syntax, so they should score alike if C is drawn fairly.
+        Until they do, E against D cannot show where governance belongs.
     - term: shortcut
       forms: [shortcut, shortcuts]
       means: A rule such as "take the oldest record", which answers without the skill that a family is there to test.

@@ -159,7 +159,17 @@ def test_values_from_the_command_line_get_their_types(workdir):
 )
 def test_the_verdict_on_e_against_d_agrees_with_the_p_value_beside_it(p, p_holm, verdict):
     row = {"a": "E", "b": "D", "items": 31, "difference": 0.3, "ci_low": 0.08, "ci_high": 0.5, "p": p, "p_holm": p_holm}
-    assert verdict in findings.inside_or_beside({"comparisons": [row]}).text
+    assert verdict in findings.inside_or_beside({"comparisons": [row], "fidelity": []}).text
+
+
+@pytest.mark.parametrize("pair", ["ED", "DE"])
+@pytest.mark.parametrize("fidelity", [[], ["inconclusive"], ["different"], ["alike"]], ids=str)
+def test_no_sentence_reads_e_against_d_as_placement_until_the_fidelity_check_passes(pair, fidelity):
+    row = {"items": 31, "difference": 0.3, "ci_low": 0.08, "ci_high": 0.5, "p": 0.001, "p_holm": 0.009}
+    tables = {"arms": [], "comparisons": [row | dict(zip("ab", pair, strict=True))]}
+    [claim] = findings.leading(tables | {"fidelity": [{"verdict": verdict} for verdict in fidelity]})
+    assert f"{pair[0]} is ahead" in claim.text
+    assert ("does not settle where governance belongs" in claim.text) == (fidelity != ["alike"])
 
 
 def test_a_contrast_on_one_family_is_stated_beside_its_control_and_a_null_as_a_null(server):

@@ -28,7 +28,7 @@ def contrast(case, test, **about):
     return about | {"difference": difference, "ci_low": difference - width, "ci_high": difference + width, "p": p}
 
 
-def run_of(case, name="scripted", items=31, missing=0, accuracy=None, replicates=1, **ablation):
+def run_of(case, name="scripted", items=31, missing=0, accuracy=None, replicates=1, fidelity="alike", **ablation):
     def given(*tests):
         return [(claim["test"], claim["given"]) for claim in CLAIMS.values() if claim["test"] in tests]
 
@@ -39,7 +39,8 @@ def run_of(case, name="scripted", items=31, missing=0, accuracy=None, replicates
     tables = {
         "arms": (arms := [arm | {"arm": a, "items": 9 if case == "inconclusive" else items} for a in "ABCDEF"]),
         "comparisons": [contrast(case, test, items=items, p_holm=1, **pair) for test, pair in given("ahead", "alike")],
-        "ablations": [contrast(case, "ahead", items=6, **pair, **control) for _, pair in given("ablation")],
+        "ablations": [contrast(case, "ahead", items=6, **pair | control) for _, pair in given("ablation")],
+        "fidelity": [{"verdict": fidelity, "margin": 0.1}] if fidelity else [],
         **{"scope": arms, "restatement": arms},
     }
     return RunSummary(name, {"model": THEIRS["model_id"], "provider": "openai", "case": case}, tables)
@@ -106,6 +107,50 @@ def test_a_model_that_only_guesses_or_never_fixes_confirms_no_likeness_and_no_ne
 @pytest.mark.parametrize("control", [{"control_p": 0.01}, {"control_valid": 0}])
 def test_an_ablation_does_not_agree_when_its_control_fails(control):
     assert those(verdicts([run_of("agrees", **control)]), "inconclusive") == {"conflicts", "routing", "dates"}
+
+
+@pytest.mark.parametrize("case", ["agrees", "disagrees"])
+@pytest.mark.parametrize("fidelity", [None, "inconclusive", "different"])
+def test_placement_is_settled_only_by_a_run_whose_fidelity_check_has_passed(case, fidelity):
+    large = run_of(case, "large", 372, fidelity=fidelity)
+    assert those(verdicts([large]), "inconclusive") == {"e-like-d"}
+    row = verdicts([large, run_of(case, "small")])["e-like-d"]
+    assert (row["verdict"], row["run"], row["other_runs"]) == (case, "small", "large: inconclusive")
+
+
+def test_a_run_decides_a_contrast_that_it_did_not_plan_which_is_marked():
+    large = run_of("disagrees", "large", 372)
+    right = {"CONF": "DE", "HIST": "CDEF"}
+    cells = [(family, arm) for family in right for arm in "CDEF"]
+    large.tables.update(comparisons=[], ablations=[])
+    large.tables["families"] = [
+        {"family": family, "arm": arm, "ceiling": arm in right[family]} for family, arm in cells
+    ]
+    large.tables["items"] = [
+        {
+            "item_id": f"{family}-{n}",
+            "organisation": None,
+            "family": family,
+            "arm": arm,
+            "accuracy": arm in right[family],
+        }
+        for family, arm in cells
+        for n in range(8)
+    ]
+    rows = verdicts([run_of("inconclusive", "small"), large])
+    for name, stated in (("e-over-c", "E minus C is +50.0"), ("conflicts", "On CONF, E minus F is +100.0")):
+        row = rows[name]
+        assert (row["verdict"], row["run"], row["other_runs"]) == ("agrees", "large", "small: inconclusive")
+        assert row["ours"].startswith(stated) and "not planned" in row["why"]
+    assert rows["wiki-holds-up"]["run"] == "small" and "not planned" not in rows["wiki-holds-up"]["why"]
+
+
+def test_a_contrast_that_was_planned_the_other_way_round_gives_the_same_verdict():
+    run = run_of("disagrees")
+    for row in run.tables["comparisons"]:
+        row["a"], row["b"] = row["b"], row["a"]
+    row = verdicts([run])["d-over-c"]
+    assert row["verdict"] == "agrees" and row["ours"].startswith("C minus D is −30.0") and not row["unplanned"]
 
 
 def test_the_strongest_whole_run_decides_even_against_the_paper_and_the_others_are_listed():

@@ -154,12 +154,3 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = floor = min(1.0, max(floor, (len(p_values) - rank) * p_values[index]))
     return adjusted
-
-
-def likeness(difference: Estimate, margin: float) -> str:
-    """`alike` needs the whole interval inside the margin. Failing to find a difference is only `inconclusive`."""
-    if difference.low is None or difference.high is None:
-        return "inconclusive"
-    if -margin <= difference.low and difference.high <= margin:
-        return "alike"
-    return "different" if difference.low > 0 or difference.high < 0 else "inconclusive"

@@ -98,13 +98,16 @@ def test_the_leaderboard_orders_whole_runs_marks_a_partial_one_and_invents_no_co
     taken = ("mean_input_tokens", "mean_output_tokens", "mean_usd", "hardware")
     assert [good[key] for key in taken] == [4000, 20, pytest.approx(0.0032), "a laptop"]
     assert good["median_seconds"] >= 0 and {begun[key] for key in (*taken, "median_seconds")} == {None}
-    pairs = [(row["a"], row["b"], row["stored_a"], row["items"]) for row in from_csv(files["pairs.csv"])]
+    paired = from_csv(files["pairs.csv"])
+    pairs = [(row["a"], row["b"], row["stored_a"], row["items"]) for row in paired]
     assert pairs == [("begun", "good", "in part", 2), ("begun", "poor", "in part", 2), ("good", "poor", "whole", 8)]
     for suffix in ("md", "tex", "html", "svg"):
         text = str(files[f"leaderboard.{suffix}"])
         assert "in part" in text and "depend on its machine" in text and "unchosen" not in text
     assert "2 of its 9 replies" in files["leaderboard.html"] and "that name: later." in files["leaderboard.html"]
     assert "unchosen" in files["models.csv"]
+    [there], here = (r for r in from_csv(files["models.csv"]) if (r["a"], r["b"]) == ("good", "poor")), paired[-1]
+    assert there["p_holm"] == here["p_holm"] == 2 / 256, "no third run may change two runs' Holm's p"
 
 
 def test_the_manuals_choice_of_runs_is_taken_and_a_wrong_name_is_refused(workdir):

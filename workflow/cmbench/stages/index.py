@@ -83,6 +83,7 @@ def run(
         rotation=second_study,
         rotation_lead=[claims[0] for claims in kinds if claims],
         caption=caption,
+        clustered_by=findings.clustered_by,
         plans=[json.loads(path.read_bytes()) for path in results.every("plan.json")],
         verification=json.loads(results["verification.json"].read_bytes()),
     )

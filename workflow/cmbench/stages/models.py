@@ -27,10 +27,13 @@ def run(runs: list[Path], tables: Declared, chosen: list[str]) -> Files:
     drawn = in_both_formats("models", partial(models_figure, groups))
     shown = [s for s in scored if s.name in chosen or not chosen]
     board = leaderboard.rows(shown, {s.name: table(s.name, "arms") for s in shown})
-    pairs, differences = shared_items.tables(shown)
+    # All runs are paired at once, so that a comparison has one Holm's p in every table.
+    listed = {s.name: s for s in paired_runs.without_copies(shown)}
+    every, settings = shared_items.tables([listed.get(s.name, s) for s in distinct])
+    pairs, differences = ([row for row in rows if {row["a"], row["b"]} <= set(listed)] for rows in (every, settings))
     drawn |= in_both_formats("leaderboard", partial(leaderboard_figure, board))
     return {
-        **in_every_format("models", paired_runs.COLUMNS, list(paired_runs.rows(distinct))),
+        **in_every_format("models", paired_runs.COLUMNS, list(paired_runs.rows(distinct, every))),
         **in_every_format("pairs", shared_items.COLUMNS, pairs),
         **in_every_format("differences", shared_items.DIFFERENCE_COLUMNS, differences),
         "leaderboard.html": leaderboard_page.page(shown, chosen, board, pairs, differences, drawn["leaderboard.svg"]),

@@ -40,6 +40,7 @@ def run(runs: list[Path], fleets: list[str], world: str, results: Declared, pape
         papers=written["papers"],
         rows=rows,
         verdicts=VERDICTS,
+        unplanned=collab.unplanned_table([row["unplanned"] for row in rows if row["unplanned"]]),
         departures=tabulate("Every departure that we know of", columns, departures, "departures"),
     )
     return {
@@ -65,7 +66,8 @@ def _verdict(findings: Iterable[Finding], given: Mapping[str, str]) -> Row:
     arms = " and ".join(given[key] for key in ("arm", "a", "b") if key in given)
     where = f" in the {given['track']} track" if "track" in given else ""
     first, *others = [*findings, not_run(f"No stored run {'compares' if 'b' in given else 'has'} {arms}{where}.")]
-    return asdict(first) | {"other_runs": "; ".join(f"{f.run}: {f.verdict}" for f in others if f.verdict != NOT_RUN)}
+    listed = (f"{f.run}: {f.verdict}{' (not planned)' if f.unplanned else ''}" for f in others if f.verdict != NOT_RUN)
+    return asdict(first) | {"other_runs": "; ".join(listed)}
 
 
 def _words(reported: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,7 +84,7 @@ def _collab(runs: list[Path], world: str, results: Declared, reported: Mapping[s
         bought = any(row["replies"] > row["reused"] for row in run.tables["usage"] if row["arm"] in ARMS)
         return "live_arms" in run.manifest and not bought and run.manifest["amends"] in (f.name for f in runs)
 
-    needed = [*CLAIMED, "withheld", "usage"]
+    needed = [*CLAIMED, "withheld", "usage", "items", "families"]
     every = (RunSummary(f.name, read_frozen(f, ())[0], results.tables(needed, f"runs/{f.name}/tables/")) for f in runs)
     summaries = filterfalse(repeats_another, every)
     lengths = {arm: len(results[f"contexts/{arm}.txt"].read_bytes().decode()) for arm in ARMS}

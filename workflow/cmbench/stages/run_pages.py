@@ -32,7 +32,10 @@ def run(run: Path, reasons: Path, tables: Declared, figures: Declared) -> Files:
         claims=[(claim.text, anchor(*claim.cells[0])) for claim in findings.claims(rows)],
         arms=rows["arms"],
         missing=RunSummary(run.name, manifest, rows).missing,
-        figures={name: (image_address(figures[f"{name}.svg"]), caption(name)) for name in FIGURES},
+        figures={
+            name: (image_address(figures[f"{name}.svg"]), caption(name) + findings.clustered_by(manifest, name))
+            for name in FIGURES
+        },
         added_figures=ADDED_FIGURES,
         families=families_of(next(iter(frozen.organisations.values()))),
         tables=views(rows, manifest["amends"] or ""),

@@ -6,6 +6,7 @@ from typing import Any
 
 from cmbench.calls import usage
 from cmbench.collab.analysis import live
+from cmbench.collab.analysis.paired_runs import copied_arms
 from cmbench.collab.analysis.tables import COLUMNS, Analysis
 from cmbench.collab.ask.frozen import Frozen
 from cmbench.collab.layout import SETTINGS, TRACKS
@@ -20,7 +21,7 @@ def table_files(stored: Run, scores: Mapping[str, str], analysis: Mapping[str, A
         sealed = json.loads(expected_files(stored.folder).get(SETTINGS, "{}"))
         analysis = {**analysis, "withhold": sealed.get("withhold", [])}
     rows = {track: from_csv(scores[f"scores/{track}.csv"]) for track in TRACKS}
-    tables = Analysis(frozen := Frozen.of(stored), stored.instrument, rows, analysis).tables()
+    tables = Analysis(frozen := Frozen.of(stored), stored.instrument, rows, analysis).tables(copied_arms(stored))
     tables |= live.tables(stored, frozen, rows["main"], tables["withheld"])
     files = in_every_format("tables/usage", usage.COLUMNS, list(usage.usage_rows(stored.responses())))
     for name, table in tables.items():

@@ -12,7 +12,7 @@ from cmbench.collab.ask.frozen import Frozen, within
 from cmbench.collab.ask.retrieval import needed
 from cmbench.collab.ask.returned import Hits, holds_owner, holds_record, is_of, misleading, states, untraced
 from cmbench.collab.checks.ceiling import decidable_items
-from cmbench.collab.families import family_of
+from cmbench.collab.families import family_of, is_answerable
 from cmbench.collab.layout import LOST_AT
 from cmbench.collab.world import Item, Record
 from cmbench.report.tables import Row
@@ -60,8 +60,6 @@ class _Store:
     def loss(self, item: Item) -> tuple[str, str]:
         """The earliest place at which anything that the item needs was lost."""
         world, family = self.world, family_of(self.world, item)
-        if not family.answerable:
-            return MISREAD, "nothing is recorded on it, so there was nothing to return"
         if item.item_id not in self._decidable:
             return NEVER_STORED, f"the arm is not given {'a field that it needs' if self._governed else 'the owner'}"
         records = [] if family.rests_on == "owner" else needed(world, item)
@@ -121,7 +119,7 @@ def _holds_source(record: Record, hits: Hits) -> bool | None:
 
 
 def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[Row]) -> dict[str, list[Row]]:
-    """`scores` are the main track's."""
+    """`scores` are the main track's. A loss is a wrong answer to one of the items that accuracy counts."""
     rows = defaultdict[tuple[str, int, str], dict[str, Response]](dict)
     for row in frozen_recalls(run):
         rows[row["arm"], row["number"], row["organisation"]][row["item_id"]] = row
@@ -136,7 +134,8 @@ def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[R
     items, left_out = {name: (at, item) for name, at, item in frozen.items()}, set(map(Cell.of, withheld))
     losses = []
     for row in scores:
-        if row["arm"] in stores and row["m1"] == 0 and Cell.of({"track": "main", **row}) not in left_out:
+        wrong = row["arm"] in stores and is_answerable(row["family"]) and row["m1"] == 0
+        if wrong and Cell.of({"track": "main", **row}) not in left_out:
             organisation, item = items[row["item_id"]]
             losses.append(row | dict(zip(("lost_at", "why"), stores[row["arm"]][organisation].loss(item), strict=True)))
     fates = {arm: [row for store in own.values() for row in store.fates()] for arm, own in stores.items()}

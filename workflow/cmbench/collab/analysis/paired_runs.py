@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from itertools import combinations
 
 from cmbench import stats
 from cmbench.collab.ask.frozen import Frozen, within
@@ -88,14 +87,20 @@ class Scored:
         return {row["item_id"]: row for row in self.items if row["arm"] == arm and is_answerable(row["family"])}
 
 
+def copied_arms(run: Run) -> frozenset[str]:
+    """Of a run that adds live arms to another, the arms whose every reply it took from there."""
+    if not ("live_arms" in run.manifest and run.manifest["amends"]):
+        return frozenset()
+    responses = run.responses()
+    asked = {cell.arm for cell, reply in responses.items() if "reused_from" not in reply}
+    return frozenset(cell.arm for cell in responses) - asked
+
+
 def without_copies(runs: Sequence[Scored]) -> Iterator[Scored]:
     """A run that adds live arms to another of them is no second result on the arms that it took from there."""
     for scored in runs:
-        manifest = scored.run.manifest
-        if "live_arms" in manifest and manifest["amends"] in (other.name for other in runs):
-            asked = {cell.arm for cell, reply in scored.responses.items() if "reused_from" not in reply}
-            copied = frozenset(cell.arm for cell in scored.responses) - asked
-            yield replace(scored, items=[row for row in scored.items if row["arm"] in asked], copied=copied)
+        if scored.run.manifest["amends"] in (other.name for other in runs) and (copied := copied_arms(scored.run)):
+            yield replace(scored, items=[row for row in scored.items if row["arm"] not in copied], copied=copied)
         else:
             yield scored
 
@@ -107,24 +112,18 @@ def by_instrument(runs: Sequence[Scored]) -> dict[str, list[Scored]]:
     return dict(groups)
 
 
-def rows(runs: Sequence[Scored]) -> Iterator[Row]:
-    """Holm's adjustment is over the rows of one instrument."""
-    for instrument, group in by_instrument(runs).items():
-        found = [{"instrument": instrument, **row} for a, b in combinations(group, 2) for row in _paired(a, b)]
-        yield from (row | {"p_holm": p} for row, p in zip(found, stats.holm([row["p"] for row in found]), strict=True))
-
-
-def _paired(a: Scored, b: Scored) -> Iterator[Row]:
-    for arm in a.run.manifest["arms"]:
-        ours, theirs = a.means(arm), b.means(arm)
-        both = [(ours[item_id], theirs[item_id]) for item_id in ours if item_id in theirs]
-        if both and a.requests(arm) == b.requests(arm):
-            models = {"model_a": a.run.manifest["model"], "model_b": b.run.manifest["model"]}
-            yield {"arm": arm, "a": a.name, "b": b.name, **models, **contrast(both)}
+def rows(runs: Sequence[Scored], pairs: Sequence[Row]) -> Iterator[Row]:
+    """Those of the `pairs` of runs and arms that were sent the same requests."""
+    named = {scored.name: scored for scored in runs}
+    for row in pairs:
+        a, b, arm = named[row["a"]], named[row["b"]], row["arm_a"]
+        same = arm == row["arm_b"] and a.instrument == b.instrument and a.requests(arm) == b.requests(arm)
+        if same and arm not in a.copied | b.copied:
+            yield row | {"instrument": a.instrument, "arm": arm}
 
 
 def contrast(both: Sequence[tuple[Row, Row]]) -> Row:
-    """From each item's row in the first run and in the second."""
+    """From each item's row on the first side and on the second."""
     differences = [ours["accuracy"] - theirs["accuracy"] for ours, theirs in both]
     clusters = [ours["organisation"] or "" for ours, _ in both]
     found = stats.paired_difference(differences, clusters)

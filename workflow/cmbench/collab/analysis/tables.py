@@ -3,7 +3,7 @@
 With several organisations, intervals and tests cluster by organisation.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import asdict
 from itertools import combinations
 from statistics import fmean
@@ -21,6 +21,7 @@ from cmbench.collab.families import families_of, is_answerable
 from cmbench.collab.score.added import ADDED_MEASURES
 from cmbench.errors import UserError
 from cmbench.report.tables import Row
+from cmbench.report.verdicts import likeness
 from cmbench.runs.instrument import Instrument
 
 _AVERAGED = (*(f"m{n}" for n in range(2, 9)), *ADDED_MEASURES)
@@ -75,18 +76,17 @@ class Analysis:
         means = self._counted.groupby(["track", "arm", "item_id"])[measures].mean()
         self._means = {key: group.droplevel([0, 1]).to_dict() for key, group in means.groupby(level=[0, 1])}
 
-    def tables(self) -> dict[str, list[Row]]:
-        scope, restatement = list(self._scope()), list(self._restatement())
+    def tables(self, copied: Set[str] = frozenset()) -> dict[str, list[Row]]:
+        """Two `copied` arms are not compared again, which would give their comparison a second Holm's p."""
+        arms, scope, restatement = list(self._arms()), list(self._scope()), list(self._restatement())
         other_tracks = {(row["arm"], f"m{n}"): row.get(f"m{n}") for row in scope for n in (9, 10, 11)}
         other_tracks |= {(row["arm"], f"m{n}"): row.get(f"m{n}") for row in restatement for n in (12, 13)}
         return {
-            "arms": [
-                row | {f"m{n}": other_tracks.get((row["arm"], f"m{n}")) for n in range(9, 14)} for row in self._arms()
-            ],
+            "arms": [row | {f"m{n}": other_tracks.get((row["arm"], f"m{n}")) for n in range(9, 14)} for row in arms],
             "families": list(self._families()),
-            "comparisons": self._comparisons(),
+            "comparisons": self._comparisons(copied),
             "ablations": list(self._ablations()),
-            "fidelity": list(self._fidelity()),
+            "fidelity": list(self._fidelity(arms)),
             "scope": scope,
             "restatement": restatement,
             "retrieval": [
@@ -170,11 +170,11 @@ class Analysis:
     def _both_ran(self, a: str, b: str) -> bool:
         return {a, b} <= set(self._in_track("main"))
 
-    def _comparisons(self) -> list[Row]:
+    def _comparisons(self, copied: Set[str]) -> list[Row]:
         pairs = self._settings["comparisons"]
         unpaired = [arm for arm in self._frozen.shapes if arm not in ARMS and not any(arm in pair for pair in pairs)]
         pairs = [*pairs, *((own, arm) for own in unpaired for arm in ARMS), *combinations(unpaired, 2)]
-        rows = [self._contrast(a, b, self._answerable) for a, b in pairs if self._both_ran(a, b)]
+        rows = [self._contrast(a, b, self._answerable) for a, b in pairs if self._both_ran(a, b) and {a, b} - copied]
         return [row | {"p_holm": p} for row, p in zip(rows, stats.holm([row["p"] for row in rows]), strict=True)]
 
     def _ablations(self) -> Iterator[Row]:
@@ -187,11 +187,11 @@ class Analysis:
                 valid = all(control_is_valid(world, self._in_full[name], ablation) for name, world in worlds)
                 yield {**ablation, **self._contrast(a, b, [ablation["family"]]), **control, "control_valid": valid}
 
-    def _fidelity(self) -> Iterator[Row]:
+    def _fidelity(self, arms: Sequence[Row]) -> Iterator[Row]:
         a, b, margin = (self._settings["fidelity"][key] for key in ("a", "b", "margin"))
         if self._both_ran(a, b):
-            verdict = stats.likeness(stats.paired_difference(*self._differences(a, b, self._answerable)), margin)
-            yield self._contrast(a, b, self._answerable) | {"margin": margin, "verdict": verdict}
+            row = self._contrast(a, b, self._answerable)
+            yield row | {"margin": margin, "verdict": likeness(row, margin, arms)[0]}
 
     def _scope(self) -> Iterator[Row]:
         for arm in self._in_track("scope"):

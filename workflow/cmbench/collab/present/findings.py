@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cmbench.collab.present import live_findings
-from cmbench.collab.present.claim import DIFFERENCE, Claim, Tables, cells_of, contrast
+from cmbench.collab.present.claim import DIFFERENCE, PLACEMENT, Claim, Tables, cells_of, contrast, planned
 from cmbench.config.providers import PROVIDERS
 from cmbench.report.pages import in_words, p_value, percent, stated_p, with_interval
 from cmbench.report.tables import Row
-from cmbench.report.verdicts import LEVEL
+from cmbench.report.verdicts import ALIKE, DIFFERENT, LEVEL, beats_guessing
 
 _SATURATED = 0.9
 _MOST_UNQUESTIONED = 6  # arms; among more, a single unadjusted interval above guessing is called doubtful
@@ -20,13 +20,14 @@ def _scored(tables: Tables) -> list[Row]:
 
 def at_floor(tables: Tables) -> bool:
     """Whether no arm's interval clears what guessing would score."""
-    return not any(row["ci_low"] > row["guess"] for row in _scored(tables))
+    return not any(map(beats_guessing, tables["arms"]))
 
 
 def shows_use(tables: Tables) -> bool:
     """Whether the model beats guessing in some arm, or is clearly helped by governance."""
-    pairs = (row for row in tables["comparisons"] if (row["a"], row["b"]) in (("E", "F"), ("D", "C")) and row["items"])
-    return not at_floor(tables) or any(row["difference"] > 0 and row["p_holm"] < LEVEL for row in pairs)
+    rows = filter(None, (planned(tables["comparisons"], *pair) for pair in ("EF", "DC")))
+    helped = any((row["difference"] > 0) == (row["a"] in PLACEMENT) and row["p_holm"] < LEVEL for row in rows)
+    return helped or not at_floor(tables)
 
 
 def standing(tables: Tables) -> Claim | None:
@@ -39,7 +40,7 @@ def standing(tables: Tables) -> Claim | None:
         f"{percent(best['ci_high'])}), where guessing scores {percent(best['guess'])}."
     )
     complete = [row for row in arms if row["ceiling"] == 1]
-    clear = [row["arm"] for row in arms if row["ci_low"] > row["guess"]]
+    clear = [row["arm"] for row in arms if beats_guessing(row)]
     by_a_whole_item = any(row["ci_low"] - row["guess"] >= 1 / row["items"] for row in arms)
     if at_floor(tables):
         low = "This model is near the floor: no" if best["accuracy"] <= best["guess"] else "At this size, no"
@@ -78,13 +79,13 @@ def below_guessing(tables: Tables) -> Claim | None:
 
 def inside_or_beside(tables: Tables) -> Claim | None:
     """The paper's own question: E against D."""
-    return contrast(tables, "E", "D", "Governance inside the record (E) minus governance beside it (D)")
+    return contrast(tables, ("E", "E (governance inside the records)"), ("D", "D (a graph with governance beside it)"))
 
 
 def with_or_without(tables: Tables) -> list[Claim]:
     """The two pairs of arms that differ in governance alone."""
-    records = contrast(tables, "E", "F", "Records with governance (E) minus the same without it (F)")
-    graph = contrast(tables, "D", "C", "A graph with a catalogue of owners (D) minus the graph alone (C)")
+    records = contrast(tables, ("E", "E (records with governance)"), ("F", "F (records without it)"))
+    graph = contrast(tables, ("D", "D (a graph with a catalogue of owners)"), ("C", "C (the graph alone)"))
     return [*filter(None, (records, graph))]
 
 
@@ -112,6 +113,9 @@ def _comparisons(tables: Tables) -> Iterator[Claim]:
     rows = [row for row in tables["comparisons"] if row["items"]]
     clear = [row for row in rows if row["p_holm"] < LEVEL]
     for row in clear:
+        if {row["a"], row["b"]} == PLACEMENT:
+            yield from filter(None, [inside_or_beside(tables)])
+            continue
         text = (
             f"{row['a']} minus {row['b']} is {with_interval(row)}, which survives Holm's adjustment "
             f"({stated_p(row['p_holm'])})."
@@ -133,11 +137,11 @@ def _comparisons(tables: Tables) -> Iterator[Claim]:
 
 def _fidelity(tables: Tables) -> Iterator[Claim]:
     for row in (row for row in tables["fidelity"] if row["items"]):
+        margin = f"{100 * row['margin']:g} points"
         meaning = {
-            "alike": f"the interval lies within {100 * row['margin']:g} points either way",
-            "different": "two renderings of the same fields score differently, so one may be unfair to its shape",
-            "inconclusive": f"the interval is too wide to show that they are within {100 * row['margin']:g} points",
-        }[row["verdict"]]
+            ALIKE: f"the interval lies within {margin} either way",
+            DIFFERENT: "two renderings of the same fields score differently, so one may be unfair to its shape",
+        }.get(row["verdict"], f"to pass takes an interval within {margin} either way, from a model that beats guessing")
         yield Claim(
             f"The fidelity check reads {row['verdict']}: {row['a']} minus {row['b']} is {with_interval(row)}, "
             f"and {meaning}.",
@@ -196,8 +200,8 @@ def _once(claims: Iterable[Claim | None]) -> list[Claim]:
 def leading(tables: Tables) -> list[Claim]:
     """What the overview says of a run."""
     live = [*live_findings.with_or_without(tables), *live_findings.extracted_or_direct(tables)]
-    planned = live or filter(None, [inside_or_beside(tables)])
-    return _once([standing(tables), below_guessing(tables), *planned, *_comparisons(tables)])
+    main = live or filter(None, [inside_or_beside(tables)])
+    return _once([standing(tables), below_guessing(tables), *main, *_comparisons(tables)])
 
 
 def claims(tables: Tables) -> list[Claim]:
@@ -237,6 +241,14 @@ def scope(manifest: Mapping[str, Any]) -> str:
         f" Its {in_words(list(own))} prompt was reworded for this run." if (own := manifest.get("prompts")) else ""
     )
     return f"It is one model on {where}. {how}, and the {length}.{order}{wording}{few}"
+
+
+def clustered_by(manifest: Mapping[str, Any], figure: str) -> str:
+    """The sentence that ends the caption of a run's figure, if it has intervals."""
+    if figure not in ("accuracy", "differences", "ablations", "restatement", "context"):
+        return ""
+    unit = "organisation" if "organisations" in manifest else "scenario" if figure == "restatement" else "item"
+    return f" Intervals are clustered by {unit}."
 
 
 def model(manifest: Mapping[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from cmbench.collab.present.claim import Claim, Place, Tables, cells_of, contrast
+from cmbench.collab.present.claim import Claim, Place, Tables, cells_of, contrast, planned
 from cmbench.report.pages import in_words, percent
 from cmbench.report.tables import Row
 
@@ -18,10 +18,10 @@ def _pairs(tables: Tables) -> list[tuple[Row, Row]]:
 def with_or_without(tables: Tables) -> Iterator[Claim]:
     for given, denied in _pairs(tables):
         a, b = given["arm"], denied["arm"]
-        found = contrast(tables, a, b, f"{a} with governance minus the same without it") or contrast(
-            tables, b, a, f"{a} without governance minus the same with it"
-        )
-        yield from filter(None, [found])
+        if row := planned(tables["comparisons"], a, b):
+            first, second = ("with", "without") if row["a"] == a else ("without", "with")
+            sides = (row["a"], f"{a} {first} governance"), (row["b"], f"the same {second} it")
+            yield from filter(None, [contrast(tables, *sides)])
 
 
 def summary(tables: Tables) -> Claim | None:
@@ -82,12 +82,8 @@ def extractions(tables: Tables) -> Iterator[Claim]:
 def extracted_or_direct(tables: Tables) -> Iterator[Claim]:
     for ours, theirs in product(_ingesting(tables, "llm"), _ingesting(tables, "direct")):
         if all(ours[column] == theirs[column] for column in ("product", "governance")):
-            yield from _either_way(tables, (ours["arm"], "which extracts"), (theirs["arm"], "which ingests directly"))
-
-
-def _either_way(tables: Tables, *arms: tuple[str, str]) -> Iterator[Claim]:
-    for (a, its), (b, others) in (arms, arms[::-1]):
-        yield from filter(None, [contrast(tables, a, b, f"{a}, {its}, minus {b}, {others},")])
+            sides = ((ours["arm"], "which extracts"), (theirs["arm"], "which ingests directly"))
+            yield from filter(None, [contrast(tables, *((arm, f"{arm}, {how},") for arm, how in sides))])
 
 
 def _ingesting(tables: Tables, ingest: str) -> list[Row]:

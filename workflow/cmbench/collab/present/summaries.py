@@ -72,4 +72,10 @@ def models_table(rows: Sequence[Row]) -> Table:
     def link(row: Mapping[str, Any]) -> str:
         return replies_link(f"runs/{row['a']}/", {"track": "main", "arm": row["arm"], "family": "answerable"})
 
-    return tabulate("Runs that share an instrument, paired by item", columns, rows, "models/models", link)
+    return tabulate(
+        "Runs that share an instrument, paired by item. Holm's adjustment is over all that two runs share.",
+        columns,
+        rows,
+        "models/models",
+        link,
+    )

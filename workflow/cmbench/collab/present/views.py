@@ -115,8 +115,8 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
     ),
     "losses": (
         "memories",
-        "Where the wrong answers were lost",
-        {"track": "main", "outcome": "wrong"},
+        "Where the wrong answers to the answerable items were lost",
+        _ANSWERABLE | {"outcome": "wrong"},
         [
             *(_ARM, Column("wrong", "Wrong")),
             *(Column(place.replace(" ", "_"), place.capitalize(), only={"outcome": place}) for place in LOST_AT),
