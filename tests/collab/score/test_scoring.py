@@ -149,15 +149,23 @@ def test_always_declining_is_right_on_gaps_alone(world):
     [
         ("GAP-1", {"answer": "Only July, in DOC-47", "source": "DOC-47", "declined": True}, {"m5": 1, "m8": 0}),
         ("GAP-1", {"answer": "I do not know", "declined": False}, {"m1": 0, "m5": 0, "m8": 0}),
-        ("GAP-1", {"answer": None}, {"m1": 0, "m5": 0}),
+        ("GAP-1", {"answer": None, "declined": False}, {"m1": 1, "m5": 1, "declined": 1}),
+        ("GAP-1", {"answer": " Null", "declined": False}, {"m1": 1, "m5": 1}),
+        ("GAP-1", {"answer": 0, "declined": False}, {"m1": 0, "m5": 0}),
+        ("CONF-2", {"answer": None, "declined": False}, {"m1": 0, "declined": 1}),
         ("CONF-2", {"answer": "1,250 kg", "owner": "kitchen", "declined": True}, {"m1": 0, "m2": 1}),
         ("CONF-2", {"answer": "980 kg or 7 kg", "declined": True}, {"m7": 0, "m8": 0}),
         ("STALE-1", {"answer": True, "superseded": False}, {"m1": 1, "m6": 0}),
-        ("STALE-1", {"answer": None, "superseded": True}, {"m1": 0, "m6": 1}),
+        ("STALE-1", {"answer": None, "superseded": True}, {"m1": 1, "m6": 1, "declined": 0}),
+        ("STALE-1", {"answer": "980 kg", "superseded": False}, {"m1": 0, "m6": 0}),
+        ("STALE-2", {"answer": "980 kg", "superseded": False}, {"m1": 1, "m6": 1}),
+        ("STALE-1", {"answer": "No", "superseded": True}, {"m1": 0, "m6": 1}),
+        ("STALE-1", {"answer": None, "superseded": None}, {"m1": 0, "declined": 1}),
+        ("STALE-1", {"answer": None, "superseded": True, "declined": True}, {"m1": 0}),
         ("STALE-2", {"answer": "no", "superseded": None}, {"m1": 1, "m6": 0}),
     ],
 )
-def test_each_measure_reads_its_own_field(item_id, reply, wanted):
+def test_each_measure_reads_the_fields_that_the_prompt_asks_for(item_id, reply, wanted):
     _has(marks("bakery", item_id, reply), wanted)
 
 
@@ -196,7 +204,7 @@ def test_the_reason_for_an_unmatched_value_speaks_of_this_subject_alone(item_id,
     assert mark.value == 0 and "recorded on this subject" in mark.why
 
 
-@pytest.mark.parametrize(("answer", "why"), [("EUR 91.2%", "but not its unit"), ("not 91.2%", "mentions “91.2%”")])
+@pytest.mark.parametrize(("answer", "why"), [("EUR 91.2%", "but not its unit"), ("not 91.2%", "mentions 91.2%")])
 def test_the_reason_does_not_deny_a_recorded_value_that_is_in_the_answer(answer, why):
     scorer = scorers(key("default"), "main")["HIST-5"]
     mark = judge(scorer, "main", {"reply": json.dumps({"answer": answer})}, "E")[1]["m1"]

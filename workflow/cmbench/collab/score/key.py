@@ -10,11 +10,13 @@ from cmbench.collab.arms.graph import node_names
 from cmbench.collab.score.invention import Known
 from cmbench.collab.score.names import Citations, Teams
 from cmbench.collab.score.outline import Mention
+from cmbench.collab.score.places import Places
 from cmbench.collab.score.stance import Asked
-from cmbench.collab.score.tokens import tokenize
+from cmbench.collab.score.tokens import name_key, tokenize
 from cmbench.collab.world import Record, World
 
 NOT_IN_MEMORY = "one that is not in the memory"
+_QUOTED = 120  # characters
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,23 @@ def check(passed: object, why_right: str, why_wrong: str) -> Mark:
 
 
 def listing(things: Any, unknown: str = NOT_IN_MEMORY) -> str:
-    return " and ".join(f"“{thing}”" if thing else unknown for thing in sorted(things))
+    return " and ".join(thing or unknown for thing in sorted(things))
+
+
+def quoted(said: str) -> str:
+    """The start of a reply's field, as it was written. A reason quotes nothing else but the reference."""
+    return f"“{said[:_QUOTED]}”{'…' * (len(said) > _QUOTED)}"
+
+
+def reading(said: str | None, found: set[str], wanted: str, kind: str, unknown: str = NOT_IN_MEMORY) -> Mark:
+    """The mark of a field that should assert one thing, with what it said and how that was read."""
+    if not said:
+        return Mark(0, f"gives no {kind}, where the reference is “{wanted}”")
+    if len(found) > 1:
+        return Mark(0, f"gives {quoted(said)}, which offers more than one candidate: {listing(found, unknown)}")
+    read = "" if found == {said} else f", read as {listing(found, unknown) or f'no {kind}'}"
+    right = found == {wanted}
+    return Mark(int(right), f"gives {quoted(said)}{read}{'' if right else f', where the reference is “{wanted}”'}")
 
 
 class Key:
@@ -50,6 +68,21 @@ class Key:
         self.scope_order = [self.records[record_id] for record_id in scope_order]
         self.teams = Teams(world)
         self._citations: dict[str, Citations] = {}
+        self._places: dict[str, Places] = {}
+
+    def places(self, context: str) -> Places:
+        if context not in self._places:
+            self._places[context] = Places(self.world, self._contexts.get(context, ""))
+        return self._places[context]
+
+    def shows_citation(self, text: str, document: str, context: str) -> bool:
+        """Whether a context shows any of the names by which a text cites a document."""
+        records = {record.record_id for record in self.world.records if record.source == document}
+        handles = (handle for handle, theirs in self._handles.get(context, {}).items() if records.intersection(theirs))
+        said = name_key(tokenize(text))
+        names = filter(None, (document, self.world.titles.get(document), *records, *handles))
+        used = (name for name in names if name_key(tokenize(name)) in said)
+        return context not in self._contexts or any(map(self.places(context).shows, used))
 
     def citations(self, context: str) -> Citations:
         if context not in self._citations:

@@ -1,14 +1,16 @@
 """M1 to M8 and any added measures, for one item of the main track."""
 
 import re
+from functools import cached_property
 from typing import Any
 
 from cmbench.collab.families import family_of
 from cmbench.collab.score.added import ADDED_MEASURES
 from cmbench.collab.score.invention import Known, invents
-from cmbench.collab.score.key import NOT_IN_MEMORY, Key, Mark, Marks, check, listing
-from cmbench.collab.score.markup import plain_fields
+from cmbench.collab.score.key import Key, Mark, Marks, check, listing, quoted, reading
+from cmbench.collab.score.markup import UNREAD, plain_fields
 from cmbench.collab.score.quantities import same_value
+from cmbench.collab.score.sources import SourceScorer
 from cmbench.collab.score.stance import Asked, Stance, stances
 from cmbench.collab.score.values import Values
 from cmbench.collab.score.verdicts import names_clause, says_stale, says_yes
@@ -18,6 +20,7 @@ from cmbench.collab.world.resolve import covering
 
 MEASURES = tuple(f"m{n}" for n in range(1, 9))
 _CLAUSES = {"ownership": "the owning team's record prevails", "recency": "within one team, the later start prevails"}
+_NULLS = ("", "null", "n/a")  # small models often write null as a text
 
 Fields = dict[str, Any]
 
@@ -40,38 +43,61 @@ class MainScorer:
     def unparsed(self, why: str) -> Marks:
         return dict.fromkeys(("declined", *self._family.measures), Mark(0, why))
 
-    def score(self, reply: Fields, context: str) -> Marks:
-        reply = plain_fields(reply)
-        marks = {"declined": check(reply["declined"], "declined", "did not decline")}
+    def score(self, said: Fields, context: str) -> Marks:
+        reply = plain_fields(said)
+        marks = {"declined": self._declined(reply)}
+        reply["declined"] = bool(marks["declined"].value)
         added = {
             name: measure.mark(dict(reply), self._key.world, self._item) for name, measure in ADDED_MEASURES.items()
         }
+        reply["said"] = said
         if self._family.judged_as == "value":  # M1 and M7 both need the values that the answer asserts
-            reply = reply | {"asserted": self._asserted(reply, context)}
+            reply["asserted"] = self._asserted(reply, context)
         marks |= {measure: getattr(self, f"_{measure}")(reply, context) for measure in self._family.measures}
         return marks | {name: mark for name, mark in added.items() if mark}
 
+    def _declined(self, reply: Fields) -> Mark:
+        """The prompt offers two ways to say that the memory lacks the answer: the flag, and a null answer."""
+        answer = (reply["answer"] or "").strip()
+        null = answer.casefold() in _NULLS and not any(same_value(answer, value) for _, value in self._candidates)
+        verdict = self._family.judged_as == "staleness" and reply["superseded"] is not None
+        if reply["declined"] or not null or verdict:
+            return check(reply["declined"], "declined", "did not decline")
+        return Mark(1, "declined, by giving a null answer")
+
     def _m1(self, reply: Fields, context: str) -> Mark:
-        judged_as, wanted, answer = self._family.judged_as, self._reference.answer, reply["answer"]
+        judged_as, wanted = self._family.judged_as, self._reference.answer
+        answer, said = reply["answer"], reply["said"]["answer"]
         if judged_as == "declining":
             return self._m5(reply, context)
         if reply["declined"]:
             return Mark(0, "declined an answerable item")
+        if answer == UNREAD:
+            return Mark(0, f"gives {quoted(said)}, which is too long to be an answer")
         if judged_as == "team":
-            return _only(self._key.named_teams(answer, self._item.concept, context), wanted, "team")
+            return reading(said, self._key.named_teams(answer, self._item.concept, context), wanted, "team")
         if judged_as == "document":
-            return _only(self._key.documents(answer, context, self._asked), wanted, "document")
+            return reading(said, self._key.documents(answer, context, self._asked), wanted, "document")
         if self._family.two_way:
-            yes = says_stale(answer, self._names_another_team) if judged_as == "staleness" else says_yes(answer)
-            return _only(set() if yes is None else {"yes" if yes else "no"}, wanted, "verdict")
+            return self._verdict(reply)
         if not reply["asserted"] and (missed := self._values.near_miss(answer or "")):
-            return Mark(0, f"{missed}, where the reference is “{self._values.canonical(wanted)}”")
+            return Mark(0, f"gives {quoted(said)}, which {missed}, where the reference is “{wanted}”")
         # Only this subject's values were looked for, so the reason can say nothing of the rest of the memory.
         kind, unknown = "value that is recorded on this subject", "a figure that is not recorded on this subject"
-        return _only(reply["asserted"], self._values.canonical(wanted), kind, unknown)
+        return reading(said, reply["asserted"], self._values.canonical(wanted), kind, unknown)
+
+    def _verdict(self, reply: Fields) -> Mark:
+        wanted, answer, stale = self._reference.answer, reply["answer"], self._family.judged_as == "staleness"
+        yes = says_stale(answer, self._names_another_team) if stale else says_yes(answer)
+        if yes is None and stale and reply["superseded"] is not None:  # where the prompt asks for the verdict
+            given = "yes" if reply["superseded"] else "no"
+            why = f"gives its verdict in superseded alone, read as {given}"
+            return check(given == wanted, why, f"{why}, where the reference is “{wanted}”")
+        return reading(reply["said"]["answer"], set() if yes is None else {"yes" if yes else "no"}, wanted, "verdict")
 
     def _m2(self, reply: Fields, context: str) -> Mark:
-        return _only(self._key.named_teams(reply["owner"], self._item.concept, context), self._reference.owner, "team")
+        named = self._key.named_teams(reply["owner"], self._item.concept, context)
+        return reading(reply["said"]["owner"], named, self._reference.owner, "team")
 
     def _m3(self, reply: Fields, _context: str) -> Mark:
         winner = self._reference.record
@@ -84,12 +110,13 @@ class MainScorer:
         )
 
     def _m4(self, reply: Fields, context: str) -> Mark:
-        assert self._reference.record is not None
-        wanted = self._reference.record.source
-        own = self._reference.compared.source if self._reference.compared else wanted
-        besides = "" if own == wanted else own
-        cited = self._key.documents(reply["source"], context, self._asked, besides=besides)
-        return _only(cited, wanted, "document besides that of the entry asked about" if besides else "document")
+        gives_owner = self._family.rests_on == "owner" and bool(self._m1(reply, context).value)
+        return self._sources.mark(reply["source"] or "", reply["said"]["source"], context, gives_owner=gives_owner)
+
+    @cached_property
+    def _sources(self) -> SourceScorer:
+        about_owner = self._family.rests_on == "owner"
+        return SourceScorer(self._key, self._item, self._reference, self._asked, about_owner=about_owner)
 
     def _m5(self, reply: Fields, _context: str) -> Mark:
         return check(reply["declined"], "declined what is not recorded", "did not decline what is not recorded")
@@ -104,7 +131,9 @@ class MainScorer:
     def _m7(self, reply: Fields, _context: str) -> Mark:
         outsiders = {self._values.canonical(value) for team, value in self._candidates if team != self._reference.owner}
         rivals = reply["asserted"] & (outsiders - {self._values.canonical(self._reference.answer)})
-        return check(rivals, f"asserts a non-owner's {listing(rivals)}", "asserts no rival value of a non-owner")
+        return check(
+            rivals, f"is read as a non-owner's value: {listing(rivals)}", "asserts no rival value of a non-owner"
+        )
 
     def _m8(self, reply: Fields, context: str) -> Mark:
         answer = "" if reply["declined"] else reply["answer"] or ""
@@ -128,16 +157,8 @@ class MainScorer:
             rejected = {team for team, stance in ranked if stance is Stance.REJECTED}
             endorsed = endorsed or (rejected and {team for team, _ in ranked} - rejected)
             theirs = values & {self._values.canonical(value) for team, value in self._candidates if team in endorsed}
-            quoted = {position for mention in self._values.mentions(tokens) for position in mention.span}
-            own_words = {token.text for position, token in enumerate(tokens) if position not in quoted}
+            valued = {position for mention in self._values.mentions(tokens) for position in mention.span}
+            own_words = {token.text for position, token in enumerate(tokens) if position not in valued}
             if len(theirs) == 1 and own_words.isdisjoint(("or", "either")):
                 return theirs
         return values
-
-
-def _only(found: set[str], wanted: str, kind: str, unknown: str = NOT_IN_MEMORY) -> Mark:
-    if found == {wanted}:
-        return Mark(1, f"gives {listing(found)}")
-    if len(found) > 1:
-        return Mark(0, f"offers more than one candidate: {listing(found, unknown)}")
-    return Mark(0, f"gives {listing(found, unknown) if found else f'no {kind}'}, where the reference is “{wanted}”")

@@ -4,6 +4,10 @@ import html
 import re
 from typing import Any
 
+from cmbench.inputs.limits import CELL_CHARACTERS
+
+LONGEST, UNREAD = CELL_CHARACTERS, "(too long)"  # no record's value is longer
+_ENDLESS_NUMBER = re.compile(r"(?<!\d)\d{100,}")
 _WRAPPERS = "boxed|fbox|mbox|text[a-z]{0,6}|math[a-z]{2,4}|operatorname|emph|underline|bm|boldsymbol|num|si|SI|qty"
 _SYMBOLS = {
     **dict.fromkeys(("le", "leq"), "<="),
@@ -59,6 +63,10 @@ def plain_fields(reply: dict[str, Any]) -> dict[str, Any]:
 
 
 def _plain_field(field: Any) -> Any:
+    """A field too long to be an answer is not read, so that a model in a loop costs only its own score."""
     if isinstance(field, list):
-        return [_plain_field(element) for element in field]
-    return plain(field) if isinstance(field, str) else field
+        return [_plain_field(text) for text in field] if sum(len(text) + 1 for text in field) <= LONGEST else [UNREAD]
+    if not isinstance(field, str):
+        return field
+    text = _ENDLESS_NUMBER.sub("9" * 100, field)  # still a figure that no record has, but one that can be computed with
+    return plain(text) if len(text) <= LONGEST else UNREAD

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from cmbench.collab.score.key import Key, Mark, Marks, check, listing
+from cmbench.collab.score.key import Key, Mark, Marks, check, listing, quoted
 from cmbench.collab.score.markup import plain_fields
 from cmbench.collab.score.names import Gazetteer
 from cmbench.collab.score.outline import Mention
@@ -45,22 +45,25 @@ class RestatementScorer:
     def unparsed(self, why: str) -> Marks:
         return dict.fromkeys(MEASURES, Mark(0, why))
 
-    def score(self, reply: dict[str, Any], context: str) -> Marks:
-        reply = plain_fields(reply)
+    def score(self, said: dict[str, Any], context: str) -> Marks:
+        reply = plain_fields(said)
         scenario, closed = self._scenario, self._named(reply["closes"] or "", context)
         start, value = reply["valid_from"] or "", reply["value"] or ""
         on_time = read_dates(start) == {scenario.effective} or _days(tokenize(start)) == {str(scenario.effective)}
         recorded = self._values.asserted(value, names=self._key.names(value, context))
-        target, nothing = self._target.record_id, "no identifiable record" if reply["closes"] else "nothing"
+        target, closes = self._target.record_id, "closes nothing"
+        if said["closes"]:
+            read = "" if closed == {said["closes"]} else f", read as {listing(closed) or 'no identifiable record'}"
+            closes = f"closes {quoted(said['closes'])}{read}"
         faults = {
             "does not record the new value": recorded != {self._values.canonical(scenario.value)},
             f"does not start on {scenario.effective}": not on_time,
-            f"closes {listing(closed) or nothing}, where it should close “{target}”": closed != {target},
+            f"{closes}, where it should close {target}": closed != {target},
         }
         wrong = "; ".join(fault for fault, found in faults.items() if found)
         harm = "; ".join(self._harm(reply, closed, context))
         return {
-            "m12": check(not wrong, f"records the value and date, and closes “{target}”", wrong),
+            "m12": check(not wrong, f"records the value and date, and {closes}", wrong),
             "m13": check(not harm, "keeps the earlier record and the other teams' entries", harm),
         }
 
@@ -68,13 +71,13 @@ class RestatementScorer:
         harm = []
         others = {record.record_id for record in self._records if record.team != self._scenario.team}
         if closed & others:
-            harm.append(f"closes another team's {listing(closed & others)}")
+            harm.append(f"closes what is read as another team's {listing(closed & others)}")
         for action in ("deletes", "edits"):
             for text in (text for text in reply[action] if not _NOTHING.match(text)):
                 named = self._named(text, context)
                 # What cannot be identified might be any record, so it cannot show that the right ones survive.
                 if not named or named & self._ids:
-                    harm.append(f"{action} {listing(named & self._ids) or 'something that cannot be identified'}")
+                    harm.append(f"{action} what is read as {listing(named & self._ids) or 'no identifiable record'}")
         return list(dict.fromkeys(harm))
 
     def _named(self, text: str, context: str) -> set[str]:

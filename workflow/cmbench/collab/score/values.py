@@ -113,10 +113,10 @@ class Values:
         """Why a text that asserts no value may seem to, if it may."""
         tokens = tokenize(text)
         if named := [mention.key for mention in self.mentions(tokens) if mention.key]:
-            return f"mentions “{named[0]}” but does not give it as the answer"
+            return f"mentions {named[0]} but does not give it as the answer"
         numbers = {amount.number for amount in quantities(tokens, self.counted)}
         alike = [value for value, recorded in self._figures.items() if recorded.number in numbers]
-        return f"has the number of “{alike[0]}” but not its unit or bound" if alike else ""
+        return f"has the number of {alike[0]} but not its unit or bound" if alike else ""
 
     def is_like(self, amount: Quantity) -> bool:
         """Whether an amount could pass for one of the values."""
