@@ -55,6 +55,7 @@ def _parser() -> argparse.ArgumentParser:
 
     check = commands.add_parser("check", help="list every problem of the world in DIR, or try a product's adapter")
     check.add_argument("folder", metavar="DIR", type=Path, nargs="?")
+    check.add_argument("--show-restricted", action="store_true", help="print what only restricted records hold")
     check.add_argument("--product", metavar="NAME", help="try it on three records, DIR's if that is given")
     check.add_argument("--configfile", type=Path, action="append", default=[], help="an overlay that declares it")
 
@@ -70,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     priced.add_argument(
         "--price", metavar=("INPUT", "OUTPUT"), nargs=2, type=float, help="US dollars per million tokens"
     )
-    decide.add_argument("--show-restricted", action="store_true", help="put restricted values on the page")
+    decide.add_argument("--show-restricted", action="store_true", help="show what only restricted records hold")
     decide.add_argument(
         "--configfile",
         dest="configfiles",
@@ -114,7 +115,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
                 if options.configfile or not options.folder:
                     raise UserError("usage: cmbench check DIR, or cmbench check --product NAME [--configfile FILE]")
-                check(options.folder)
+                check(options.folder, show_restricted=options.show_restricted)
             elif options.command == "decide":
                 from cmbench.commands.decide import decide
 

@@ -89,8 +89,7 @@ def test_three_commands_take_the_wiki_export_to_a_decision(keep, capsys):
     assert said.endswith("Wrote acme/decision.html\n") and "Build a shared wiki (A)." in said
     assert "<h1>Build a shared wiki (A)</h1>" in text and "This is a tie with a temporal graph with a cat" in text
     assert "With only" in text and "not what a model will" in text and "Opened any email" in text
-    assert ("Signed in during the last 30 days" in text) == bool(keep)
-    assert bool(re.search("Check this first.*'Status'.*'Draft' in row 4", text)) != bool(keep)
+    assert "Signed in during the last 30 days" in text and "Check this first" not in text
     assert "22%" not in text + said and "acme/" not in text
 
 
@@ -171,11 +170,17 @@ def test_own_items_that_cannot_be_answered_are_counted_and_named():
     assert re.findall(r">items.csv, row (\d)</td>", written("w")) == ["5", "6"]
 
 
-@pytest.mark.parametrize("case", ["ditto-marks", "cut-last-row", "error-cell", "central-european", "mac-roman"])
+@pytest.mark.parametrize("case", ["ditto-marks", "cut-last-row", "error-cell"])
 def test_a_damaged_file_gets_a_page_that_says_so(case):
     text = written(CASES / case)
     assert ("Check this first" in text or "listed below" in text) and "GBP 19" not in text
     assert ("could not be read at all" in text) == (case in ("ditto-marks", "cut-last-row"))
+
+
+@pytest.mark.parametrize(("case", "key"), [("central-european", "encoding"), ("draft-row", "keep")])
+def test_a_world_whose_every_row_is_in_doubt_gets_no_page(case, key, capsys):
+    assert main(["decide", str(CASES / case), "--out", "page.html"]) == 1
+    assert key in capsys.readouterr().err and not list(Path().glob("page*"))
 
 
 def test_restricted_values_are_nowhere_in_the_bytes_unless_asked_for(capsys):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cmbench.collab.checks.shortcuts import shortcut_rows, shortcut_warnings
 from cmbench.collab.checks.world import reading_problems, world_doubts, world_notes
+from cmbench.collab.decide.veil import WITHHELD, Redactor
 from cmbench.collab.families import FAMILIES, families_of
 from cmbench.collab.families.own import with_own_families
 from cmbench.collab.world import World
@@ -16,22 +17,25 @@ from cmbench.config.reading import read_config
 from cmbench.errors import UserError
 
 
-def check(folder: Path) -> None:
+def check(folder: Path, *, show_restricted: bool = False) -> None:
     reading = read_world(folder)
     if used := {item.family for item in reading.world.items} - {"", *FAMILIES}:
         own = {name: address for name, address in read_config([]).families.items() if name in used}
         reading = replace(reading, world=with_own_families(reading.world, own, ()))
-    world = reading.world
+    world, redact = reading.world, Redactor(reading, show_restricted=show_restricted).message
     if problems := reading_problems(reading):
         total = f"{_count(len(problems), 'problem')} in {folder}."
         # A wrong code page or a draft row may be the very cause of a problem.
-        warnings = [f"Warning: {warning}" for warning in world.warnings]
-        raise UserError("\n".join([*sorted(problems, key=lambda problem: _place(folder, problem)), *warnings, total]))
+        warnings = [f"Warning: {redact(warning)}" for warning in world.warnings]
+        lines = [redact(problem) for problem in sorted(problems, key=lambda problem: _place(folder, problem))]
+        if any(WITHHELD in line for line in lines):
+            total = f"Add --show-restricted to see what is {WITHHELD}.\n{total}"
+        raise UserError("\n".join([*lines, *warnings, total]))
     for note in world_notes(world):
-        print(f"Note: {note}")
+        print(f"Note: {redact(note)}")
     shortcuts = shortcut_warnings(shortcut_rows(world))
     for warning in (*world_doubts(world), *shortcuts):
-        print(f"Warning: {warning}")
+        print(f"Warning: {redact(warning)}")
     print(f"{folder}: no problems.\n{_summary(world)}")
     print(f"For findings and a choice of memory, run: cmbench decide {shlex.quote(str(folder))}")
 

@@ -39,6 +39,7 @@ def decide(
     terms = _terms(window, k, price, model, config)
     with _no_cycle_collection():
         reading = read_world(folder)
+        refuse(reading.blocking)
         if not reading.world.records:
             refuse(reading.problems or [f"{folder}: has no records"])
         beside = _check_free(out := out or folder / "decision.html")

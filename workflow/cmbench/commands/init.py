@@ -8,8 +8,10 @@ from datetime import date
 from pathlib import Path
 
 from cmbench.bundle import ROOT, files_under
+from cmbench.collab.decide.veil import Redactor
 from cmbench.collab.world.drafts import draft_catalogue, draft_settings
 from cmbench.collab.world.folder import SETTINGS, table_paths
+from cmbench.collab.world.load import read_world
 from cmbench.collab.world.proposal import propose
 from cmbench.collab.world.settings import encoding_fault, read_settings
 from cmbench.errors import UserError, refuse
@@ -155,12 +157,12 @@ def _redraft(folder: Path, export: Path) -> None:
 
 
 def _report(folder: Path, records: Table, undecided: Sequence[str]) -> None:
+    redact = Redactor(read_world(folder)).message
+    owners = (f"{folder / 'concepts.csv'}, {cause}; name its owner there" for cause in undecided[:_MOST_SHOWN])
     for note in records.notes:
-        print(f"Note: {note}")
-    for warning in records.warnings:
-        print(f"Warning: {warning}")
-    for cause in undecided[:_MOST_SHOWN]:
-        print(f"Warning: {folder / 'concepts.csv'}, {cause}; name its owner there")
+        print(f"Note: {redact(note)}")
+    for warning in (*records.warnings, *owners):
+        print(f"Warning: {redact(warning)}")
     if len(undecided) > _MOST_SHOWN:
         print(f"Warning: {len(undecided) - _MOST_SHOWN:,} more concepts need an owner there")
 

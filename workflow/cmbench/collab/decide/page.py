@@ -101,8 +101,8 @@ def _kinds(decision: Decision, redact: Redactor) -> Iterator[Line]:
     questions, flawed = decision.questions, {flaw.scope for flaw in decision.mended.flaws if flaw.kind == "row"}
     for family in dict.fromkeys(item.family for item in questions.world.items):
         items = [item for item in questions.world.items if item.family == family]
-        fit = (item for item in items if (item.concept, item.subject) not in flawed and not redact.hides(item))
-        example = next((item.question for item in fit if redact.message(item.question) == item.question), "–")
+        fit = (item for item in items if (item.concept, item.subject) not in flawed)
+        example = next((item.question for item in fit if redact.question(item) == item.question), "–")
         ids = {item.item_id for item in items}
         decided = (len(s.whole.decided & ids) for s in sorted(decision.standings, key=lambda s: s.arm.name))
         yield family_of(questions.world, items[0]).asks, example, *(f"{number:,}" for number in (len(ids), *decided))

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from cmbench.collab.decide.flaws import Mended, row_of
 from cmbench.collab.decide.listings import Line, Listing
-from cmbench.collab.decide.veil import WITHHELD, Redactor, open_copies
+from cmbench.collab.decide.veil import Redactor, open_copies
 from cmbench.collab.score.quantities import same_value
 from cmbench.collab.world import Item, Record, World
 from cmbench.collab.world.resolve import covering, in_force, latest_of
@@ -94,7 +94,7 @@ def record_problems(read: World, mended: Mended, unanswerable: Sequence[Item], r
             "Questions with no single answer",
             "These count among your questions, and no shape can decide them until they or the records change.",
             ("Question", "Row"),
-            ((WITHHELD if redact.hides(item) else redact.message(item.question), item.where) for item in unanswerable),
+            ((redact.question(item), item.where) for item in unanswerable),
         ),
     ]
 

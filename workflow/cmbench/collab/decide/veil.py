@@ -16,8 +16,8 @@ _SHORT = 3  # a value of no more characters is looked for only as a word of its 
 _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 # A restricted 4 is not the 4 of "row 4", and masking that would give it away.
 _OURS = re.compile(r"\b(?:rows?|line) \d+(?:, \d+)*|\b\d{4}-\d\d-\d\d\b|\bR-\d+")
-_PLACE = re.compile(r".*?, row \d+(?=: )")
-_ON_ACCESS = re.compile(r"\b(?:release_to|critical)\b")
+_PLACE = re.compile(r".*?\.(?:csv|tsv|xlsx|jsonl|yaml)(?:, row \d+)?(?=: )", re.IGNORECASE)
+_ON_ACCESS = re.compile(r"\b(?:release_to|critical|open_to_all)\b")
 _ON_AN_EMPTY_CELL = re.compile(r"[\w, ]+ (?:is|are) missing")
 _MERE_NUMBER = re.compile(r"[A-Za-z]{0,3}[-_ ]?\d+")  # an id that says nothing of its record
 
@@ -60,6 +60,7 @@ class Redactor:
         files = {row.rpartition(", ")[0] for row in rows}
         for row in (row for row, own in causes.items() if any(map(_ON_ACCESS.search, own))):
             self._closed |= {row} if row in rows else rows if row.rpartition(", ")[0] in files else set()
+        self._closed |= rows if any(map(_ON_ACCESS.search, reading.blocking)) else set()
         secret = [record for record in world.records if record.where in self._closed]
         self._values = _Phrases(record.value for record in (*secret, *(copy for copy, _ in open_copies(world))))
         if self._to_share:
@@ -81,14 +82,14 @@ class Redactor:
         )
         self._names = _Phrases((*names, *pairs), whole_words=True)
         asked: list[Item | Restatement] = [*world.items, *world.restatements]
-        self._no_quotes |= self._closed | {row.where for row in asked if self.hides(row)}
+        self._no_quotes |= self._closed | {row.where for row in asked if self._hides(row)}
         self._no_quotes |= {row.where for row in world.concepts if row.concept.casefold() in self._hidden}
         self._no_quotes |= {row.where for row in world.documents if row.source.casefold() in self._hidden}
         sound = (record for where, record in self._open.items() if where not in self._doubted)
         self._open_names = {*world.teams, *(name for r in sound for name in (r.concept, r.subject, r.record_id))}
         self._open_names |= {name for name in world.owners if name.casefold() not in self._hidden}
 
-    def hides(self, about: Item | Restatement) -> bool:
+    def _hides(self, about: Item | Restatement) -> bool:
         """Whether a question or a scenario is about something that only restricted records have."""
         return _subject(about) in self._hidden_subjects or not self._hidden.isdisjoint(_subject(about))
 
@@ -106,6 +107,10 @@ class Redactor:
 
     def value(self, record: Record) -> str:
         return WITHHELD if record.where in self._closed or record.where in self._doubted else self.text(record.value)
+
+    def question(self, item: Item) -> str:
+        text = item.question
+        return WITHHELD if self._hides(item) else _masked(text, [*self._values.within(text), *self._names.within(text)])
 
     def message(self, message: str) -> str:
         """Redact a problem, warning or note, but for the file and row that it starts with."""
