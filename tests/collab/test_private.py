@@ -1,6 +1,7 @@
 """What leaves with a copy of the bundle: its archive, its packages, git and Docker's context."""
 
 import io
+import re
 import shutil
 import subprocess
 import sys
@@ -99,8 +100,8 @@ def test_git_takes_the_published_runs_of_a_checkout_and_none_of_the_users(checko
 def test_the_published_digests_are_current_and_git_and_docker_spare_the_same_folders():
     assert [name for name in bundle.published() if not bundle.is_published(name)] == []
     assert {f"worlds/default/{path.name}" for path in DEFAULT.glob("*.csv")} <= bundle.published().keys()
-    folders = {f"!/resources/{Path(name).parent}" for name in bundle.published()} - {"!/resources/starter"}
+    folders = {f"!/resources/{Path(name).parent}" for name in bundle.published() if not name.startswith("starter")}
     for name in (".gitignore", ".dockerignore"):
-        assert {line for line in (ROOT / name).read_text().split("\n") if line.startswith("!/resources/")} == folders
+        assert set(re.findall(r"^!/resources/\w+/.*", (ROOT / name).read_text(), re.M)) == folders
     allowed = {line[2:] for line in (ROOT / ".dockerignore").read_text().split("\n") if line.startswith("!/")}
     assert {name.partition("/")[0] for name in bundle.bundle_files()} <= allowed

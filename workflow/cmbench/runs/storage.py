@@ -53,7 +53,7 @@ def ignore_in_git(*, storing: bool = False) -> None:
     # The bundle's own .gitignore covers its runs, and spares the published ones.
     own_runs = [runs] if (storing or runs.is_dir()) and Path.cwd() != ROOT else []
     for folder in (*own_runs, Path("results"), Path(".snakemake")):
-        with suppress(FileExistsError, PermissionError):
+        with suppress(OSError):  # it is there already, or the folder is read-only
             folder.mkdir(parents=True, exist_ok=True)
             with (folder / ".gitignore").open("x", encoding="utf-8") as file:
                 file.write("# Written by cmbench: this folder may hold your records. Empty this file to track it.\n*\n")

@@ -10,7 +10,7 @@ from jinja2 import StrictUndefined, Template
 from cmbench import __version__
 from cmbench.collab.arms.own import all_arms
 from cmbench.collab.checks.ceiling import ceiling_rows, decidable_items
-from cmbench.collab.checks.family_shortcuts import family_shortcut_rows
+from cmbench.collab.checks.shortcuts import shortcut_rows
 from cmbench.collab.dataset import Dataset
 from cmbench.collab.families import is_answerable
 from cmbench.collab.organisations import Addresses, Source, read_organisations
@@ -42,7 +42,7 @@ def run(
             if not any(is_answerable(item.family) for item in world.items):
                 raise UserError(f"{source}: has nothing to ask without its {what}. Name {name} in include_private.")
             print(f"{name}: left out {what}. To keep them, name {name} in include_private.", file=sys.stderr)
-            organisations, shortcuts = {"": world}, family_shortcut_rows(world)
+            organisations, shortcuts = {"": world}, shortcut_rows(world)
             ceiling = ceiling_rows(world, {label: decidable_items(world, arm) for label, arm in dataset.arms.items()})
     for organisation, world in organisations.items():
         dataset.add(organisation, world)
