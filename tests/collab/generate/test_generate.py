@@ -23,9 +23,9 @@ from cmbench.collab.generate.topics import COUNT, DEFINITION, MEASURE
 from cmbench.collab.score.key import Key
 from cmbench.collab.score.run import judge, scorers
 from cmbench.collab.score.values import Values
-from cmbench.collab.world.load import world_files
 from cmbench.collab.world.references import reference
 from cmbench.collab.world.resolve import covering, in_force
+from cmbench.collab.world.stored import world_files
 from cmbench.errors import UserError
 from cmbench.seeded import Dice
 from harness import DEFAULT, ROOT, checked_world

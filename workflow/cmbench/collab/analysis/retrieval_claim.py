@@ -10,8 +10,7 @@ from cmbench.collab.ask import retrieval
 from cmbench.collab.families import is_answerable
 from cmbench.collab.generate import generate_world
 from cmbench.collab.world import Item, World
-from cmbench.collab.world.load import world_files
-from cmbench.collab.world.stored import stored_world
+from cmbench.collab.world.stored import stored_world, world_files
 from cmbench.config.runs import Retrieval
 from cmbench.memory.bm25 import bm25
 from cmbench.report.tables import Row

@@ -72,10 +72,5 @@ def models_table(rows: Sequence[Row]) -> Table:
     def link(row: Mapping[str, Any]) -> str:
         return replies_link(f"runs/{row['a']}/", {"track": "main", "arm": row["arm"], "family": "answerable"})
 
-    return tabulate(
-        "Runs that share an instrument, paired by item. Holm's adjustment is over all that two runs share.",
-        columns,
-        rows,
-        "models/models",
-        link,
-    )
+    caption = "Runs that share an instrument, paired by item. Holm's adjustment is over the comparisons of two runs."
+    return tabulate(caption, columns, rows, "models/models", link)
