@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmbench.cli import main
-from cmbench.collab.checks.world import world_warnings
 from cmbench.collab.world.load import load_world, read_world
 from cmbench.collab.world.references import reference
 from cmbench.errors import UserError
@@ -142,37 +141,37 @@ def test_a_spreadsheets_error_is_refused_and_a_hash_sign_is_not(scratch, error):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding", "value", "garbled"),
+    ("value", "encoding"),
     [
-        ("central-european", "cp1250", "Mlýn Třebíč", "Tøebíè"),
-        ("mac-roman", "mac_roman", "Moulin de l'Écluse à Vézelay", "VŽzelay"),
+        ("Třebíč", "cp1250"),
+        ("Отдел", "cp1251"),
+        ("営業部、本社", "shift_jis"),
+        ("crème", "macroman"),
+        ("a", "utf-16-le"),
     ],
 )
-def test_check_shows_how_it_read_a_code_page_and_the_key_mends_it(tmp_path, capsys, name, encoding, value, garbled):
-    folder = case(name, tmp_path)
-    assert main(["check", str(folder)]) == 0
-    assert re.search(f"Warning: .*cp1252.*'{garbled}'.*`encoding`", capsys.readouterr().out)
-    (folder / "world.yaml").write_bytes(f"name: {value}\nencoding: {encoding}\n".encode(encoding))
-    world = load_world(folder)
-    assert (world.name, world.records[1].value, world.warnings) == (value, value, ())
-
-
-@pytest.mark.parametrize(
-    ("value", "encoding"), [("Отдел", "cp1251"), ("営業部、本社", "shift_jis"), ("crème", "macroman")]
-)
-def test_any_other_code_page_is_pointed_out_until_it_is_named(tmp_path, capsys, value, encoding):
+def test_text_that_is_not_unicode_is_refused_until_its_encoding_is_named(tmp_path, capsys, value, encoding):
     folder = saved(case("draft-row", tmp_path), [[*ROWS[0][:3], value, *ROWS[0][4:]]])
     (folder / "records.csv").write_bytes((folder / "records.csv").read_text("utf-8").encode(encoding))
-    main(["check", str(folder)])
-    assert re.search("cp1252.*`encoding`", "".join(capsys.readouterr()))
+    assert main(["check", str(folder)]) == 1 and "`encoding: NAME`" in capsys.readouterr().err
     (folder / "world.yaml").write_text(f"encoding: {encoding}")
     assert load_world(folder).records[0].value == value
 
 
-@given(st.text(st.characters(min_codepoint=32, exclude_categories=["Cs"])), st.sampled_from(["8", "16", "16-be", "32"]))
+def test_the_settings_may_be_in_the_encoding_that_they_name(tmp_path):
+    folder, name = case("mac-roman", tmp_path), "Moulin de l'Écluse à Vézelay"
+    (folder / "world.yaml").write_bytes(f"name: {name}\nencoding: mac_roman\n".encode("mac_roman"))
+    world = load_world(folder)
+    assert (world.name, world.records[1].value, world.warnings) == (name, name, ())
+
+
+@given(
+    st.text(st.characters(min_codepoint=32, exclude_categories=["Cs"])),
+    st.sampled_from(["8", "16-le", "16-be", "32-le", "32-be"]),
+)
 def test_unicode_is_read_as_it_is_however_odd(scratch, text, form):
-    (path := scratch / "notes").write_bytes(f"id {text}".encode(f"utf-{form}"))
-    assert read_text(path, verbatim=True) == f"id {text}"
+    (path := scratch / "notes").write_bytes(f"\ufeffid {text}".encode(f"utf-{form}"))
+    assert read_text(path, verbatim=True, encoding="cp1252") == f"id {text}"
 
 
 @pytest.mark.parametrize(
@@ -192,9 +191,9 @@ def test_a_mistaken_setting_is_one_problem(tmp_path, settings, message):
     assert re.search(message, problem)
 
 
-def test_a_draft_is_pointed_out_until_the_filter_leaves_it_out(tmp_path):
+def test_a_draft_is_refused_until_the_filter_leaves_it_out(tmp_path):
     folder = case("draft-row", tmp_path)
-    assert re.search("'Status' looks like a status.*'Draft' in row 5", "\n".join(world_warnings(load_world(folder))))
+    assert "column 'Status' has 'Draft' in row 5" in read_world(folder).blocking[0]
     edit(folder / "records.csv", "2026-04-01", "TBD")
     edit(folder / "records.csv", "DOC-1,,,Approved", "DOC-1,,,Ａpproved.")
     (folder / "world.yaml").write_text("keep: {records: {status: approved}}")
@@ -204,7 +203,7 @@ def test_a_draft_is_pointed_out_until_the_filter_leaves_it_out(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("column", "usual", "odd", "warned"),
+    ("column", "usual", "odd", "refused"),
     [
         ("Review state", "Live", "🔴 Rejected (by legal)", True),
         ("Freigabe", "OK", "ARCHIVED", True),
@@ -215,7 +214,7 @@ def test_a_draft_is_pointed_out_until_the_filter_leaves_it_out(tmp_path):
         ("Status", "Approved", "Published", False),
         ("Approved?", "Yes", "No", True),
         ("Notes", "", "see the draft budget", False),
-        ("State", "Ohio", "Texas", False),
+        ("State", "Ohio", "Texas", True),
         ("Review", "OK", "Rejected by CFO", True),
         ("Freigabe", "OK", "Draft (do not use)", True),
         ("Draft", "", "✓", True),
@@ -229,11 +228,11 @@ def test_a_draft_is_pointed_out_until_the_filter_leaves_it_out(tmp_path):
         ("Classification", "Leading", "Lagging", False),
     ],
 )
-def test_a_status_is_known_by_its_values(tmp_path, column, usual, odd, warned):
+def test_a_status_is_known_by_its_values(tmp_path, column, usual, odd, refused):
     folder = case("draft-row", tmp_path)
     for old, new in (("Approved", usual), ("Draft", odd), ("Status", column)):
         edit(folder / "records.csv", old, new)
-    assert [f"{odd!r} in row 5" in warning for warning in load_world(folder).warnings] == [True] * warned
+    assert [f"{odd!r} in row 5" in problem for problem in read_world(folder).problems] == [True] * refused
 
 
 def test_blank_lines_that_an_editor_leaves_in_a_journal_are_passed_over(tmp_path):

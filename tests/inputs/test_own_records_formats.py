@@ -57,7 +57,7 @@ def scratch(tmp_path_factory):
 
 @given(
     form=st.sampled_from([".csv,", ".csv;", ".csv|", ".tsv\t", ".xlsx", ".jsonl"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
     title=st.sampled_from([[], [["Records; by team, 2026"], []]]),
     header_style=st.sampled_from([str, str.upper, lambda name: f" {name.replace('_', ' ').title()} "]),
@@ -73,11 +73,9 @@ def test_however_a_table_is_saved_it_gives_the_same_contexts(
             cell = date.fromisoformat(cell).strftime(date_style)
         if column in ("team", "release_to"):
             cell = random.choice([str, str.upper, str.title])(cell)
-        if encoding != "cp1252":
-            cell = unicodedata.normalize(random.choice(["NFC", "NFD"]), cell)
+        cell = unicodedata.normalize(random.choice(["NFC", "NFD"]), cell)
         return random.choice(["", " ", "\xa0"]) + cell + random.choice(["", "  "])
 
-    encoding = encoding if value[0] < "Ā" else "utf-16"
     columns = random.sample(HEADER, len(HEADER))
     header = [header_style(column) for column in columns]
     body = [[saved(column, row[column]) for column in columns] for row in [{**ROWS[0], "value": value}, *ROWS[1:]]]
@@ -225,7 +223,7 @@ def test_a_json_number_stays_as_typed(bakery):
         ("records.xlsx", b"value,team", "is not a readable xlsx workbook"),
         ("records.csv", b"PK\x03\x04", "must end in .xlsx"),
         ("records.csv", b"", "has no header row"),
-        ("records.csv", b"value\ncaf\xc3\xa9\ncaf\xe9", "line 3: is not UTF-8, though other parts"),
+        ("records.csv", b"value\ncaf\xc3\xa9\ncaf\xe9", "line 3: is not UTF-8"),
         ("records.csv", b"value\n" + b"x" * 200_000, "row 2: value: has more than 20,000 characters"),
         ("records.csv", b"value" + b",x" * 1000, "row 1: has more than 1,000 columns"),
         ("records.csv", b"value" + b"\n" * 2_000_001, "has more than 2,000,000 lines"),

@@ -51,12 +51,10 @@ def test_a_wikis_export_is_imported_with_no_edit(wiki):
 
 
 @pytest.mark.parametrize("name", ["records.csv", "Metrics 2026.csv"])
-def test_a_folders_only_export_is_imported_and_its_draft_pointed_out(tmp_path, capsys, name):
+def test_a_folders_only_export_is_imported_and_its_draft_left_out(tmp_path, capsys, name):
     shutil.copy(EXPORT, tmp_path / name)
-    assert init(tmp_path) == 0 and "'Draft' in row 4" in capsys.readouterr().out
-    assert len(load_world(tmp_path).records) == 6 and (tmp_path / name).read_bytes() == EXPORT.read_bytes()
-    edit(tmp_path / "world.yaml", "# keep:\n#   records:\n#     Status:\n#  ", "keep:\n  records:\n    Status:\n ")
-    assert len(load_world(tmp_path).records) == 5
+    assert init(tmp_path) == 0 and "leaves out row 4, with 'Draft'" in capsys.readouterr().out
+    assert len(load_world(tmp_path).records) == 5 and (tmp_path / name).read_bytes() == EXPORT.read_bytes()
 
 
 @pytest.mark.parametrize("suffix", [".tsv", ".xlsx", ".jsonl"])
@@ -234,7 +232,7 @@ def test_a_record_marked_only_as_confidential_is_a_finding_and_is_withheld(tmp_p
 )
 def test_a_scope_may_hold_a_word_that_could_be_an_aspect(tmp_path, subject, asked):
     world = load_world(imported(tmp_path, f"Term,Scope,Value,Owner,Date\nChurn,{subject},5%,Sales,2026-01-05\n"))
-    assert world.items[0].question == f"Who must be asked to change the {asked}?"
+    assert world.items[0].question == f"What is the {asked}?"
 
 
 def test_subjects_are_all_scopes_only_where_the_world_says_so(tmp_path):
@@ -290,35 +288,3 @@ def test_a_placeholder_is_no_owner(tmp_path, owner):
     rows = f"Pay,5,{owner},HR,2026-01-05\nFee,6,{owner},HR,2026-01-05\nFee,7,HR,HR,2026-02-05\n"
     world = read_world(imported(tmp_path, f"Term,Definition,Owner,Team,Date\n{rows}")).world
     assert (world.owners, world.teams) == ({"Pay": "", "Fee": "HR"}, ("HR",))
-
-
-@pytest.mark.parametrize(
-    ("column", "usual", "closed"),
-    [
-        ("Sensitivity", "Normal", "High"),
-        ("Sensitivity", "Not sensitive", "Not public"),
-        ("Public", "Yes", "No"),
-        ("Visible to all", "✓", ""),
-        ("Access restricted", "No", "Yes"),
-        ("Permissions", "Everyone", "HR"),
-        ("Tags", "kpi", "kpi; confidential"),
-    ],
-)
-def test_an_unread_access_column_is_pointed_out_and_its_rows_withheld(tmp_path, capsys, column, usual, closed):
-    rows = f"Pay,91250,HR,HR,2026-01-05,,{closed}\nPay,80000,HR,Sales,2026-01-06,,{usual}\n"
-    imported(tmp_path, f"Term,Definition,Owner,Team,Date,Visibility,{column}\n{rows}")
-    for command in ("check", "decide"):
-        capsys.readouterr()
-        assert main([command, str(tmp_path)]) == 0
-        assert f"restricts none of these rows: {closed!r} in row 2. " in capsys.readouterr().out
-    page = (tmp_path / "decision.html").read_text("utf-8")
-    assert "80000" in page and "91250" not in page
-    assert main(["decide", str(tmp_path), "--show-restricted"]) == 0
-    assert "91250" in (tmp_path / "decision.html").read_text("utf-8")
-
-
-def test_a_placeholder_typed_into_the_catalogue_is_a_team_and_is_pointed_out(tmp_path):
-    imported(tmp_path, "Term,Definition,Owner,Date\nPay,5,HR,2026-01-05\n")
-    edit(tmp_path / "concepts.csv", "Pay,HR", "Pay,TBD")
-    world = load_world(tmp_path)
-    assert world.owners == {"Pay": "TBD"} and "row 2: the owner 'TBD' counts as a team" in world.warnings[0]

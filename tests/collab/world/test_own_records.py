@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from cmbench.cli import main
 from cmbench.collab.checks.world import world_problems, world_warnings
 from cmbench.collab.families import FAMILIES
-from cmbench.collab.world.load import load_world, world_files
+from cmbench.collab.world.load import load_world
+from cmbench.collab.world.stored import world_files
 from cmbench.commands.stage import write_files
 from harness import BAKERY, checked_world, edit, snapshot
 
@@ -136,9 +137,11 @@ def test_a_derived_team_that_looks_like_a_slip_is_pointed_out(bakery, run):
     assert status == 0 and re.search("row 9: 'kitchn' is taken for a team.*did you mean 'kitchen'", printed)
 
 
-def test_subjects_that_differ_only_in_punctuation_are_pointed_out(tmp_path, run):
-    bare_world(tmp_path, ["R1,price,buyer's fee,5,2026-01-01,Sales,D1", "R2,price,buyer’s fee,6,2026-01-01,Shop,D2"])
-    assert re.search("Warning: records.csv, row 3: .* count as two subjects", run("check", tmp_path)[1])
+def test_subjects_that_differ_only_in_how_their_words_are_joined_compete(tmp_path):
+    subjects = ["buyer's fee", "Buyer’s-Fee", "tier 1.5", "tier 15"]
+    rows = [f"R{n},price,{subject},{n},2026-01-0{n},Sales,D1" for n, subject in enumerate(subjects, 1)]
+    world = load_world(bare_world(tmp_path, rows))
+    assert [subject for _, subject in world.subjects] == ["buyer's fee", "tier 1.5", "tier 15"]
 
 
 def test_a_family_that_the_records_cannot_support_is_skipped_with_a_note(tmp_path, run):

@@ -21,15 +21,16 @@ _UNSETTLED = re.compile(
     r"|wip|in progress|on hold|(in|under|needs|for) review|awaiting \w+|(un|not )(approved|published|verified)"
     r"|tentative|preliminary|candidate|submitted|suggested|planned|unreviewed|unconfirmed|discontinued|abandoned"
     r"|revoked|rescinded|repealed|sunset|trash(ed)?|do not use|under (discussion|consideration|construction)"
-    r"|work in progress|to ?do|to be (approved|reviewed)|not (yet approved|in (force|use|effect))|veraltet|草稿"
-    r"|entwurf|abgelehnt|archiviert|brouillon|borrador|bozza|rascunho)\b"
+    r"|work in progress|to ?do|to be (approved|reviewed)|not (yet \w+|in (force|use|effect)|active|valid|live|current)"
+    r"|veraltet|草稿|entwurf|abgelehnt|archiviert|brouillon|borrador|bozza|rascunho)\b"
 )
 _SETTLED = re.compile(
     r"approved|published|active|verified|current|done|final|live|accepted|certified|complete|completed|valid"
     r"|effective|in force|released|implemented|signed off|adopted|ratified|agreed|endorsed|official|confirmed"
     r"|validated|authori[sz]ed|enacted|in (effect|use)|finali[sz]ed|freigegeben|genehmigt|gültig|approuvé|validé"
-    r"|aprobado|vigente|approvato|aprovado"
+    r"|aprobado|vigente|approvato|aprovado|enabled"
 )
+_APPROVED = re.compile(rf"(\d+ )?({_SETTLED.pattern})( (by|on|with|since|v?\d+)\b.*)?")
 _REVIEW = re.compile(r"\b(review|outcome|decision|verdict|sign ?off|moderation|publishing|publication)\b")
 _TAGS = re.compile(r"\b(labels?|tags?|flags?|keywords?|categor(y|ies))\b")
 PROSE = re.compile(r"\b(notes?|comments?|remarks?|description|details?|summary|reason|rationale|examples?)\b")
@@ -47,15 +48,12 @@ Values = Mapping[str, list[int]]
 
 @dataclass(frozen=True)
 class Status:
-    """A column's `values`, those that seem to be in force, and the rows of the rest.
-
-    `standing` is empty where the words do not tell which are in force.
-    """
+    """The values of a column that may be in force, and the rows of the rest. It is `clear` if the words leave no doubt."""
 
     column: str
-    values: list[str]
     standing: list[str]
     doubted: dict[str, list[int]]
+    clear: bool = True
 
     def __str__(self) -> str:
         return values_in_words(self.doubted)
@@ -71,8 +69,8 @@ def column_values(names: Sequence[str], lines: Sequence[Line], chosen: Collectio
             yield column, rows
 
 
-def status(column: str, rows: Values) -> Status | None:
-    """What a column says of which rows are in force, if it seems to rule any out."""
+def status(column: str, rows: Values, rivalled: Collection[int]) -> Status | None:
+    """What a column says of which rows are in force, if it seems to rule any out. `rivalled` rows share a concept."""
     name = re.sub("^is ", "", words(column))
     standing = {value for value in rows if _SETTLED.fullmatch(words(value))}
     if _GONE.fullmatch(name):
@@ -84,18 +82,22 @@ def status(column: str, rows: Values) -> Status | None:
     prose, filled = PROSE.search(name), {value for value in rows if value and not is_date(value)}
     few = len(filled) <= _MOST_STATUSES and not prose and not _TAGS.search(name)
     named = _STATUS.search(name) and not prose
+    if named:  # "3 - Approved" and "Approved with comments"
+        standing |= {v for v in rows if _APPROVED.fullmatch(said := words(v)) and not _UNSETTLED.search(said)}
     if named or ((standing or _REVIEW.search(name)) and not prose):
         found |= {v for v in rows if (_UNSETTLED.search if len(v) < _LONGEST else _UNSETTLED.match)(words(v))}
     else:
         found |= {value for value in rows if any(map(_QUALIFIED.fullmatch, marks(name, value)))}
-    unknown = {value for value in filled - standing - found if ticked(value) is None}
+    unknown, clear = {value for value in filled - standing - found if ticked(value) is None}, True
     if standing and (named or (few and (found or _REVIEW.search(name) or _is_label(rows)))):
         # No list has every word for a row that does not stand, but beside "Approved" any other status is one.
         found |= filled - standing if named else unknown
     elif few and len(unknown if found else filled) > 1 and (named or (found and _is_label(rows))):
-        return Status(column, list(rows), [], {value: numbers for value, numbers in rows.items() if value})
-    doubted = {value: numbers for value, numbers in rows.items() if value in found}
-    return Status(column, list(rows), [value for value in rows if value not in found], doubted) if doubted else None
+        clear = False
+    if named and standing and any(number in rivalled for number in rows.get("", ())):
+        clear, found = False, found | {""}  # a row with no status would displace one that has been approved
+    doubted = {value: numbers for value, numbers in rows.items() if value in found or not clear}
+    return Status(column, [value for value in rows if value not in found], doubted, clear) if doubted else None
 
 
 def _is_label(rows: Values) -> bool:

@@ -1,6 +1,7 @@
 """A table in any format, checked row by row against its schema."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -8,15 +9,15 @@ from typing import Any
 
 from cmbench.errors import UserError
 from cmbench.inputs import damage
-from cmbench.inputs.access import Closing, closing
-from cmbench.inputs.cells import date_range, means_no_end, means_nobody, read_cell
+from cmbench.inputs.access import Closing, closing, means_everyone
+from cmbench.inputs.cells import date_range, means_no_end, means_nobody, read_cell, ticked
 from cmbench.inputs.grid import Line
 from cmbench.inputs.header import Columns
 from cmbench.inputs.limits import ITEM_ROWS, ROWS
 from cmbench.inputs.row_filter import RowFilter
 from cmbench.inputs.schemas import schema
 from cmbench.inputs.sheet import Sheet, read_sheet
-from cmbench.inputs.status import Status, column_values, rows_in_words, status
+from cmbench.inputs.status import Status, Values, column_values, rows_in_words, status
 from cmbench.inputs.text import label, name_key, tidy
 
 # Columns that a table of records has only where world.yaml maps them.
@@ -154,13 +155,25 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
     if marked := [row.number for row in table.rows if row.marks]:
         table.notes.append(f"{path}: open_to_all restricts {rows_in_words(marked)}")
     _qualify(table, path)
-    ignored = set(map(label, options.ignore))
-    spare = {column for place, column in enumerate(names) if place not in places.values()}
-    # One column, such as a list of tags, may need both rulings.
-    for column, values in column_values(names, kept, {column for column in spare if label(column) not in ignored}):
-        if label(column) not in map(label, options.keep):
-            table.statuses += filter(None, [status(column, values)])
-        if name == "records" and label(column) not in map(label, options.open_to_all):
+    _find_unruled(table, name, column_values(names, kept, _spare(table, names, places)), options)
+
+
+def _spare(table: Table, names: Sequence[str], places: Mapping[str, int]) -> set[str]:
+    """The columns that are not read, and that of `critical` if a row that it marks is open to every team."""
+    lists = (row.text("release_to") for row in table.rows if ticked(row.text("critical")))
+    exposed = any(not listed or means_everyone(listed) for listed in lists)
+    read = {place for column, place in places.items() if not (column == "critical" and exposed)}
+    return {column for place, column in enumerate(names) if place not in read}
+
+
+def _find_unruled(table: Table, name: str, columns: Iterable[tuple[str, Values]], options: Options) -> None:
+    """Note the columns of statuses and of access marks that have no ruling. A list of tags may need both."""
+    counts = Counter(name_key(row.text("concept")) for row in table.rows)
+    rivalled = {row.number for row in table.rows if name == "records" and counts[name_key(row.text("concept"))] > 1}
+    for column, values in columns:
+        if label(column) not in map(label, [*options.keep, *options.ignore]):
+            table.statuses += filter(None, [status(column, values, rivalled)])
+        if name == "records" and label(column) not in map(label, [*options.open_to_all, *options.ignore]):
             table.closing += filter(None, [closing(column, values)])
 
 

@@ -18,6 +18,8 @@ _BOMS = {
     "utf-8": (codecs.BOM_UTF8,),
 }
 _JOINT = re.compile(r"(?<=[^\W\d_])(?:[ _.‐–-](?=[^\W_])|\.$)|(?<=\d)[ _-](?=[^\W\d_])")
+# Keys of the config whose values are names.
+_NAMING = ("collect", "leaderboard", "amends", "world", "retriever")
 _NAME_IT = (
     "Save it as UTF-8, or name its encoding: with `--encoding NAME` for init, or else with the line `encoding: NAME` "
     "in world.yaml. Windows has cp1252 for Western Europe, cp1250 for Central Europe and cp1251 for Cyrillic; "
@@ -75,13 +77,14 @@ class _TypedLoader(yaml.SafeLoader):
         return _without_repeats(self, super().compose_mapping_node(anchor))
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """A provenance describes, so its version 1.10 is not the number 1.1, nor its build 0755 an octal."""
+        """Keep keys, names and provenance as typed: the run 2026_12 is not 202612, nor the version 1.10 1.1."""
         if isinstance(node, yaml.MappingNode):
             self.flatten_mapping(node)
             for key, value in node.value:
                 if key.value == "provenance" and isinstance(value, yaml.MappingNode):
                     self.flatten_mapping(value)
                     value.value = [(_as_text(name), self._as_typed(entry)) for name, entry in value.value]
+            node.value = [(_as_text(k), _as_names(v) if k.value in _NAMING else v) for k, v in node.value]
         return super().construct_mapping(node, deep)
 
     def _as_typed(self, node: yaml.Node) -> yaml.Node:
@@ -94,6 +97,12 @@ class _TypedLoader(yaml.SafeLoader):
 
 def _as_text(node: yaml.Node) -> yaml.Node:
     return yaml.ScalarNode("tag:yaml.org,2002:str", node.value) if isinstance(node, yaml.ScalarNode) else node
+
+
+def _as_names(node: yaml.Node) -> yaml.Node:
+    if isinstance(node, yaml.SequenceNode):
+        return yaml.SequenceNode(node.tag, [_as_text(item) for item in node.value])
+    return node if node.tag.endswith(":null") else _as_text(node)
 
 
 class _JsonLoader(_TypedLoader):

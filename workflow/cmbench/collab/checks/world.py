@@ -1,6 +1,5 @@
 """Whether a world's rows make sense together."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
@@ -136,10 +135,7 @@ def world_notes(world: World) -> Iterator[str]:
 
 def world_doubts(world: World) -> Iterator[str]:
     yield from world.warnings
-    alike: dict[tuple[str, str], str] = {}
     for (concept, subject), records in world.subjects.items():
-        if (other := alike.setdefault((concept, re.sub(r"[\s_.,'’‐–—-]", "", subject.casefold())), subject)) != subject:
-            yield f"{records[0].where}: {subject!r} and {other!r} count as two subjects, whose records never compete"
         if (today := covering(records, world.as_of)) and not in_force(today, world.owners[concept], world.as_of):
             yield (
                 f"{today[0].where}: no record on {concept} / {subject} is in force on {world.as_of}: several teams "

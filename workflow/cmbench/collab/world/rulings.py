@@ -16,14 +16,14 @@ def missing_rulings(path: Path, settings: Settings, tables: Mapping[str, Table])
     """One problem for each key that `path`, the world's settings, lacks."""
     statuses = {name: table.statuses for name, table in tables.items() if table.statuses}
     if statuses:
-        found = "; ".join(f"{name}' column {s.column!r} has {s}" for name, own in statuses.items() for s in own)
-        keep = {name: {s.column: s.standing or [*s.values] for s in own} for name, own in statuses.items()}
+        found = "; ".join(f"the column {s.column!r} of {name} has {s}" for name, own in statuses.items() for s in own)
+        keep = {name: {s.column: s.standing or [*s.doubted] for s in own} for name, own in statuses.items()}
         yield (
             f"{path}: does not say which statuses are in force, and {found}. If the column is no status, name it under "
             f"ignore. Otherwise leave only the values in force in {_line('keep', keep, bool(settings.keep))}"
         )
     if closing := tables["records"].closing:
-        found = "; ".join(f"records' column {c.column!r} has {values_in_words(c.closed)}" for c in closing)
+        found = "; ".join(f"the column {c.column!r} has {values_in_words(c.closed)}" for c in closing)
         line = _line("open_to_all", {c.column: c.open for c in closing}, bool(settings.open_to_all))
         yield (
             f"{path}: does not say who may see each row, and {found}. If the column is no access control, name it "
