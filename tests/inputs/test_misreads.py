@@ -193,7 +193,7 @@ def test_a_mistaken_setting_is_one_problem(tmp_path, settings, message):
 
 def test_a_draft_is_refused_until_the_filter_leaves_it_out(tmp_path):
     folder = case("draft-row", tmp_path)
-    assert "column 'Status' has 'Draft' in row 5" in read_world(folder).blocking[0]
+    assert "column 'Status' of records has 'Draft' in row 5" in read_world(folder).blocking[0]
     edit(folder / "records.csv", "2026-04-01", "TBD")
     edit(folder / "records.csv", "DOC-1,,,Approved", "DOC-1,,,Ａpproved.")
     (folder / "world.yaml").write_text("keep: {records: {status: approved}}")

@@ -75,6 +75,7 @@ def answers(world, family):
         ("Status", "<span>Live</span>", "**Mooted**", ".csv"),
         ("Where it is", "Approved", "Sent back", ".csv"),
         ("Stav", "Platný", "Draft", ".csv"),
+        ("Status", "3 - Approved with comments", "Not yet agreed", ".csv"),
         ("Approved?", "Yes", "No", ".csv"),
         ("Archived at", "", "2026-03-04", ".csv"),
         ("Labels", "kpi", "north star; draft", ".csv"),
@@ -87,7 +88,9 @@ def test_a_row_that_is_not_in_force_is_left_out_and_the_ruling_written_down(colu
     assert "\nkeep:" in (WORLD / "world.yaml").read_text("utf-8")
 
 
-@pytest.mark.parametrize("cells", [("Gold", "Bronze"), ("Gold", "Draft", "Mooted"), ("Draft", "Rejected")])
+@pytest.mark.parametrize(
+    "cells", [("Gold", "Bronze"), ("Gold", "Draft", "Mooted"), ("Draft", "Rejected"), ("Approved", "")]
+)
 def test_statuses_that_do_not_say_which_is_in_force_are_the_users_to_rule_on(capsys, cells):
     path = revisions("State", *cells)
     assert init(path) == 1 and "--keep State=VALUE" in capsys.readouterr().err and not WORLD.exists()
@@ -110,6 +113,9 @@ def test_a_misspelt_status_loses_no_row_silently():
         ("Handling", "Normal", "Legal and HR", ("Legal", "HR")),
         ("Circle", "Whole company", "Leadership", ("HR",)),
         ("Who", "All staff", "All except Legal", ("HR",)),
+        ("For", "All", "Legal", ("Legal",)),
+        ("Ring", "", "Engineering only", ("HR",)),
+        ("Private", "No", "Yes", ("HR",)),
         ("Tier", "", "Managers only", ("HR",)),
         ("Remarks", "checked by Ann", "Please do not forward", ("HR",)),
         ("TLP", "CLEAR", "AMBER", ("HR",)),
@@ -130,7 +136,9 @@ def test_a_second_access_column_restricts_the_rows_that_it_marks(capsys, column,
     assert "91250" not in (WORLD / "decision.html").read_text("utf-8") + capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("mark", "readers"), [("Legal only", ("Legal",)), ("Board only", ("HR",))])
+@pytest.mark.parametrize(
+    ("mark", "readers"), [("Legal only", ("Legal",)), ("Board only", ("HR",)), ("Secret", ("Legal", "Sales"))]
+)
 def test_two_access_columns_allow_only_whom_both_do(mark, readers):
     rows = [["Pay", "9", "HR", "HR", "2026-01-05", "Legal; Sales", mark], ["Fee", "1", "Legal", "Legal", "2026-01-05"]]
     rows[1] += ["", "Everyone"]
@@ -241,6 +249,15 @@ def test_a_run_on_a_glossary_is_scored_from_its_frozen_world(server):
     assert float(row["accuracy"]) == pytest.approx(1 / 3)
 
 
+def test_a_run_that_began_with_other_generated_questions_keeps_them(server, monkeypatch):
+    imported(EXPORTS / "plain-glossary.csv")
+    config = overlay(server, folder=WORLD.resolve(), arms=["E"], tracks=["main"], replicates=1)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("cmbench.collab.world.items.OPTIONAL_FAMILIES", {})
+        first = gather(config)
+    assert gather(config) == first and len(server.calls) == 4
+
+
 @pytest.mark.parametrize(
     "owner",
     ["TBD", "t.b.c.", "???", "n/a", "NA", "Undecided", "<none>", "Needs owner", "TBD (ask Ann)", "*To be agreed*"],
@@ -261,7 +278,7 @@ def test_a_placeholder_in_the_catalogue_is_no_owner_unless_it_is_listed_as_a_tea
         ("wiki-with-draft", lambda w: list(answers(w, "CONF").values()) == ["Signed in during the last 30 days"]),
         ("future-row", lambda w: list(answers(w, "STALE").values()) == ["no"]),
         ("unknown-access", lambda w: [bool(r.release_to) for r in w.records] == [True, True, False]),
-        ("windows-1252", lambda w: w.owners == {"Crème brûlée": "Pâtisserie"}),
+        ("windows-1250", lambda w: w.owners == {"flour": "Kuchyně"} and w.records[0].value == "Mlýn Třebíč"),
     ],
 )
 def test_a_stored_world_with_no_ruling_is_refused_and_opens_with_the_messages_line(capsys, name, holds):
@@ -272,7 +289,7 @@ def test_a_stored_world_with_no_ruling_is_refused_and_opens_with_the_messages_li
     (message,) = capsys.readouterr().err.splitlines()
     assert main(["check", "w"]) == 1 and capsys.readouterr().err == f"{message}\n1 problem in w.\n"
     with (WORLD / "world.yaml").open("a") as settings:
-        settings.write(re.findall(r"`(\w+: .*?)`", message)[0].replace("NAME", "cp1252"))
+        settings.write(re.findall(r"`(\w+: .*?)`", message)[0].replace("NAME", "cp1250"))
     assert holds(checked_world(WORLD))
 
 
@@ -281,6 +298,8 @@ def test_a_stored_catalogue_that_lists_one_name_in_two_markups_opens():
 
 
 def test_a_frozen_world_opens_as_it_was_whatever_it_holds():
-    world = stored_world(STORED / "frozen")
+    folder = shutil.copytree(STORED / "frozen", Path("run/world"))
+    Path("run/key.json").write_text("{}")
+    assert (world := stored_world(folder)) == checked_world(folder)
     assert world.owners == {"<b>Churn</b>": "TBD", "**Churn**": "Sales"} and world.as_of == date(2099, 1, 1)
     assert [(r.subject, r.value) for r in world.records[:2]] == [("Web app", "=1+1"), ("Web-app", "HR only")]

@@ -7,6 +7,7 @@ from typing import Any
 
 from cmbench.collab.arms import ARMS, Arm
 from cmbench.collab.checks import check_world
+from cmbench.collab.families import FAMILIES, OPTIONAL_FAMILIES
 from cmbench.collab.families.own import with_own_families
 from cmbench.collab.generate import generate_organisations, generate_world
 from cmbench.collab.world import World
@@ -54,10 +55,14 @@ def _as_begun(begun: Path, names: list[str], seed: int, records: int, options: d
 
 
 def _worded_as(world: World, begun: Path | None) -> World:
-    """Generated wording is ours and not the user's, so another release's may not stop a run from resuming."""
+    """Generated questions are ours and not the user's, so another release's may not stop a run from resuming."""
     if not (begun and (begun / "world").is_dir() and all(item.where == "generated" for item in world.items)):
         return world
-    asked = {replace(item, question=""): item.question for item in stored_world(begun / "world").items}
+    frozen = stored_world(begun / "world")
+    if (frozen.as_of, frozen.concepts, frozen.records) == (world.as_of, world.concepts, world.records):
+        ours = (item for item in frozen.items if item.family in FAMILIES or item.family in OPTIONAL_FAMILIES)
+        return replace(world, items=tuple(replace(item, where="generated") for item in ours))
+    asked = {replace(item, question=""): item.question for item in frozen.items}
     items = (replace(item, question=asked.get(replace(item, question=""), item.question)) for item in world.items)
     return replace(world, items=tuple(items))
 

@@ -56,7 +56,7 @@ _ACCESS = re.compile(
     r"|^(security|protection)$|权限|密级"
 )
 _NOT_ACCESS = re.compile(
-    r"\b(notes?|comments?|url|link|date|count|last|method|analysis|price|fee|cost|time|channel|cent(re|er))\b"
+    r"\b(notes?|comments?|url|link|date|count|last|method|analysis|price|fee|cost|time|channel|region|platform|cent(re|er))\b"
 )
 
 
@@ -90,21 +90,21 @@ def closing(column: str, rows: Values) -> Closing | None:
     # "Classification" may as well be leading or lagging, so its cells must bear it out.
     graded = "classification" in name and (found or any(map(means_everyone, rows)))
     # Beside "Everyone" or "HR only", any other entry is a list of readers too, whatever the header.
-    listing = not PROSE.search(name) and any(
-        _AUDIENCE.fullmatch(said := words(v)) or _SOME_ONLY.fullmatch(said) for v in rows
-    )
-    levels = {"internal", "public"} <= set(map(words, rows))
+    listing = not (PROSE.search(name) or _NOT_ACCESS.search(name)) and _lists_readers(set(map(words, rows)))
     if _OPENING.fullmatch(name) or (_GRANTING.fullmatch(name) and any(map(ticked, rows))):
         found |= unticked(rows)
-    elif (
-        listing
-        or levels
-        or ((graded or _CLOSING.fullmatch(name) or _ACCESS.search(name)) and not _NOT_ACCESS.search(name))
-    ):
+    elif listing or ((graded or _CLOSING.fullmatch(name) or _ACCESS.search(name)) and not _NOT_ACCESS.search(name)):
         named = (value for value in rows if is_filled(value) and not is_date(value))
         found |= {value for value in named if not means_everyone(value) and not _ORDINARY.fullmatch(words(value))}
     closed = {value: numbers for value, numbers in rows.items() if value in found}
     return Closing(column, closed, [value for value in rows if value not in found]) if closed else None
+
+
+def _lists_readers(entries: set[str]) -> bool:
+    if any(_AUDIENCE.fullmatch(entry) or re.fullmatch(r"(\w+ ){1,4}only", entry) for entry in entries):
+        return True
+    wide = entries & {"all", "public", "internal"}
+    return {"public", "internal"} <= wide or bool(wide and any(re.match(rf"({_PEOPLE})\b", entry) for entry in entries))
 
 
 def keeps_out(cell: str) -> bool:

@@ -48,12 +48,16 @@ Values = Mapping[str, list[int]]
 
 @dataclass(frozen=True)
 class Status:
-    """The values of a column that may be in force, and the rows of the rest. It is `clear` if the words leave no doubt."""
+    """The values of a column that may be in force, which is certain if `clear`, and the rows of those in doubt."""
 
     column: str
-    standing: list[str]
+    possible: list[str]
     doubted: dict[str, list[int]]
-    clear: bool = True
+    clear: bool
+
+    @property
+    def standing(self) -> list[str]:
+        return self.possible if self.clear else []
 
     def __str__(self) -> str:
         return values_in_words(self.doubted)

@@ -12,6 +12,7 @@ from cmbench.collab.world.items import generate_items, generate_restatements
 from cmbench.collab.world.names import Names, derive_teams
 from cmbench.collab.world.rulings import missing_rulings
 from cmbench.collab.world.settings import Settings, read_settings
+from cmbench.collab.world.stored import stored_world
 from cmbench.collab.world.stored import world_files as world_files
 from cmbench.errors import refuse
 from cmbench.inputs.cells import means_nobody
@@ -47,11 +48,16 @@ def load_world(folder: Path) -> World:
 
 
 def read_world(folder: Path) -> Reading:
+    # A run's frozen world is read as the run reads it, so no later rule of the importer's can refuse or change it.
+    if folder.name == "world" and folder.is_dir() and (folder.parent / "key.json").is_file():
+        return Reading(stored_world(folder), [], frozenset())
     problems, notes = list[str](), list[str]()
     paths = find_tables(folder, problems)
     blocking = list[str]()
     settings = read_settings(folder / SETTINGS, blocking)
     tables = {name: _table(name, path, settings, notes) for name, path in paths.items()}
+    if settings.encoding:
+        _recode(tables["concepts"], tables["records"], settings.encoding)
     _settle_owners(tables["concepts"], tables["records"], settings)
     for table in tables.values():
         (blocking if table.unreadable else problems).extend(table.problems)
@@ -104,6 +110,15 @@ def _table(name: str, path: Path | None, settings: Settings, notes: list[str]) -
         table.problems.append(f"{path}: has no rows{cause}")
     notes += table.notes
     return table
+
+
+def _recode(concepts: Table, records: Table, encoding: str) -> None:
+    """Migrate a catalogue that an earlier release drafted from an export which it took for Windows-1252."""
+    names = {row.text(column) for row in records.rows for column in ("concept", "owner")}
+    meant = {name.encode(encoding, "replace").decode("cp1252", "replace"): name for name in names}
+    meant = {garbled: name for garbled, name in meant.items() if garbled not in names}
+    for row in concepts.rows:
+        row.cells.update({column: meant[cell] for column, cell in row.cells.items() if cell in meant})
 
 
 def _settle_owners(concepts: Table, records: Table, settings: Settings) -> None:

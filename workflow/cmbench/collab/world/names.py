@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from cmbench.inputs.access import marked_readers, means_everyone, means_restricted
+from cmbench.inputs.access import keeps_out, marked_readers, means_everyone, means_restricted
 from cmbench.inputs.schemas import suggestion
 from cmbench.inputs.table import Row
 from cmbench.inputs.text import name_key, words
@@ -64,6 +64,8 @@ def release_list(cell: str, teams: Names) -> list[str]:
     for entry in map(str.strip, re.split(";" if cell.startswith("#") else r"(?:;#\d+(?=;#|$))?(?:;#?|$)", cell)):
         if entry not in teams and (readers := marked_readers(entry)) and not means_everyone(readers):
             marked, entry = True, readers
+        if entry not in teams and (only := re.sub(r"(?i)^only | only$", "", entry)) in teams:
+            entry = only
         parts = [part.strip() for part in re.split("[,|]", entry)]
         listed += parts if entry not in teams and any(part in teams for part in parts) else [entry]
     wide = [name for name in listed if name not in teams and means_everyone(name)]
@@ -80,7 +82,8 @@ def narrowed(readers: Sequence[str], marks: Sequence[str], writer: str, teams: N
         # "Not for Sales" and "All except HR, Legal" name teams that may not read.
         refusing = re.search(r"(?i)\b(except|excl\w*|but|not (for|to|with))\b", mark)
         named = [teams.spelt(part) for part in map(str.strip, [mark, *parts]) if part in teams and not refusing]
-        allowed = [team for team in allowed or named if team in named] or [writer or mark]
+        if named or refusing or keeps_out(mark) or not allowed:  # a bare "Confidential" leaves a list as it is
+            allowed = [team for team in allowed or named if team in named] or [writer or mark]
     return allowed
 
 

@@ -17,7 +17,7 @@ def missing_rulings(path: Path, settings: Settings, tables: Mapping[str, Table])
     statuses = {name: table.statuses for name, table in tables.items() if table.statuses}
     if statuses:
         found = "; ".join(f"the column {s.column!r} of {name} has {s}" for name, own in statuses.items() for s in own)
-        keep = {name: {s.column: s.standing or [*s.doubted] for s in own} for name, own in statuses.items()}
+        keep = {name: {s.column: s.possible or [*s.doubted] for s in own} for name, own in statuses.items()}
         yield (
             f"{path}: does not say which statuses are in force, and {found}. If the column is no status, name it under "
             f"ignore. Otherwise leave only the values in force in {_line('keep', keep, bool(settings.keep))}"
