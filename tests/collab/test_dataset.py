@@ -160,6 +160,7 @@ def test_a_dataset_holds_nothing_of_a_restricted_subject_unless_its_world_is_nam
 
 def test_a_datasets_tables_hold_no_formula_and_score_the_value_as_it_was(workdir, bakery):
     edit(bakery / "records.csv", "EUR 21.50", "=21+1")
+    (bakery / "items.csv").unlink()  # so that one is generated about it
     own = next(row for row in export(str(bakery), include_private=["1.0"]) if row["reference"] == "=21+1")
     assert ",'=21+1," in Path("dataset/world/records.csv").read_text()
     assert score_reply("dataset", own["id"], '{"answer": "=21+1"}')["scores"]["m1"] == 1
