@@ -5,6 +5,7 @@ import pytest
 from cmbench.collab.present import replication as collab
 from cmbench.collab.present.overview import RunSummary, strongest_first
 from cmbench.inputs.text import read_yaml
+from cmbench.report.verdicts import likeness
 from cmbench.rotation import replication as rotation
 from cmbench.stages.replication import claim_rows
 from harness import ROOT
@@ -116,6 +117,23 @@ def test_placement_is_settled_only_by_a_run_whose_fidelity_check_has_passed(case
     assert those(verdicts([large]), "inconclusive") == {"e-like-d"}
     row = verdicts([large, run_of(case, "small")])["e-like-d"]
     assert (row["verdict"], row["run"], row["other_runs"]) == (case, "small", "large: inconclusive")
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "p", "accuracy", "reading", "verdict"),
+    [
+        (-0.05, 0.05, 0.8, 0.87, "alike", "agrees"),
+        (-0.05, 0.05, 0.8, 0.4, "inconclusive", "inconclusive"),
+        (0.02, 0.3, 0.01, 0.4, "different", "disagrees"),
+        (0.02, 0.3, 0.06, 0.87, "inconclusive", "inconclusive"),
+        (-0.11, 0.02, 0.02, 0.87, "inconclusive", "inconclusive"),
+    ],
+)
+def test_the_fidelity_check_and_the_claim_of_it_have_one_rule(low, high, p, accuracy, reading, verdict):
+    run = run_of("agrees", accuracy=accuracy)
+    [row] = (row for row in run.tables["comparisons"] if (row["a"], row["b"]) == ("C", "F"))
+    row.update(ci_low=low, ci_high=high, p=p)
+    assert (likeness(row, 0.1, run.tables["arms"])[0], verdicts([run])["fidelity"]["verdict"]) == (reading, verdict)
 
 
 def test_a_run_decides_a_contrast_that_it_did_not_plan_which_is_marked():

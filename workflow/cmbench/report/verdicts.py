@@ -50,9 +50,11 @@ def likeness(contrast: Mapping[str, Any], margin: float, arms: Iterable[Mapping[
         if any(map(beats_guessing, arms)):
             return ALIKE, f"The whole interval lies {within}."
         return INCONCLUSIVE, "The two are close, but so would any two arms be for a model that only guesses."
-    if contrast["p"] < LEVEL:
-        return DIFFERENT, f"The two differ, with p < {LEVEL}, and the interval is not {within}."
-    return INCONCLUSIVE, f"No difference shows, but the interval is too wide to lie {within}."
+    if contrast["p"] >= LEVEL:
+        return INCONCLUSIVE, f"No difference shows, but the interval is too wide to lie {within}."
+    if contrast["ci_low"] <= 0 <= contrast["ci_high"]:
+        return INCONCLUSIVE, f"The test gives p < {LEVEL}, but the interval holds zero and does not lie {within}."
+    return DIFFERENT, f"The two differ, with p < {LEVEL}, and the interval is not {within}."
 
 
 def by_majority(holding: int, cases: int) -> str:

@@ -178,7 +178,7 @@ def measured(results: Results, a: str, b: str, track: str, measure: str) -> Iter
             for (arm, item), own in values.items()
         ]
         if found := _paired(items, a, b):
-            yield _of_contrast(run, found, *by_direction(found), measure.upper())
+            yield _of_contrast(run, found, *by_direction(found), f"{measure.upper()} by item")
 
 
 def accuracies(results: Results) -> Iterator[Finding]:
