@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from cmbench.memory.dense import embedder
+from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG
 from cmbench.memory.store import BackendDown, in_a_line
 from cmbench.models.conversation import Conversation, Exchange
 from cmbench.models.messages import CUT_OFF, INPUT_TOKENS, Reply
@@ -120,12 +121,16 @@ class _Handler(BaseHTTPRequestHandler):
             f"{self.server.path}/embeddings": _embeddings,
             f"{self.server.path}/chat/completions": self.server.chat,
         }
-        content = self.rfile.read(int(self.headers.get("content-length", 0)))
+        length = int(self.headers.get("content-length", 0))
+        content = self.rfile.read(min(length, MESSAGE_BYTES))
+        self.close_connection |= length > MESSAGE_BYTES
         if self.path not in routes:
             return self._send(404, {"error": {"message": "only embeddings and chat completions are served"}})
         try:
             if self.server.failure:
                 raise self.server.failure
+            if length > MESSAGE_BYTES:
+                raise BackendDown(f"it {MESSAGE_TOO_LONG}")
             answer = routes[self.path](json.loads(content))
         except Exception as error:
             self.server.failure = self.server.failure or error

@@ -1,5 +1,6 @@
 """A real memory product, running in its own process behind the memory interface."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 
 from cmbench.config.folders import function_file
 from cmbench.config.products import ProductConfig
+from cmbench.config.variables import expanded, variable_values
 from cmbench.errors import UserError
 from cmbench.memory.adapters import Setup
 from cmbench.memory.dense import embedder
@@ -34,6 +36,7 @@ def secret_variables(config: ProductConfig) -> list[str]:
 def check_product(config: ProductConfig) -> None:
     """Raise whatever is known to stop it from starting."""
     secret_variables(config)
+    variable_values(config.env, f"The product {config.name}")
     for key, path in (("class", function_file(config.class_)), ("python", config.python and _python(config))):
         if path and not path.is_file():
             raise UserError(f"config: products.{config.name}.{key}: {path} is not a file")
@@ -49,9 +52,13 @@ class Product:
 
     def __init__(self, config: ProductConfig, today: date, worker: Worker, gateway: Gateway) -> None:
         self._config, self.worker, self._gateway = config, worker, gateway
+        keys = {os.environ[name].strip() for name in secret_variables(config)}
+        keys |= {*variable_values(config.env, config.name).values()}
+        self._keys = sorted(keys | {json.dumps(key)[1:-1] for key in keys}, key=len, reverse=True)
         model = embedder().provenance if config.embeds_here else {}
         served = (gateway.url, model.get("model", ""), model.get("dimensions", 0))
-        setup = Setup(config, today, worker.folder, *served, Path.cwd())
+        # Only the worker sees the values of `${NAME}`. Manifests and digests keep the name.
+        setup = Setup(replace(config, env=expanded(config.env, config.name)), today, worker.folder, *served, Path.cwd())
         started: dict[str, Any] = self.call(0, "start", setup)
         self.about = {"product": config.adapter, "ingest": config.ingest, **started, "embedder": model or None}
 
@@ -66,7 +73,7 @@ class Product:
                     raise self._gateway.failure
 
     def without_keys(self, text: str, shortest: int = 0) -> str:
-        for key in (os.environ[name].strip() for name in secret_variables(self._config)):
+        for key in self._keys:
             text = text.replace(key, "[key]") if len(key) >= shortest else text
         return text.replace(self._gateway.path, "")
 
@@ -90,7 +97,15 @@ class _Remote:
 
     def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
         hits = self.product.call(self.number, "search", query, k, scope)[:k] if query.strip() else []
-        return [replace(hit, text=self.product.without_keys(hit.text, _SHORTEST_KEY)) for hit in hits]
+        return [Hit(**self._without_keys(vars(hit))) for hit in hits]
+
+    def _without_keys(self, value: Any) -> Any:
+        """A hit's fields are stored too, and a product may echo a key in any of them."""
+        if isinstance(value, dict):
+            return {name: self._without_keys(part) for name, part in value.items()}
+        if isinstance(value, list):
+            return [self._without_keys(part) for part in value]
+        return self.product.without_keys(value, _SHORTEST_KEY) if isinstance(value, str) else value
 
     def forget(self, memo_id: str) -> bool:
         return bool(self.product.call(self.number, "forget", memo_id))

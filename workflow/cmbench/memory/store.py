@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 from cmbench.errors import UserError
 
+_ERROR_CHARACTERS = 2000
 # Given texts, a function from a query to the positions of those that it finds, best first.
 Ranker = Callable[[Sequence[str]], Callable[[str], list[int]]]
 
@@ -113,7 +114,7 @@ def in_a_line(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     worded = isinstance(error, BackendDown | UserError)
-    return " ".join((str(error) if worded else f"{type(error).__name__}: {error}").split())
+    return " ".join((str(error) if worded else f"{type(error).__name__}: {error}")[:_ERROR_CHARACTERS].split())
 
 
 @contextmanager

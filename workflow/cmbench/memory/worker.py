@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.errors import UserError
+from cmbench.memory.limits import PRINTED_BYTES
 from cmbench.memory.store import BackendDown
 from cmbench.processes.environments import environment
-from cmbench.processes.warden import last_lines, warded
+from cmbench.processes.warden import warded
 
 # A worker inherits these and no more, so it sees neither the user's keys nor the user's own settings for a product.
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
@@ -49,10 +50,12 @@ class Worker:
         variables["PATH"] = f"{python.parent}{os.pathsep}{variables.get('PATH', os.defpath)}"
         ours, theirs = socket.socketpair()
         self._channel, channel = Connection(ours.detach()), str(theirs.fileno())
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        with theirs:
+        printed, printing = os.pipe()
+        self._printed, self._reader = b"", threading.Thread(target=self._keep_the_end, args=[printed], daemon=True)
+        self._reader.start()
+        with theirs, os.fdopen(printing, "wb") as log:
             command = [str(python), "-P", "-m", "cmbench.memory.adapters", adapter, channel]
-            self.warden = warded(command, self.folder, variables, self._log, theirs.fileno())
+            self.warden = warded(command, self.folder, variables, log, theirs.fileno())
 
     def call(self, target: int, method: str, *arguments: Any, **options: Any) -> Any:
         """`target` is 0 for the adapter, or the number that its `open` returned for a store."""
@@ -78,7 +81,6 @@ class Worker:
         self._end()
         self._down = self._down or "it was closed"
         self._channel.close()
-        self._log.close()
 
     def _watch(self, answered: threading.Event, called: str) -> None:
         left = self.timeout
@@ -94,5 +96,12 @@ class Worker:
             self.warden.stdin.close()
         self.warden.wait()
 
+    def _keep_the_end(self, descriptor: int) -> None:
+        with os.fdopen(descriptor, "rb", buffering=0) as printed:
+            while more := printed.read(1 << 16):
+                self._printed = (self._printed + more)[-PRINTED_BYTES:]
+
     def _last_words(self) -> str:
-        return "".join(f", last saying: {line}" for line in last_lines(self._log)[-1:])
+        self._reader.join(1)  # it ends with the process; after a failed start, this lets it catch up
+        lines = self._printed.decode(errors="replace").strip().splitlines()
+        return f", last saying: {lines[-1]}" if lines else ""

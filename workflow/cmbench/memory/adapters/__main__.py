@@ -2,10 +2,12 @@
 
 import importlib
 import os
+import pickle
 import sys
 from multiprocessing.connection import Connection
 from typing import Any
 
+from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG
 from cmbench.memory.store import in_a_line
 
 
@@ -21,7 +23,8 @@ def serve(name: str, channel: Connection) -> None:
         if method == "open":
             targets.append(result)
             result = len(targets) - 1
-        channel.send(("", result))
+        reply = pickle.dumps(("", result))
+        channel.send_bytes(reply if len(reply) <= MESSAGE_BYTES else pickle.dumps((f"it {MESSAGE_TOO_LONG}", None)))
 
 
 os.set_inheritable(int(sys.argv[2]), False)

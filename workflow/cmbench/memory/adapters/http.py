@@ -10,6 +10,7 @@ from urllib.request import Request, urlopen
 
 from cmbench.memory.adapters import Setup
 from cmbench.memory.adapters.python import Store, filters_of
+from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG, PRINTED_BYTES
 from cmbench.memory.store import BackendDown
 
 _OPTIONAL, _ABSENT = ("forget", "close"), (404, 405, 501)
@@ -31,12 +32,15 @@ class Adapter:
             request.add_unredirected_header("Authorization", f"Bearer {os.environ[config.key_variable].strip()}")
         try:
             with urlopen(request) as reply:
-                content = reply.read()
+                content = reply.read(MESSAGE_BYTES + 1)
+            if len(content) > MESSAGE_BYTES:
+                raise BackendDown(f"it {MESSAGE_TOO_LONG}")
             return json.loads(content) if method == "search" else None
         except HTTPError as error:
             if method in _OPTIONAL and error.code in _ABSENT:
                 return NotImplemented
-            raise BackendDown(f"POST /{method} got {error.code}: {error.read().decode(errors='replace')}") from None
+            said = error.read(PRINTED_BYTES).decode(errors="replace")
+            raise BackendDown(f"POST /{method} got {error.code}: {said}") from None
         except json.JSONDecodeError:
             raise BackendDown("POST /search must return a list of texts, and its reply is not JSON") from None
         except Exception as error:

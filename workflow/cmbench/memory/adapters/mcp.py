@@ -2,16 +2,20 @@
 
 import json
 import os
+import shutil
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from cmbench.memory.adapters import Setup, filled, plain
+from cmbench.memory.adapters import Setup, _relay, filled, plain
+from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG, refuse_too_much
 from cmbench.memory.store import BackendDown, Hit, Memo, Scope
 
 
@@ -46,7 +50,11 @@ class Store:
         command, *arguments = filled(self._config.command, places)
         variables = {**os.environ, "HOME": folder, **filled(self._config.env, places)}
         del variables["PYTHONPATH"]
-        parameters = StdioServerParameters(command=command, args=arguments, env=variables, cwd=folder)
+        if not shutil.which(command, path=variables["PATH"]):
+            raise BackendDown(f"its command, {command}, is not a program on the PATH")
+        self._too_long = Path(f"{folder}.too-long")
+        relayed = ["-I", _relay.__file__, str(MESSAGE_BYTES), str(self._too_long), command, *arguments]
+        parameters = StdioServerParameters(command=sys.executable, args=relayed, env=variables, cwd=folder)
         with ExitStack() as stack:
             self._portal = stack.enter_context(start_blocking_portal())
             self._client = stack.enter_context(self._portal.wrap_async_context_manager(Client(parameters)))
@@ -54,7 +62,11 @@ class Store:
         self.server = self._client.server_info
 
     def _call(self, tool: str, arguments: dict[str, Any]) -> Any:
-        result = self._portal.call(self._client.call_tool, tool, arguments)
+        try:
+            result = self._portal.call(self._client.call_tool, tool, arguments)
+        finally:
+            if self._too_long.exists():
+                raise BackendDown(f"{tool} {MESSAGE_TOO_LONG}")
         texts = [block.text for block in result.content if block.type == "text"]
         if result.is_error:
             raise BackendDown(f"{tool}: {' '.join(texts)}")
@@ -80,6 +92,7 @@ class Store:
         found = _at(self._call(how["tool"], arguments), how.get("results", ""))
         if not isinstance(found, list):
             raise BackendDown(f"{how['tool']} gave no list; say where its results are with search.results")
+        refuse_too_much(how["tool"], (json.dumps(result, ensure_ascii=False) for result in found[:k]), k)
         return [self._hit(result) for result in found[:k]]
 
     def _hit(self, result: Any) -> Hit:

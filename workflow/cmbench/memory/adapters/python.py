@@ -11,6 +11,7 @@ from typing import Any
 from cmbench.config.folders import function_file
 from cmbench.config.user_code import UserCode
 from cmbench.memory.adapters import Setup, filled
+from cmbench.memory.limits import refuse_too_much
 from cmbench.memory.store import BackendDown, Hit, Memo, Scope
 from cmbench.memory.tracing import Tracer
 
@@ -67,7 +68,8 @@ class Store:
         if odd != []:
             kind = f"a list that holds {type(odd[0]).__name__}" if odd else type(texts).__name__
             raise BackendDown(f"{self._search_is_called} must return a list of texts, not {kind}")
-        texts = [str(text) for text in texts if text.strip()][:k]
+        texts = [str(text) for text in texts if text and not text.isspace()][:k]
+        refuse_too_much(self._search_is_called, texts, k)
         return [Hit(next(iter(self._tracer.quoted(text)), ""), text, inferred=True) for text in texts]
 
     def forget(self, memo_id: str) -> bool:

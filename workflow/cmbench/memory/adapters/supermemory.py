@@ -20,7 +20,8 @@ _POLL = 0.5
 class Adapter:
     def start(self, setup: Setup) -> dict[str, Any]:
         config = setup.config
-        self._client = Supermemory(base_url=config.base_url, api_key=os.environ[str(config.key_variable)].strip())
+        key = os.environ[config.key_variable].strip() if config.key_variable else "none"
+        self._client = Supermemory(base_url=config.base_url, api_key=key)
         settings = {
             "store": "a new namespace for each store, deleted afterwards; the version is the client's",
             "add": "task_type superrag for direct ingestion, else memory with instant dreaming; waits until done",

@@ -1,0 +1,16 @@
+"""How much a memory may print and return. Products import this in their own environments."""
+
+from collections.abc import Iterable
+
+from cmbench.memory.store import BackendDown
+
+PRINTED_BYTES = 2000  # the end of what it prints, which explains a crash; the rest is dropped
+MESSAGE_BYTES = 16_000_000  # of any one reply, or request to the gateway, before it is parsed
+MESSAGE_TOO_LONG = f"sent more than {MESSAGE_BYTES // 10**6} MB at once, which is the limit"
+_SEARCH_CHARACTERS, _FOR_EACH_HIT = 1_000_000, 1000
+
+
+def refuse_too_much(what: str, texts: Iterable[str], k: int) -> None:
+    """Raise if the hits of one search are longer than the limit, which grows with the `k` that was asked for."""
+    if (length := sum(map(len, texts))) > (limit := _SEARCH_CHARACTERS + _FOR_EACH_HIT * k):
+        raise BackendDown(f"{what} returned {length:,} characters, and the limit is {limit:,} where k is {k}")
