@@ -10,24 +10,26 @@ sys.path.insert(0, str(BUNDLE / "workflow"))
 
 from cmbench.collab.layout import FIGURES, LIVE_TABLES, PRODUCT_TABLES, SCORES, TABLES, TRACKS, WORLD_TABLES
 from cmbench.dag.console import Console
-from cmbench.dag.opening import open_project, stage_command
+from cmbench.dag.opening import add_collections, open_project, stage_command
 from cmbench.dag.sources import caption_file, code_of, short
 from cmbench.rotation import layout as rotation
 
-# `config` holds what the command line gave. It is merged over config.yaml, wherever the working directory is.
-given = workflow.config_settings.config
-project = open_project(config, workflow.overwrite_configfiles, given, leading=workflow.is_main_process)
+# The command line's config is merged over config.yaml, wherever the working directory is. A module's is its host's.
+settings, is_main = workflow.config_settings, workflow.modifier.is_main_snakefile()
+configfiles, given = (workflow.overwrite_configfiles, settings.config) if is_main else ((), config)
+project = open_project(configfiles, given, settings.config_args, leading=workflow.is_main_process)
 STAGE = project.as_is(stage_command(contained=bool(workflow.deployment_settings.deployment_method)))
 RUN, FORMATS, RANKINGS = "results/runs/{run}", [".csv", ".md", ".tex"], project.config.rankings
 # The original authors' own figures.
 REPORTED, REPORTED_ROTATION = (short(BUNDLE / "resources" / part / "reported.yaml") for part in ("", "rotation"))
 
 # A dry run, `-p`, `--verbose` and `--show-failed-logs` print each job in full. A module leaves its host's console alone.
-shown, targets = workflow.output_settings, workflow.dag_settings.targets if workflow.dag_settings else ()
-in_full = shown.printshellcmds or shown.verbose or shown.show_failed_logs
-console = Console(project, whole=not targets or "all" in targets, brief=not in_full, targets=targets)
-if workflow.is_main_process and workflow.modifier.is_main_snakefile() and not shown.dryrun:
-    console.attach()
+shown = workflow.output_settings
+console = Console(project, brief=not (shown.printshellcmds or shown.verbose or shown.show_failed_logs))
+if workflow.is_main_process and is_main:
+    add_collections(workflow, project, console.note_targets)
+    if not shown.dryrun:
+        console.attach()
 
 
 # Used only under `--sdm apptainer`. docs/artifact.md says how to build it.

@@ -91,14 +91,14 @@ def test_each_memory_gets_the_verdicts_that_its_behaviour_earns(workdir, name, s
     assert verdicts(declared(name, **settings)) == expected
 
 
-def test_a_memory_that_crashes_is_not_measured_and_only_what_is_lacking_is_tried_again(workdir, capsys):
+def test_a_memory_that_crashes_is_not_measured_until_it_is_mended(workdir, capsys):
     product = declared("Careful")
     edit(Path("memories.py"), "record_id):\n        self", "record_id):\n        open('mended')\n        self")
     assert "forgotten" in verdicts(product)["not measured"] and "Careful.forget failed" in capsys.readouterr().err
     before = lines(RUN / "responses.jsonl")
     Path("mended").touch()
     assert verdicts(product) == {"passed": [*life.CHECKS]}
-    assert before == lines(RUN / "responses.jsonl")[:2] and len(lines(RUN / "responses.jsonl")) == 5
+    assert before == lines(RUN / "responses.jsonl")[:2] and len(lines(RUN / "responses.jsonl")) == 2 + 1 + 5
 
 
 def test_an_unknown_memory_is_refused(workdir):

@@ -96,14 +96,14 @@ def test_a_products_run_is_stored_sealed_and_feeds_a_retrieval_track_without_the
         product_tables.run(RUN)
 
 
-def test_a_search_that_is_lacking_is_unmeasured_and_alone_is_made_again(workdir, declare):
+def test_a_search_that_is_lacking_is_unmeasured_until_the_next_collection(workdir, declare):
     whole = searched(settings := declare("supermemory"))
     stored = (RUN / "responses.jsonl").read_text().splitlines(keepends=True)
     (RUN / "responses.jsonl").write_text("".join(stored[1:-1]))
     files = product_tables.run(RUN)
     assert [row["measured"] for row in from_csv(files["tables/retrieval.csv"])] == [1, 1, 0, 0, 1, 1]
     assert [row["measured"] for row in from_csv(files["tables/ranks.csv"])][-2:] == [1, 0]
-    assert searched(settings) == whole and len(lines(RUN / "responses.jsonl")) == len(stored)
+    assert searched(settings) == whole
 
 
 def test_a_product_that_cannot_work_says_why_in_one_line_without_its_key(workdir, declare, monkeypatch):

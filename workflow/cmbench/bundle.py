@@ -1,9 +1,12 @@
 """Where the bundle's own files are, in a checkout or inside an installed wheel."""
 
+import ast
 import hashlib
 import importlib
+import importlib.util
 import os
-import re
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,7 +29,6 @@ _FILES = (
     "Snakefile",
 )
 _FOLDERS = (".ci", "benchmarks", "docs", "envs", "profiles", "tests", "workflow")
-_IMPORT = re.compile(r"from (cmbench[\w.]*) import (\([^)]*\)|.*)")
 _IMPORT_ALL = "import_all(__name__)"
 
 
@@ -96,13 +98,25 @@ def import_all(package: str) -> dict[str, Any]:
     return {name: importlib.import_module(f"{package}.{name}") for name in modules_in(package)}
 
 
+def imported_names(node: ast.AST, package: str) -> Iterator[str]:
+    """The dotted names that a module of `package` imports, in any block. `from a import b` gives a and a.b."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        with suppress(ImportError):  # a relative import outside a package, which running it reports
+            yield (base := importlib.util.resolve_name("." * node.level + (node.module or ""), package))
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, block, ()):
+            yield from imported_names(child, package)
+
+
 @cache
 def imports_of(module: str) -> frozenset[str]:
     """The modules of this package that a module imports."""
-    text = modules()[module].read_text("utf-8")
+    text = (path := modules()[module]).read_text("utf-8")
     found = {f"{module}.{name}" for name in modules_in(module)} if _IMPORT_ALL in text else set()
-    for package, names in _IMPORT.findall(text):
-        found |= {package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))}
+    found |= {*imported_names(ast.parse(text), module if path.stem == "__init__" else module.rpartition(".")[0])}
     return frozenset(name for name in found if name in modules())
 
 

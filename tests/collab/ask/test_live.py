@@ -229,7 +229,7 @@ def test_a_faulty_class_gets_one_message_before_any_call(server, capsys, body, m
     assert re.search(message, said) and not server.calls and not Path("resources").exists()
 
 
-def test_a_hang_names_its_method_and_what_came_back_is_not_asked_for_again(server):
+def test_a_hang_names_its_method_and_every_search_is_made_again_once_it_is_mended(server):
     body = (
         "def search(self, query, *rest):\n"
         "    import os, time\n"
@@ -244,14 +244,11 @@ def test_a_hang_names_its_method_and_what_came_back_is_not_asked_for_again(serve
     Path("mended").touch()
     gathered(config)
     asked = [query for (query,) in lines("noted.jsonl") if query.endswith("?")]
-    assert len(asked) == 10 and len(set(asked)) == len(server.calls) == 9
+    assert len(asked) > 10 and asked[-9:][0] == asked[0] and len(set(asked)) == len(server.calls) == 9
 
 
-def test_exporting_freezes_what_came_back_and_an_edited_class_is_asked_anew(server):
-    config = declared(server, body="def add(self, record): note(); super().add(record)")
-    first = laid_out(config).instrument.contexts
-    added = len(lines("noted.jsonl"))
-    assert laid_out(config).instrument.contexts == first and len(lines("noted.jsonl")) == added
+def test_a_class_that_is_edited_is_asked_anew_until_its_run_has_begun(server):
+    laid_out(config := declared(server))
     edit(Path("mine.py"), "The owner is", "It is owned by")
     gathered(config)
     assert "It is owned by kitchen" in contexts("mine")["AUTH-1"]

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,9 +15,8 @@ from cmbench.config.live import LiveArm
 from cmbench.errors import UserError
 from cmbench.memory.store import BackendDown, Memo, Scope
 from cmbench.report.tables import Row
-from cmbench.runs import journal
-from cmbench.runs.lifecycle import Design
-from cmbench.runs.store import RESPONSES, Response, read_frozen
+from cmbench.runs.store import RESPONSES, Response, read_extractions, read_frozen
+from cmbench.searches.journal import SearchesDesign, SearchWriter, read_searches
 
 if TYPE_CHECKING:
     from cmbench.searches.memories import LiveMemory
@@ -129,7 +129,7 @@ def _live_through(memory: "LiveMemory", arm: LiveArm, scenario: str) -> Response
 
 def _stored(folder: Path) -> dict[tuple[str, str], Response]:
     stored = {}
-    for row, entry in journal.read(folder / RESPONSES):
+    for row, entry in read_searches(folder)[1]:
         if not {"arm", "scenario", "about", "supports", "hits", "searches"} <= entry.keys():
             raise UserError(f"{folder / RESPONSES}, row {row}: is not a scenario's row; restore the file from a copy")
         stored[entry["arm"], entry["scenario"]] = entry
@@ -160,7 +160,7 @@ def rows(folder: Path) -> Iterator[Row]:
 
 
 @dataclass(frozen=True)
-class LifeDesign(Design):
+class LifeDesign(SearchesDesign):
     run: str
     arms: Sequence[LiveArm]
 
@@ -179,29 +179,29 @@ class LifeDesign(Design):
     def opening(self) -> tuple[dict[str, Any], list[Response]]:
         return self.fixed(), []
 
-    def _lacking(self) -> list[tuple[LiveArm, str]]:
-        stored = _stored(self.folder)
-        return [(arm, scenario) for arm in self.arms for scenario in _SCENARIOS if (arm.name, scenario) not in stored]
-
-    def finished(self) -> bool:
-        return not self._lacking()
+    def is_complete(self) -> bool:
+        return _stored(self.folder).keys() >= set(product((arm.name for arm in self.arms), _SCENARIOS))
 
     def check(self) -> None:
         from cmbench.searches.memories import check_memories
 
-        check_memories([(arm, 2 * len(_CASES)) for arm, _ in self._lacking()], self.folder)
+        if not self.finished():
+            check_memories(
+                [(arm, 2 * len(_CASES) * len(_SCENARIOS)) for arm in self.arms], read_extractions(self.folder)
+            )
 
     def add_what_it_lacks(self) -> str:
         from cmbench.searches.memories import live_memory
 
-        causes, kept = {}, journal.Journal(self.folder / RESPONSES)
-        for arm, scenario in (wanted for wanted in self._lacking() if wanted[0].name not in causes):
+        causes, writer = {}, SearchWriter(self.folder)
+        for arm in self.arms:
             try:
-                with live_memory(arm, _TODAY, self.folder, {"scenario": scenario}) as memory:
-                    found = _live_through(memory, arm, scenario)
-                kept.append({"arm": arm.name, "scenario": scenario, **found, "time": journal.now()})
+                for scenario in _SCENARIOS:
+                    with live_memory(arm, _TODAY, self.folder, {"scenario": scenario}) as memory:
+                        writer.append({"arm": arm.name, "scenario": scenario, **_live_through(memory, arm, scenario)})
             except BackendDown as down:
-                causes[arm.name] = f"{self.name}: not all of {arm.name} is measured: {down}. Collect again to go on."
+                causes[arm.name] = f"{self.name}: not all of {arm.name} is measured: {down}. Collect again."
+                writer.begin()
         if not self.begun:
             raise UserError("\n".join(causes.values()))
         sys.stderr.writelines(f"{cause}\n" for cause in causes.values())

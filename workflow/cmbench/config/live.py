@@ -5,10 +5,17 @@ from hashlib import sha256
 from typing import Any
 
 from cmbench.config.folders import function_file
+from cmbench.config.imports import imported_files
 from cmbench.config.products import ProductConfig
 
 BASELINES = ("bm25", "dense")
 GOVERNANCE = {"": "metadata", "+text": "text", "+ungoverned": "none"}  # by what follows the memory's name
+
+
+def code_digest(product: ProductConfig | None) -> str | None:
+    """A digest of a product's class and of the files that it imports, or None if it has no class that is here."""
+    files = imported_files(product.class_) if product and product.class_ else None
+    return files.digest if files and files.editable else None
 
 
 @dataclass(frozen=True)

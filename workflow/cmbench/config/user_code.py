@@ -1,6 +1,7 @@
 """Something in a user's own Python file, named in the config. Whatever goes wrong in it becomes one message."""
 
 import importlib
+import importlib.util
 import re
 import sys
 import traceback
@@ -11,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from cmbench.config.folders import function_file
+from cmbench.config.imports import imported_files
 from cmbench.errors import UserError
 
 
@@ -31,7 +33,7 @@ class UserCode:
         except (Exception, SystemExit) as error:
             places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
             places += [(error.filename or "", error.lineno)] if isinstance(error, SyntaxError) else []
-            cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
+            cause = f"{type(error).__name__}: {' '.join(str(error)[:2000].split())}"
             raise UserError(
                 f"{self._last_of(places) or self.place(function)}: {self.what} failed with {cause}"
             ) from None
@@ -56,10 +58,13 @@ class UserCode:
         return f"{path}, row {rows[-1]}" if rows else ""
 
     def _module(self) -> ModuleType:
+        # Python's bytecode cache misses an edit that keeps a file's size and second.
+        for source in imported_files(self.address).editable:
+            with suppress(OSError):
+                Path(importlib.util.cache_from_source(str(source))).unlink()
         if (path := function_file(self.address)) is None:
             return importlib.import_module(self.address.rpartition(":")[0])
         module = ModuleType(f"cmbench_{self.what.replace(' ', '_')}")
         sys.modules[module.__name__], module.__file__ = module, str(path)
-        # Not through the bytecode cache, which misses an edit that keeps the file's size and second.
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
         return module

@@ -26,12 +26,14 @@ _KILLED = re.compile(r"died with <Signals\.\w+: \d+>|returned non-zero exit stat
 
 
 class Console(logging.Filter):
-    """`whole` says that the build is of the default target, so that its verdict is that of every run."""
-
-    def __init__(self, project: Project, *, whole: bool, brief: bool, targets: Iterable[str] = ()) -> None:
+    def __init__(self, project: Project, *, brief: bool, whole: bool = False) -> None:
         super().__init__()
-        self._project, self._whole, self._brief = project, whole, brief
+        self._project, self._whole, self._brief, self._named = project, whole, brief, set[str]()
+
+    def note_targets(self, targets: Iterable[str]) -> None:
+        """Only a build of the default target has verified every run, and may say so."""
         self._named = {part for target in targets for part in Path(target).parts}
+        self._whole = not self._named or "all" in targets
 
     def attach(self) -> None:
         for handler in logging.getLogger("snakemake.logging").handlers:

@@ -9,14 +9,16 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from cmbench.bundle import bundle_files, files_under
 from cmbench.collab.layout import SCORES
-from cmbench.config.folders import function_file, run_folder, stored_runs
+from cmbench.config.folders import run_folder, stored_runs
+from cmbench.config.imports import imported_files
 from cmbench.config.runs import STUDY_ARMS
 from cmbench.config.view import Config
-from cmbench.dag.sources import as_inputs, fingerprint, short
+from cmbench.dag.sources import ALWAYS, as_inputs, fingerprint, short
 from cmbench.kinds import FLEETS, KINDS, LIVES, PRODUCTS, QUESTIONS
 
 _WORLD_SUFFIXES = (".yaml", ".csv", ".tsv", ".xlsx", ".jsonl")
@@ -27,6 +29,13 @@ def _manifest(folder: str) -> dict[str, Any]:
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads(Path(folder, "manifest.json").read_bytes()))
     return {}
+
+
+def _code_files(addresses: Iterable[str]) -> list[str]:
+    """The files of a user's code. Code whose imports cannot all be found has one that changes with every build."""
+    found = [imported_files(address) for address in addresses]
+    files = [short(path) for code in found for path in (*code.editable, *code.installed)]
+    return [*dict.fromkeys(files), *([] if all(code.complete for code in found) else [ALWAYS])]
 
 
 def _later(value: Any) -> Callable[[Any], Any]:
@@ -45,9 +54,9 @@ class Project:
         }
         self.arms = [*STUDY_ARMS, *config.arms]
         self.own_arms = _later(json.dumps(config.arms))
-        self.arm_files = [short(path) for arm in config.arms.values() if (path := function_file(arm["function"]))]
+        self.arm_files = _code_files(arm["function"] for arm in config.arms.values())
         self.own_families = _later(json.dumps(config.families))
-        self._family_files = [short(path) for address in config.families.values() if (path := function_file(address))]
+        self._family_files = _code_files(config.families.values())
         self.receipts = {name: f"results/runs/{name}/collected" for name in config.collect}
         self.stored = {
             name: short(self._begun.get(name) or run_folder(name)) for name in sorted({*self._begun, *config.collect})
@@ -160,7 +169,13 @@ class Project:
 
     def design_input(self, job: Any) -> list[str]:
         runs, files = self._design(job.run)
-        return as_inputs([*(self.stored[name] for name in runs if name in self._begun), *files])
+        stored = (self.stored[name] for name in runs if name in self._begun)
+        return as_inputs([*stored, *self._collected_first(job.run), *files])
+
+    def _collected_first(self, name: str) -> list[str]:
+        """The receipt of the product's run that a retrieval track reads, if that is being collected too."""
+        product = self.config.run(name).product if name in self.config.declared_runs else None
+        return [self.receipts[product]] if product and product in self.receipts else []
 
     def design_digest(self, job: Any) -> str:
         runs, files = self._design(job.run)
@@ -173,9 +188,16 @@ class Project:
         if name in self.config.declared_products:
             return [], self._world_files(self.config.product(name).world)
         run = self.config.run(name)
-        classes = (function_file(arm.product.class_) for arm in self.config.live_arms(run.arms) if arm.product)
-        files = [*self._world_files(run.world), *(short(path) for path in classes if path and path.is_file())]
-        return [earlier for earlier in (run.amends, run.product) if earlier], files
+        return [earlier for earlier in (run.amends, run.product) if earlier], self._world_files(run.world)
+
+    def export_input(self, job: Any) -> list[str]:
+        """A run that is being collected is exported afterwards, so that its memories are searched once."""
+        return self.run_input(job) if job.run in self.receipts else self.design_input(job)
+
+    def export_digest(self, job: Any) -> str:
+        """Until a run has begun, each export searches its live arms anew."""
+        searches = job.run not in self._begun and self.config.live_arms(self.config.run(job.run).arms)
+        return self.now if searches or job.run in self.receipts else self.design_digest(job)
 
     def plan(self, job: Any) -> list[str]:
         return [f"results/runs/{job.run}/plan.json"] if job.run in self.declared else []
@@ -185,9 +207,15 @@ class Project:
 
     def before_collecting(self, job: Any) -> list[str]:
         if job.run not in self.config.declared_runs or not self.config.run(job.run).collects_in_shards:
-            return []
+            return self._collected_first(job.run)
         receipts = ("divided", *(f"{n + 1}/collected" for n in range(self.shards(job))))
         return [f"results/runs/{job.run}/shards/{name}" for name in receipts]
+
+    @property
+    def collections(self) -> list[str]:
+        """The receipt of every job that collects."""
+        jobs = (SimpleNamespace(run=name) for name in self.receipts)
+        return [receipt for job in jobs for receipt in (*self.before_collecting(job), self.receipts[job.run])]
 
     def scored_shards(self, job: Any) -> list[str]:
         parts = range(count) if (count := self.shards(job)) > 1 else ()

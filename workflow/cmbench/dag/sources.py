@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import uuid
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from cmbench.report.captions import ADDED, CAPTIONS, caption
 
 # Snakemake trusts a result of which it has no record, such as a copied one. As an input, this is newer than those.
 SINCE = Path(".snakemake", "records-since")
+ALWAYS = ""  # in place of a file, it gives another fingerprint in every build
 # The files besides Python that a module reads.
 _DATA = (
     ("cmbench.inputs.schemas", ROOT / "workflow" / "schemas"),
@@ -31,7 +33,7 @@ def short(path: Path) -> str:
 
 def as_inputs(paths: Iterable[str] = ()) -> list[str]:
     """Snakemake would read a brace in a path as a wildcard. Such a file counts by its rule's digest alone."""
-    return [*(path for path in paths if "{" not in path and "}" not in path), str(SINCE)]
+    return [*(path for path in paths if path != ALWAYS and "{" not in path and "}" not in path), str(SINCE)]
 
 
 def caption_file(figure: str) -> str:
@@ -68,5 +70,7 @@ def fingerprint(paths: Iterable[str]) -> str:
 
 @cache
 def _digest(name: str) -> bytes:
+    if name == ALWAYS:
+        return uuid.uuid4().bytes
     path = Path(name)
     return os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest()

@@ -14,7 +14,14 @@ from cmbench.runs.lifecycle import Design
 _CLAIMS = {"rotation": "rotation/baselines.csv", "records": "retrieval/retrieval.csv"}
 
 
-class ProductSearches(Kind):
+class _Searches(Kind):
+    def counts(self, folder: Path) -> dict[str, int]:
+        from cmbench.searches.journal import read_searches
+
+        return {"replies": len(read_searches(folder)[1])}
+
+
+class ProductSearches(_Searches):
     code: ClassVar = {"tables": ["kinds.product_tables"]}
 
     def design(self, config: Config, name: str) -> Design:
@@ -48,7 +55,7 @@ class ProductSearches(Kind):
         return f"{self.counts(folder)['replies']} searches"
 
 
-class Lives(Kind):
+class Lives(_Searches):
     code: ClassVar = {"tables": ["collab.life"]}
 
     def design(self, config: Config, name: str) -> Design:

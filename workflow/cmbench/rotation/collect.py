@@ -16,6 +16,7 @@ from cmbench.calls.buying import Buyer, Hopeless
 from cmbench.calls.collect import say_why
 from cmbench.calls.extraction import Extractor
 from cmbench.config.fleets import FleetConfig
+from cmbench.config.live import code_digest
 from cmbench.errors import UserError
 from cmbench.memory.store import BackendDown
 from cmbench.models.failures import CallFailed
@@ -50,6 +51,7 @@ class _Collector:
         self._calls = ThreadPoolExecutor(config.run.concurrency)
         self._stop, self._errors = threading.Event(), list[UserError]()
         self._products = config.products
+        self._code = {name: code_digest(product) for name, product in config.products.items()}
         self._buyer = Buyer(config.run, model, self._budget, self._stop, len(run.paid))
         self._extractor = Extractor(config.run, self._buyer, self._budget, folder, run.extractions, self._stop)
         self._failure: CallFailed | None = None
@@ -136,7 +138,8 @@ class _Collector:
             raise
 
     def _keep(self, turn: Turn, results: Entry) -> None:
-        self._journals[TOOLS].append(entry := {**turn._asdict(), **results})
+        code = self._code.get(Arm.named(turn.arm).backend)
+        self._journals[TOOLS].append(entry := {**turn._asdict(), **results, **({"code": code} if code else {})})
         self._run.results[turn] = entry
 
     def _go_on(self) -> None:

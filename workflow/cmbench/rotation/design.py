@@ -7,9 +7,11 @@ from typing import Any
 from cmbench import models
 from cmbench.calls import money
 from cmbench.config.fleets import FleetConfig
+from cmbench.config.live import code_digest
+from cmbench.config.products import ProductConfig
 from cmbench.config.runs import OPTIONAL_SETTINGS
-from cmbench.errors import refuse
-from cmbench.memory.running import secret_variables
+from cmbench.errors import UserError, refuse
+from cmbench.memory.running import check_product
 from cmbench.rotation import prompts
 from cmbench.rotation.arms import Arm
 from cmbench.rotation.audit import leaks
@@ -62,7 +64,19 @@ class FleetDesign(Design):
             money.approve(self._config.run, self.plan())
             open_sandbox(confined=self._config.sandbox)
             for product in self._config.products.values():
-                secret_variables(product)
+                check_product(product)
+                self._refuse_edited(product)
+
+    def _refuse_edited(self, product: ProductConfig) -> None:
+        """Stored turns rest on what the memory returned, so the other fleets of its arm must get the same memory."""
+        results, code = self._in_hand().results.items(), code_digest(product)
+        if any(
+            Arm.named(turn.arm).backend == product.name and said.get("code", code) != code for turn, said in results
+        ):
+            raise UserError(
+                f"{self.folder}: the class of {product.name}, or a file that it imports, has changed since this run's "
+                f"agents began to use it. Undo that, or {self.remedy}"
+            )
 
     def plan(self) -> dict[str, Any]:
         return plan(self._config, self._in_hand())

@@ -1,4 +1,4 @@
-"""Bringing a product's run up to date. A product that fails leaves its searches unmeasured, and never empty."""
+"""Searching a product for its own run. A product that fails leaves its searches unmeasured, and never empty."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -10,23 +10,23 @@ from typing import Any
 from cmbench import models
 from cmbench.calls import money
 from cmbench.calls.extraction import estimated_calls, extracting
-from cmbench.config.folders import stored_runs
+from cmbench.config.live import code_digest
 from cmbench.config.products import ProductConfig
 from cmbench.errors import UserError
 from cmbench.memory.dense import dense
 from cmbench.memory.gateway import Complete
 from cmbench.memory.running import Product, check_product, running
 from cmbench.memory.store import BackendDown, RankedStore, Store, as_backend_failure
-from cmbench.runs import journal
-from cmbench.runs.lifecycle import Design, refuse_changes
-from cmbench.runs.store import RESPONSES, Response, read_extractions
+from cmbench.runs.lifecycle import refuse_changes
+from cmbench.runs.store import Response, read_extractions
+from cmbench.searches.journal import SearchesDesign, SearchWriter
 from cmbench.searches.store import BASELINE, KEY, PRODUCT, ProductRun, Search, Step, open_product_run
 
 _RECORDS_KEPT = 10  # of each search; the other hits keep their ids alone
 
 
 @dataclass(frozen=True)
-class ProductDesign(Design):
+class ProductDesign(SearchesDesign):
     """Each of `stores` is a name, and the steps that one new store goes through."""
 
     config: ProductConfig
@@ -54,8 +54,9 @@ class ProductDesign(Design):
         provenance = self.config.extractor and models.provenance(self.config.extractor)
         return fields | ({"provenance": provenance} if provenance else {}), []
 
-    def finished(self) -> bool:
-        return not self.lacking()
+    def is_complete(self) -> bool:
+        stored = open_product_run(self.folder).stored
+        return all(search.key in stored for steps in self.stores.values() for step in steps for search in step.searches)
 
     def check(self) -> None:
         if self.finished():
@@ -68,47 +69,36 @@ class ProductDesign(Design):
             raise UserError(f"config: products.{self.name}: its own run needs an extractor, the model to ingest with")
 
     def plan(self) -> dict[str, Any]:
-        def calls(stores: Mapping[str, Sequence[Step]]) -> list[int]:
-            return estimated_calls(self.config, sum(len(step.memos) for steps in stores.values() for step in steps))
-
         assert self.config.extractor
-        paid = read_extractions(self.folder)  # which a store that is filled again may or may not reuse
-        return money.plan_of_calls(self.config.extractor, calls(self.stores), calls(self.lacking()), paid)
+        calls = estimated_calls(self.config, sum(len(step.memos) for steps in self.stores.values() for step in steps))
+        paid = read_extractions(self.folder)  # which a store that is filled again reuses
+        return money.plan_of_calls(self.config.extractor, calls, [] if self.finished() else calls[len(paid) :], paid)
 
     def add_what_it_lacks(self) -> str:
-        causes = {} if self.finished() else _Collector(self, open_product_run(self.folder)).collect(self.lacking())
+        causes = _Collector(self, open_product_run(self.folder)).collect(self.stores)
         if not self.begun:
             raise UserError(f"{self.name}: nothing was measured: {next(iter(causes.values()))}")
         for name, cause in causes.items():
-            print(f"{self.name}: not all of {name} is measured: {cause}. Collect again to go on.", file=sys.stderr)
+            print(f"{self.name}: not all of {name} is measured: {cause}. Collect again.", file=sys.stderr)
         return ""
-
-    def lacking(self) -> dict[str, Sequence[Step]]:
-        """The stores that have a search still to make."""
-        folder = stored_runs().get(self.config.name)
-        stored = open_product_run(folder).stored if folder else {}
-        return {
-            name: steps
-            for name, steps in self.stores.items()
-            if any(search.key not in stored for step in steps for search in step.searches)
-        }
 
 
 class _Collector:
     def __init__(self, design: ProductDesign, run: ProductRun) -> None:
         self._design, self._config, self._run = design, design.config, run
-        self._journal = journal.Journal(run.folder / RESPONSES)
+        self._writer, self._code = SearchWriter(run.folder), code_digest(design.config)
 
     def collect(self, stores: Mapping[str, Sequence[Step]]) -> dict[str, str]:
         """Return why each store that failed did."""
         causes, run, folder = {}, self._config.extractor, self._run.folder
         provenance = self._run.manifest.get("provenance", {})
         with extracting(run, folder, provenance, read_extractions(folder)) if run else nullcontext() as extractor:
-            for name, steps in stores.items():
+            for name, steps in filter(lambda store: store[1], stores.items()):  # `sizes` may be empty
                 try:
                     self._go_through(steps, extractor.for_store({"store": name}) if extractor else None)
                 except BackendDown as down:
                     causes[name] = str(down)
+                    self._writer.begin()
         return causes
 
     def _go_through(self, steps: Sequence[Step], complete: Complete | None) -> None:
@@ -130,11 +120,11 @@ class _Collector:
         return product.proven(first.memos)
 
     def _search(self, store: Store, step: Step, by: str) -> None:
-        wanted: list[Search] = [s for s in dict.fromkeys(step.searches) if s.by == by and s.key not in self._run.stored]
+        wanted: list[Search] = [s for s in dict.fromkeys(step.searches) if s.by == by]
         for search in wanted:
             hits = store.search(search.query, step.k, search.scope)
             if hits and not any(hit.id for hit in hits):
                 raise BackendDown("its hits cannot be traced to the memories; for an MCP server, set search.id")
             entry = {**dict(zip(KEY, search.key, strict=True)), "ids": [hit.id for hit in hits]}
             records = [hit.fields for hit in hits[:_RECORDS_KEPT] if by == PRODUCT]
-            self._journal.append({**entry, "records": records, "time": journal.now()})
+            self._writer.append({**entry, "records": records, **({"code": self._code} if self._code else {})})

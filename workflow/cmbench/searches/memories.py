@@ -72,7 +72,8 @@ def live_memory(arm: LiveArm, today: date, folder: Path, owner: dict[str, str]) 
         replies, complete, provenance = list[Reply](), None, {}
         if arm.product and (run := arm.product.extractor):
             provenance = {"extractor": {"model": run.model, **models.provenance(run)}}
-            extractor = stack.enter_context(extracting(run, folder, provenance["extractor"], _paid(arm, folder)))
+            paid = _paid(arm, read_extractions(folder))
+            extractor = stack.enter_context(extracting(run, folder, provenance["extractor"], paid))
             complete = partial(_noted, extractor.for_store({"arm": arm.name, **owner}), replies)
         if arm.product:
             product = stack.enter_context(
@@ -101,24 +102,27 @@ def _baseline(name: str) -> tuple[Callable[[], Store], dict[str, Any]]:
     return partial(RankedStore, ranker), {"product": name, "version": made_by, "ingest": "direct", "filters": []}
 
 
-def _paid(arm: LiveArm, folder: Path) -> list[Response]:
+def _paid(arm: LiveArm, extractions: Sequence[Response]) -> list[Response]:
     """A product's arms share its extractor's cap."""
-    return [entry for entry in read_extractions(folder) if str(entry.get("arm")).partition("+")[0] == arm.memory]
+    return [entry for entry in extractions if str(entry.get("arm")).partition("+")[0] == arm.memory]
 
 
-def extraction_plans(wanted: Sequence[tuple[LiveArm, int]], folder: Path) -> dict[str, dict[str, Any]]:
+def extraction_plans(
+    wanted: Sequence[tuple[LiveArm, int]], extractions: Sequence[Response]
+) -> dict[str, dict[str, Any]]:
     """By product, what it will cost to extract so many records for each arm."""
     plans = {}
     for arm, _ in wanted:
         if arm.product and arm.product.extractor and arm.memory not in plans:
             calls = estimated_calls(arm.product, sum(count for other, count in wanted if other.memory == arm.memory))
-            plans[arm.memory] = money.plan_of_calls(arm.product.extractor, calls, calls, _paid(arm, folder))
+            paid = _paid(arm, extractions)  # which a store that is filled again reuses
+            plans[arm.memory] = money.plan_of_calls(arm.product.extractor, calls, calls[len(paid) :], paid)
     return plans
 
 
-def check_memories(wanted: Sequence[tuple[LiveArm, int]], folder: Path) -> None:
+def check_memories(wanted: Sequence[tuple[LiveArm, int]], extractions: Sequence[Response]) -> None:
     """Raise whatever is known to stop one of them. Nothing is started."""
-    plans = extraction_plans(wanted, folder)
+    plans = extraction_plans(wanted, extractions)
     for product in {arm.memory: arm.product for arm, _ in wanted if arm.product}.values():
         check_product(product)
         if product.extractor:

@@ -1,6 +1,6 @@
 """What a real product retrieves for a world's items, beside BM25 and dense cosine. No model reads it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -14,14 +14,10 @@ from cmbench.collab.world import Item, Record, World
 from cmbench.collab.world.references import reference
 from cmbench.collab.world.resolve import latest_of
 from cmbench.collab.world.stored import stored_world, world_files
-from cmbench.config.folders import stored_runs
-from cmbench.config.runs import Retrieval
-from cmbench.errors import UserError
 from cmbench.memory.bm25 import bm25
 from cmbench.memory.store import Memo, Scope
 from cmbench.report.tables import Row
-from cmbench.runs.seal import check_seal
-from cmbench.searches.store import BASELINE, PRODUCT, ProductRun, Search, Step, open_product_run
+from cmbench.searches.store import BASELINE, PRODUCT, ProductRun, Search, Step
 
 _CORPUS, _FEW, _SHAPES = "records", 3, "BCE"
 _WHO = ("retriever", "version", "ingest", "filters", "k")
@@ -60,26 +56,6 @@ def steps(world: World, k: int, *, baseline: bool) -> list[Step]:
     searches = [search_for(world, item, filtered=filtered) for filtered in (False, True) for item in world.items]
     searches += [search_for(world, item, BASELINE) for item in world.items if baseline]
     return [Step(_memos(world), searches, k, world.as_of)]
-
-
-def stored_ranker(world: World, settings: Retrieval, where: str) -> Callable[[Item], list[retrieval.Chunk]]:
-    """For a retrieval track: what the product's own run returned."""
-    name = settings.retriever
-    if name not in stored_runs():
-        raise UserError(f"{where}: the product {name} has no stored run yet. Make it with --config collect={name}")
-    check_seal(stored_runs()[name])
-    run, records = open_product_run(stored_runs()[name]), {record.record_id: record for record in world.records}
-    if any(run.files.get(path) != text for path, text in frozen_files(world).items()):
-        raise UserError(f"{where}: the run of {name} searched another world. Declare a product with this `world`.")
-    if settings.k > run.manifest["k"]:
-        raise UserError(f"{where}: k is {settings.k}, and the run of {name} asked for {run.manifest['k']}")
-
-    def rank(item: Item) -> list[retrieval.Chunk]:
-        if (found := run.found(search_for(world, item, filtered=settings.filters))) is None:
-            raise UserError(f"{where}: the run of {name} has not measured {item.item_id}. Collect it again.")
-        return [records[record_id] for record_id in dict.fromkeys(found) if record_id in records]
-
-    return rank
 
 
 def tables(run: ProductRun) -> dict[str, list[Row]]:

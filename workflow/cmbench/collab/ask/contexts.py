@@ -8,18 +8,21 @@ from cmbench.collab.arms import Arm
 from cmbench.collab.ask import retrieval
 from cmbench.collab.ask.padding import padder
 from cmbench.collab.world import Item, World
-from cmbench.config.runs import RETRIEVERS, Retrieval, RunConfig
+from cmbench.config.runs import Retrieval, RunConfig
 from cmbench.errors import UserError
 from cmbench.memory.store import BackendDown, as_backend_failure
 from cmbench.runs.instrument import sha256
+from cmbench.searches.store import ProductRun
 from cmbench.seeded import shuffled
 
 
 class Contexts:
     """`texts` and `handles` fill up by name as contexts are asked for. One that never varies has its arm's name."""
 
-    def __init__(self, world: World, arms: Mapping[str, Arm], run: RunConfig, *, alone: bool) -> None:
-        self._world, self._arms, self._run = world, arms, run
+    def __init__(
+        self, world: World, arms: Mapping[str, Arm], run: RunConfig, searched: ProductRun | None = None, *, alone: bool
+    ) -> None:
+        self._world, self._arms, self._run, self._searched = world, arms, run, searched
         self._varies = not alone or run.shuffle_records or run.retrieval is not None
         self._names: dict[tuple[str, int], dict[str, str]] = {}
         self._placed: dict[tuple[str, str], str] = {}
@@ -94,14 +97,30 @@ class Contexts:
         return parts
 
     def _ranker(self, settings: Retrieval) -> Callable[[Item], Sequence[retrieval.Chunk]]:
-        if (name := settings.retriever) not in RETRIEVERS:
-            from cmbench.collab.analysis.product_claim import stored_ranker
-
-            return stored_ranker(self._world, settings, f"config: runs.{self._run.name}.retrieval")
-        if name == "oracle":
+        if self._searched:
+            return self._stored_ranker(self._searched, settings)
+        if (name := settings.retriever) == "oracle":
             return lambda item: retrieval.oracle(self._world, item)
         from cmbench.memory.bm25 import bm25
         from cmbench.memory.dense import dense
 
         texts = [retrieval.indexed(chunk) for chunk in retrieval.chunks(self._world)]
         return retrieval.by_ranker(self._world, {"bm25": bm25, "dense": dense}[name](texts))
+
+    def _stored_ranker(self, run: ProductRun, settings: Retrieval) -> Callable[[Item], list[retrieval.Chunk]]:
+        """What a product returned in its own run."""
+        from cmbench.collab.analysis.product_claim import frozen_files, search_for
+
+        where, records = f"config: runs.{self._run.name}.retrieval", {r.record_id: r for r in self._world.records}
+        theirs = f"the run of {settings.retriever}"
+        if any(run.files.get(path) != text for path, text in frozen_files(self._world).items()):
+            raise UserError(f"{where}: {theirs} searched another world. Declare a product with this `world`.")
+        if settings.k > run.manifest["k"]:
+            raise UserError(f"{where}: k is {settings.k}, and {theirs} asked for {run.manifest['k']}")
+
+        def rank(item: Item) -> list[retrieval.Chunk]:
+            if (found := run.found(search_for(self._world, item, filtered=settings.filters))) is None:
+                raise UserError(f"{where}: {theirs} has not measured {item.item_id}. Collect it again.")
+            return [records[record_id] for record_id in dict.fromkeys(found) if record_id in records]
+
+        return rank
