@@ -57,6 +57,7 @@ def generate_world(
     organisation: int,
     records: int,
     redraws: tuple[int, int] = (0, 0),
+    /,
     *,
     three_way: bool = False,
     backdated: bool = False,
