@@ -44,7 +44,7 @@ def declare(request, monkeypatch):
     def settings(name, **own):
         if name == "supermemory":
             monkeypatch.setenv("SUPERMEMORY_API_KEY", KEY)
-            own = {"base_url": request.getfixturevalue("supermemory"), **own}
+            own = {"base_url": request.getfixturevalue("supermemory"), "api_key_env": "SUPERMEMORY_API_KEY", **own}
         elif name == "mcp-memory":
             installed("mcp"), program("node")
         elif not request.node.get_closest_marker("products"):

@@ -54,6 +54,7 @@ class ScriptedServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls, self.batches, self.mutex = [], {}, threading.Lock()
+        self.headers = []  # of every request, as text
         self.script, self.on_batch, self.on_poll = (lambda call: DECLINE), (lambda: None), (lambda: None)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -112,6 +113,11 @@ class _Handler(BaseHTTPRequestHandler):
     def handle(self):
         with suppress(ConnectionError, json.JSONDecodeError):  # the client was killed
             super().handle()
+
+    def parse_request(self):
+        parsed = super().parse_request()
+        self.server.headers.append(str(getattr(self, "headers", "")))
+        return parsed
 
     def send(self, outcome):
         status, headers = 200, {}

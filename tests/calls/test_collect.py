@@ -16,6 +16,7 @@ from harness import DEFAULT, KEY, collector, gather, laid_out, lines, overlay, s
 from server import DECLINE, Fail, Say, tokens
 
 SMALL = {"arms": ["A", "E"], "tracks": ["main"], "replicates": 1}  # 18 calls
+KEYED = {"api_key_env": "ANTHROPIC_API_KEY"}
 
 
 def test_anthropic_requests_have_a_cacheable_context_and_no_tools(server):
@@ -126,13 +127,13 @@ def test_a_reply_sent_as_a_list_of_parts_is_stored_as_text(server):
 def test_a_hopeless_fault_stops_at_once_in_one_line(server, fault, message):
     server.script = lambda call: fault
     with pytest.raises(UserError, match=message) as refusal:
-        gather(overlay(server))
+        gather(overlay(server, **KEYED))
     assert len(server.calls) <= 6 and "\n" not in str(refusal.value) and KEY not in str(refusal.value)
 
 
 def test_no_key_reaches_a_file_or_a_log(server, workdir):
     server.script = lambda call: Fail(500, f"while serving {KEY}") if "August" in call.prompt else DECLINE
-    printed = collector(overlay(server, **SMALL)).communicate()[1]
+    printed = collector(overlay(server, **KEYED, **SMALL)).communicate()[1]
     assert "while serving [key]" in printed and re.search(r"18/18 calls, \$0\.01\d\d spent", printed)
     assert [name for name, content in snapshot(workdir).items() if KEY.encode() in content] == []
 
@@ -140,7 +141,7 @@ def test_no_key_reaches_a_file_or_a_log(server, workdir):
 def test_without_a_key_nothing_is_sent_or_stored(server, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     with pytest.raises(UserError, match=r"^Collecting the run trial needs an API key: set ANTHROPIC_API_KEY.$"):
-        gather(overlay(server))
+        gather(overlay(server, **KEYED))
     assert not server.calls and not Path("resources").exists()
 
 
@@ -219,7 +220,7 @@ def test_actual_tokens_cache_hits_and_cost_are_tabulated(server):
 def test_a_batch_matches_unordered_results_at_half_price_and_resubmits_only_what_failed(server):
     used = {"input_tokens": 1000, "output_tokens": 10}
     server.script = lambda call: Fail(500) if "August" in call.prompt else Say(call.prompt, usage=used)
-    stored = gather(config := overlay(server, batch=True, **SMALL))
+    stored = gather(config := overlay(server, batch=True, check_context=False, **SMALL))
     prompts = laid_out(config).instrument.prompts["main"]
     assert len(stored) == 16 and all(reply["reply"] == prompts[reply["item_id"]] for reply in stored)
     assert {(reply["batch_id"], reply["usd"]) for reply in stored} == {("msgbatch_0", 0.000525)}

@@ -9,10 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cmbench.calls.buying import _pieces
 from cmbench.errors import UserError
-from harness import DEFAULT, KEY, ROOT, gather, laid_out, lines, overlay, snakemake, snapshot, tabulate
-from server import DECLINE, Drip, Fail, Say, tokens
+from harness import KEY, ROOT, gather, laid_out, lines, overlay, snakemake, snapshot, tabulate
+from server import DECLINE, Drip, Fail, Say
 
 SMALL = {"arms": ["A", "E"], "tracks": ["main"], "replicates": 1}  # 18 calls
 JOURNAL = Path("resources/runs/trial/responses.jsonl")
@@ -124,69 +123,6 @@ def test_an_outage_that_was_stored_as_a_reply_is_missing_and_is_asked_again_with
     assert sum(row["missing"] for row in tabulate(config)["arms"]) == 0
 
 
-def ollama(call):
-    sent = tokens(call.body)
-    return Say(usage={"prompt_tokens": sent if sent < 3000 else 2050, "completion_tokens": 9})
-
-
-def test_a_reply_to_part_of_the_context_is_not_kept_and_stops_the_run(server):
-    server.script = ollama
-    config = overlay(server, folder=DEFAULT, provider="openai", tracks=["main"], replicates=1)
-    with pytest.raises(UserError, match=r"context is too small\. It read 2,050"):
-        gather(config)
-    assert len(server.calls) == 6 and {line["arm"] for line in lines(JOURNAL)} <= set("ABEF")
-    server.script = lambda call: DECLINE
-    assert len(gather(config)) == 210
-
-
-@pytest.mark.parametrize(
-    ("provider", "used"),
-    [
-        ("anthropic", {"input_tokens": 9, "output_tokens": 9, "cache_read_input_tokens": 900}),
-        ("anthropic", {"input_tokens": 9, "output_tokens": 9, "cache_creation_input_tokens": 900}),
-        ("openai", {"prompt_tokens": 909, "prompt_tokens_details": {"cached_tokens": 900}}),
-        ("openai", {"prompt_tokens": 9, "prompt_tokens_details": {"cached_tokens": 900}}),
-        ("openai", {"prompt_tokens": 0, "completion_tokens": 0}),
-    ],
-)
-def test_a_cached_prefix_or_no_count_is_no_small_context(server, provider, used):
-    server.script = lambda call: Say(usage=used)
-    assert len(gather(overlay(server, provider=provider, **SMALL))) == 18
-
-
-def test_a_server_may_count_only_what_follows_a_prefix_that_it_has_read(server):
-    server.script = lambda call: DECLINE if call.number <= 2 else Say(usage={"prompt_tokens": 30})
-    assert len(gather(overlay(server, provider="openai", **SMALL))) == 18
-
-
-def test_a_resumed_run_knows_which_prefixes_the_server_has_read(server):
-    server.script = lambda call: Fail(400) if "August" in call.prompt else DECLINE
-    assert len(gather(config := overlay(server, provider="openai", **SMALL))) == 16
-    server.script = lambda call: Say(usage={"prompt_tokens": 30})
-    assert len(gather(config)) == 18
-
-
-def test_no_reply_to_part_of_a_padded_context_is_kept(server):
-    server.script = ollama
-    with pytest.raises(UserError, match="context is too small"):
-        gather(overlay(server, folder=DEFAULT, provider="openai", pad=True, tracks=["main"], replicates=1))
-    assert not lines(JOURNAL)
-
-
-@pytest.mark.parametrize(
-    ("text", "pieces"), [("नीति की किताब", 3), ("Chính sách hoàn tiền", 4), ("退款政策由财务部门负责管理", 5)]
-)
-def test_the_least_count_of_tokens_is_of_words_in_any_script(text, pieces):
-    assert _pieces(text) == pieces
-
-
-def test_a_server_that_miscounts_can_be_trusted(server):
-    server.script = lambda call: Say(usage={"prompt_tokens": 1})
-    with pytest.raises(UserError, match="check_context: false"):
-        gather(overlay(server, provider="openai", **SMALL))
-    assert len(gather(overlay(server, provider="openai", check_context=False, **SMALL))) == 18
-
-
 @pytest.mark.parametrize("fault", [Fail(400), Fail(500), Fail(0), {"error": "scripted fault"}])
 def test_a_server_that_never_answers_gets_at_most_24_requests(server, fault):
     server.script = lambda call: fault
@@ -202,14 +138,6 @@ def test_a_server_that_has_died_since_the_last_collection_is_given_up_as_soon(se
     server.calls.clear()
     server.script = lambda call: Fail(503, "no backend")
     assert len(gather(config)) == 10 and len(server.calls) <= 24 and "no backend" in capsys.readouterr().err
-
-
-def test_a_rate_limit_at_the_start_is_not_a_dead_server(server):
-    server.script = lambda call: Fail(429) if call.number <= 40 else DECLINE
-    assert len(gather(overlay(server, provider="openai"))) >= 162 - 8
-    server.script = lambda call: Fail(429)
-    with pytest.raises(UserError, match="Lower concurrency"):
-        gather(overlay(server, "other", provider="openai", retries=0))
 
 
 def test_quick_refusals_do_not_stop_a_run_whose_first_reply_is_slow(server):
@@ -274,7 +202,7 @@ def test_the_time_limit_ends_a_reply_that_drips(server, capsys, provider):
 def test_cache_writes_and_reasoning_are_paid_for_once_however_they_are_reported(server, used):
     cache = {"cached_tokens": 100, "cache_write_tokens": 800}
     server.script = lambda call: Say(usage={"prompt_tokens": 1000, "prompt_tokens_details": cache, **used})
-    gather(config := overlay(server, provider="openai", **SMALL))
+    gather(config := overlay(server, provider="openai", check_context=False, **SMALL))
     total = tabulate(config)["usage"][-1]
     assert total["usd"] == pytest.approx(18 * (100 + 800 * 1.25 + 100 * 0.1 + 500 * 5) / 1e6)
     assert total["reasoning_tokens"] == 18 * 480

@@ -68,7 +68,7 @@ def test_a_killed_shard_resumes_and_so_does_a_run_split_another_way(server):
 
 def test_the_shards_together_stay_under_the_one_cap(server):
     server.script = lambda call: Say(usage={"input_tokens": 1000, "output_tokens": 1024})  # dearer than planned
-    config = overlay(server, **SMALL, shards=3, max_usd=0.06)
+    config = overlay(server, **SMALL, shards=3, max_usd=0.06, check_context=False)
     for shard in each_shard(config):
         for _ in range(2):  # an executor may start a failed job again
             with pytest.raises(UserError, match=r"in shard \d of 3, stopped .* its part of max_usd: 0.06"):

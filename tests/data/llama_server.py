@@ -15,6 +15,9 @@ if b"broken" in Path(flags["-m"]).read_bytes():
     sys.exit("error loading model: unknown architecture")
 with Path(os.environ["SCRIPTED_STARTS"]).open("a") as starts:
     print(json.dumps({"pid": os.getpid(), "flags": flags}), file=starts)
+if (layers := os.environ.get("SCRIPTED_GPU_LAYERS")) and int(os.environ.get("LLAMA_ARG_LOG_VERBOSITY", 3)) > 3:
+    print("I llama_prepare: using device CUDA0 (Scripted(R) GPU) (0000:01:00.0) - 23000 MiB free", file=sys.stderr)
+    print(f"I load_tensors: offloaded {layers}/37 layers to GPU", file=sys.stderr)
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import signal
 import sys
 from contextlib import suppress
@@ -11,8 +12,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from cmbench import models
+from cmbench.config.demands import demands
+from cmbench.config.reading import make_config
 from cmbench.errors import UserError
-from harness import BAKERY, DATA, collector, gather, lines, tabulate
+from cmbench.models.local import weights
+from cmbench.models.local.llama import processor
+from harness import BAKERY, DATA, collector, gather, lines, snakemake, tabulate
 from server import DECLINE
 
 RUN = Path("resources/runs/trial")
@@ -107,6 +113,53 @@ def test_a_model_that_cannot_be_served_gets_one_message_and_begins_no_run(llama,
     with pytest.raises(UserError, match=message):
         gather(local(**settings))
     assert not RUN.exists()
+
+
+@pytest.mark.parametrize(("layers", "ending"), [("30", ", with 30 of 37 layers on Scripted(R) GPU"), ("0", "")])
+def test_a_gpu_is_recorded_if_it_served_and_slurms_cores_are_used(llama, monkeypatch, layers, ending):
+    monkeypatch.setenv("SCRIPTED_GPU_LAYERS", layers)
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "3")
+    said = models.provenance(make_config(local()).run("trial"))
+    assert said["hardware"].endswith(processor() + ending) and "--threads 3" in said["server_flags"]
+
+
+def test_the_converter_sees_only_data_and_can_fetch_no_code(llama, workdir, monkeypatch):
+    """A scripted program stands in for the download, the converter and the quantiser."""
+    (snapshot := workdir / "hub" / "abc123").mkdir(parents=True)
+    for name in ("model.safetensors", "config.json", "tokenization_own.py", "pytorch_model.bin"):
+        (snapshot / name).write_text(name)
+    (python := workdir / "bin" / "python").parent.mkdir()
+    python.write_text(
+        f'#!/bin/sh\ncase "$1" in -I) printf %s "{snapshot}" > "$5";; *.py) ls "$2" > seen; env > variables;; '
+        '*) echo GGUF > "$2";; esac\n'
+    )
+    python.chmod(0o755)
+    monkeypatch.setattr(weights, "environment", lambda name: workdir)
+    monkeypatch.setattr(weights.llama, "source", lambda: workdir)
+    monkeypatch.setattr(weights.llama, "program", lambda name, server: python)
+    for name in ("HF_HOME", "HF_HUB_CACHE", "TRANSFORMERS_CACHE"):
+        monkeypatch.setenv(name, str(snapshot.parent))
+    origin = weights.gguf(make_config(local(model="some/model")).run("trial"))[1]
+    assert origin["weights"] == "some/model at revision abc123"
+    assert Path("seen").read_text().split() == ["config.json", "model.safetensors"]
+    variables = Path("variables").read_text()
+    assert "HF_HUB_OFFLINE=1" in variables and str(snapshot.parent) not in variables
+
+
+def test_a_job_asks_for_the_cores_and_memory_of_any_model_that_it_serves():
+    config = make_config(local(model="some/Model-70B-A3B", shards=2))
+    assert demands(config, "trial").cores == 8 and 55_000 < demands(config, "trial").mem_mb < 80_000
+    assert demands(config, "trial", gathers=True) == demands(config, "haiku") == demands(config, "life") == (1, 0)
+    for name in ("smollm3-3b", "smollm3-fleet", "mem0-extracted"):
+        assert demands(config, name).cores == 2 and 10_000 < demands(config, name).mem_mb < 25_000
+    assert demands(make_config({"runs": {"haiku": {"arms": ["mem0-extracted"]}}}), "haiku").cores == 2
+
+
+@pytest.mark.parametrize(("cores", "threads"), [(1, []), (64, ["8"])])
+def test_the_workflow_gives_a_local_model_its_cores_up_to_those_that_there_are(llama, workdir, cores, threads):
+    arguments = ["results/runs/trial/collected", "-n", "--config", "collect=trial"]
+    printed = snakemake(workdir, *arguments, config=local(), cores=cores)
+    assert re.findall(r"threads: (\d+)", printed) == threads and "mem_mb=16225" in printed
 
 
 @pytest.mark.local

@@ -1,6 +1,8 @@
 # Planning a run and asking a model. A run's folder is never an output, since Snakemake deletes outputs.
 # `asked_at` makes each `collect=` a new job, which asks again for what is missing.
 
+from cmbench.config.demands import demands
+
 
 rule plan:
     input:
@@ -26,7 +28,7 @@ rule plan:
 
 rule export:
     input:
-        project.design_input,
+        project.export_input,
     output:
         "results/runs/{run}/requests.jsonl",
     log:
@@ -40,7 +42,7 @@ rule export:
     params:
         stage=STAGE,
         config=project.run_config,
-        content=project.design_digest,
+        content=project.export_digest,
         code=code_of("export"),
     shell:
         "{params.stage} export --run {wildcards.run} --config {params.config:q} --out {output:q} --log {log:q}"
@@ -55,10 +57,10 @@ rule divide:
         "results/logs/divide/{run}.log",
     wildcard_constraints:
         run=project.one_of(project.receipts),
-    threads: 1
+    threads: lambda job: demands(project.config, job.run).cores
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=lambda job: 2000 + demands(project.config, job.run).mem_mb,
+        runtime=lambda job: 720 if demands(project.config, job.run).mem_mb else 30,
     params:
         stage=STAGE,
         config=project.run_config,
@@ -77,9 +79,9 @@ rule collect_shard:
     wildcard_constraints:
         run=project.one_of(project.receipts),
     retries: 1  # a shard that was killed goes on from its last stored reply
-    threads: 1
+    threads: lambda job: demands(project.config, job.run).cores
     resources:
-        mem_mb=2000,
+        mem_mb=lambda job: 2000 + demands(project.config, job.run).mem_mb,
         runtime=720,
     params:
         stage=STAGE,
@@ -100,9 +102,9 @@ rule collect:
         "results/logs/collect/{run}.log",
     wildcard_constraints:
         run=project.one_of(project.receipts),
-    threads: 1
+    threads: lambda job: demands(project.config, job.run, gathers=True).cores
     resources:
-        mem_mb=4000,
+        mem_mb=lambda job: 4000 + demands(project.config, job.run, gathers=True).mem_mb,
         runtime=720,
     params:
         stage=STAGE,

@@ -5,6 +5,7 @@ additionalProperties: false
 properties:
   collect: {type: [string, array, "null"], items: {type: string}}
   leaderboard: {type: [string, array, "null"], items: {type: string}}
+  include_private: {type: [string, array, "null"], items: {type: string}}
   worlds:
     type: object
     propertyNames: &name

@@ -12,13 +12,14 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from cmbench.calls.budget import Budget
+from cmbench.calls.cuts import ContextTooSmall, CutDetector
 from cmbench.calls.live import progress_bar
 from cmbench.calls.retry import with_retries
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.anthropic_api import AnthropicModel
 from cmbench.models.failures import CallFailed
-from cmbench.models.messages import Request
+from cmbench.models.messages import Reply, Request
 from cmbench.runs import journal
 from cmbench.runs.instrument import Cell, sha256
 from cmbench.runs.store import BATCHES, RESPONSES, Run
@@ -30,9 +31,10 @@ _LONGEST_POLL = 60
 
 
 class BatchCollector:
-    def __init__(self, config: RunConfig, run: Run, model: AnthropicModel, budget: Budget) -> None:
+    def __init__(self, config: RunConfig, run: Run, model: AnthropicModel, budget: Budget, cuts: CutDetector) -> None:
         self._config, self._run, self._model, self._budget = config, run, model, budget
         self._steps, self._responses = journal.Journal(run.folder / BATCHES), journal.Journal(run.folder / RESPONSES)
+        self._cuts, self._too_small = cuts, list[ContextTooSmall]()
         self._wanted: dict[str, Cell] = {}
         self._failures: dict[Cell, str] = {}
         # Two runs of one design on one account must not take each other's replies.
@@ -46,6 +48,8 @@ class BatchCollector:
             self._drain()
         except CallFailed as failure:
             raise UserError(f"The batch service failed ({failure}). Collect again to reattach.") from None
+        if self._too_small:
+            raise self._too_small[0]
         return self._failures
 
     def collect(self, cells: Sequence[Cell]) -> dict[Cell, str]:
@@ -127,11 +131,18 @@ class BatchCollector:
                     if isinstance(outcome, str):
                         self._failures[cell] = outcome
                     else:
-                        usd = self._budget.charge(self._run.instrument.request(cell), outcome.usage)
-                        said = {**outcome.stored, "time": journal.now(), "batch_id": batch_id, "usd": usd}
-                        self._responses.append(self._run.response(cell, said))
-                        self._budget.settle(cell, usd)
+                        self._keep(cell, outcome, batch_id)
                     bar.set_postfix_str(f"${self._budget.spent:.4f} spent", refresh=False)
                     bar.update()
 
             with_retries(read_results, self._config)
+
+    def _keep(self, cell: Cell, reply: Reply, batch_id: str) -> None:
+        usd = self._budget.charge(request := self._run.instrument.request(cell), reply.usage)
+        line = self._run.response(cell, {**reply.stored, "time": journal.now(), "batch_id": batch_id, "usd": usd})
+        try:
+            self._cuts.check(request, line)
+            self._responses.append(line)
+        except ContextTooSmall as error:  # the rest of the batch is paid for, so it is taken in first
+            self._too_small.append(error)
+        self._budget.settle(cell, usd)

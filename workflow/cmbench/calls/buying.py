@@ -1,28 +1,21 @@
 """The one way in which a model call is bought: within the budget, with retries, and only while calls can succeed."""
 
-import re
 import threading
 import time
 from collections.abc import Callable, Hashable
-from functools import lru_cache
-from typing import Any
 
 from cmbench.calls.budget import Budget
-from cmbench.calls.retry import with_retries
+from cmbench.calls.cuts import Asked, CutDetector
+from cmbench.calls.retry import Pace, with_retries
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.conversation import Conversation
 from cmbench.models.failures import CallFailed, RateLimited
-from cmbench.models.messages import CUT_OFF, INPUT_TOKENS, Model, Reply, Request
+from cmbench.models.messages import CUT_OFF, Model, Reply, Request
 from cmbench.runs.journal import now
+from cmbench.runs.store import Response
 
 _FAILURES_BEFORE_ANY_REPLY = 16
 _FIRST_REPLIES = 8
-# Tokenisers begin a new token at nearly every one of these, so a count far below theirs is not of the whole text.
-# A word holds its vowel signs, which `\w` does not. In a script without spaces, three letters stand for one.
-_UNSPACED, _SIGNS = r"\u0e00-\u0eff\u3040-\u9fff", r"\u0300-\u036f\u0591-\u0dff\u0f00-\u109f\u1780-\u17ff"
-_PIECE = re.compile(rf"[{_UNSPACED}]{{1,3}}|(?:[^\W\d_{_UNSPACED}]|[{_SIGNS}])+|\d{{1,3}}|[^\w\s]+")
-_FAR_FEWER = 2 / 3
 
 
 class Hopeless(UserError):
@@ -31,7 +24,7 @@ class Hopeless(UserError):
     def __init__(self, run: RunConfig, failure: CallFailed) -> None:
         advice = "Is the server up at base_url?" if failure.transient else "extra_body can change a request's fields."
         if isinstance(failure, RateLimited):
-            advice = "Lower concurrency, or raise retries and max_wait."
+            advice = "Its quota may be spent. To wait longer, raise retries or max_wait."
         super().__init__(f"{run.name}: no call got a reply ({failure}). {advice}")
         self.failure = failure
 
@@ -39,28 +32,30 @@ class Hopeless(UserError):
 class Buyer:
     """Safe to share between threads. `stop` ends the waits between retries.
 
-    `stored` counts the replies of earlier collections, and `read_whole` has each context that got one.
+    `stored` counts the replies of earlier collections.
     """
 
-    def __init__(self, run: RunConfig, model: Model, budget: Budget, stop: threading.Event, stored: int) -> None:
-        self._run, self._model, self._budget, self._stop = run, model, budget, stop
+    def __init__(
+        self, run: RunConfig, model: Model, budget: Budget, cuts: CutDetector, stop: threading.Event, stored: int
+    ) -> None:
+        self._run, self._model, self._budget, self.cuts, self._stop = run, model, budget, cuts, stop
         self._mutex, self._failed, self._answered, self._given_up = threading.Lock(), 0, False, False
-        self._cut_off = None if stored else 0
-        self.read_whole = set[str]()
+        self._cut_off, self._pace = None if stored else 0, Pace(run, stop)
 
     @property
     def hopeless(self) -> bool:
         """While it is, no call is retried. A reply to one that is still in flight ends it."""
         return self._given_up and not self._answered and self._failed >= _FAILURES_BEFORE_ANY_REPLY
 
-    def buy(self, call: Hashable, asked: Request | Conversation, keep: Callable[[Reply, dict[str, Any]], None]) -> None:
-        """The budget must hold `call`. `keep` stores the reply, and is given its part of a journal's line."""
+    def buy(self, call: Hashable, asked: Asked, about: Response, keep: Callable[[Reply, Response], None]) -> None:
+        """The budget must hold `call`. `keep` stores the reply, and is given its line, which begins with `about`."""
         start, usd = time.monotonic(), 0.0
         try:
-            reply = with_retries(lambda: self._budget.attempt(asked, self._send), self._run, self._stop)
+            reply = with_retries(lambda: self._budget.attempt(asked, self._send), self._run, self._stop, self._pace)
             usd = self._budget.charge(asked, reply.usage)
-            self._refuse_part_read(asked, reply)
-            keep(reply, {**reply.stored, "time": now(), "seconds": round(time.monotonic() - start, 3), "usd": usd})
+            line = {**about, **reply.stored, "time": now(), "seconds": round(time.monotonic() - start, 3), "usd": usd}
+            self.cuts.check(asked, line)
+            keep(reply, line)
         except CallFailed as failure:
             self._given_up = True
             self._count(failure, isinstance(failure, RateLimited))  # waiting mends one, so its retries do not count
@@ -69,7 +64,7 @@ class Buyer:
             self._budget.settle(call, usd)
         self._refuse_if_all_cut_off(reply)
 
-    def _send(self, asked: Request | Conversation) -> Reply:
+    def _send(self, asked: Asked) -> Reply:
         try:
             reply = self._model.ask(asked) if isinstance(asked, Request) else self._model.converse(asked)
         except CallFailed as failure:
@@ -84,21 +79,6 @@ class Buyer:
         if self.hopeless:
             raise Hopeless(self._run, failure)
 
-    def _refuse_part_read(self, asked: Request | Conversation, reply: Reply) -> None:
-        read, least = sum(reply.usage.get(kind, 0) for kind in INPUT_TOKENS), sum(map(_pieces, asked.texts))
-        if not (read and self._run.check_context):
-            return
-        context = asked.context if isinstance(asked, Request) else None
-        if read >= _FAR_FEWER * least:
-            self.read_whole.update([context] if context else [])
-        # Some servers count only what follows the prefix that they had cached.
-        elif not (context in self.read_whole and read <= 2 * _pieces(asked.texts[-1])):
-            raise UserError(
-                f"{self._run.name}: the server's context is too small. It read {read:,} input tokens of a request "
-                f"that has about {least:,} or more, so that reply is not kept. Give the server a larger context (for "
-                "Ollama, OLLAMA_CONTEXT_LENGTH) and collect again. If it only miscounts, set check_context: false."
-            )
-
     def _refuse_if_all_cut_off(self, reply: Reply) -> None:
         with self._mutex:
             self._cut_off = self._cut_off + 1 if self._cut_off is not None and reply.stop_reason in CUT_OFF else None
@@ -108,8 +88,3 @@ class Buyer:
                     f"{self._run.output_limit}, toward which reasoning counts. Declare a run under another name with a "
                     "higher max_tokens, or with less thinking. To go on as it is, collect again."
                 )
-
-
-@lru_cache(maxsize=4096)
-def _pieces(text: str) -> int:
-    return len(_PIECE.findall(text))

@@ -10,6 +10,7 @@ from cmbench import models
 from cmbench.calls import money, shards
 from cmbench.calls.answers import read_answers
 from cmbench.calls.budget import Budget
+from cmbench.calls.cuts import CutDetector, paid_replies, stored_replies
 from cmbench.calls.live import LiveCollector
 from cmbench.config.folders import run_folder
 from cmbench.config.runs import OPTIONAL_SETTINGS, RunConfig
@@ -21,6 +22,7 @@ from cmbench.runs.lifecycle import Design, held
 from cmbench.runs.seal import open_checked
 from cmbench.runs.store import (
     BATCHES,
+    CUT,
     RESPONSES,
     Response,
     Run,
@@ -93,11 +95,12 @@ class CallsDesign(Design):
     def add_what_it_lacks(self) -> str:
         """Where shards have done the asking, only their replies are taken in."""
         shards.gather(run := open_run(self.folder))
+        cuts = _reviewed(run, self.config)
         if not run.lacking():
             return ""
         if self.config.collects_in_shards:
             return _account_for(run, dict.fromkeys(run.lacking(), "failed in a shard, whose log says why"))
-        return _account_for(run, _ask(self.config, run))
+        return _account_for(run, _ask(self.config, run, cuts))
 
 
 def begin_shards(design: CallsDesign) -> None:
@@ -105,6 +108,7 @@ def begin_shards(design: CallsDesign) -> None:
         if unsealed:
             shards.gather(run := open_run(design.folder))
             refuse_outstanding_batch(run.folder)
+            _reviewed(run, design.config)
             _announce(money.plan(design.config, run.instrument, run.responses()))
             shards.divide(run, design.config)
 
@@ -112,11 +116,18 @@ def begin_shards(design: CallsDesign) -> None:
 def collect_shard(config: RunConfig, number: int) -> None:
     if (run := open_checked(run_folder(config.name))).sealed:
         return
-    with shards.as_shard(run, config, number) as (journal, budget):
+    with shards.as_shard(run, config, number) as (journal, budget, cuts):
         lacking = set(run.lacking())
         if cells := [cell for cell in shards.cells_of(run, number, config.shards) if cell in lacking]:
             with models.connect(config, run.manifest["provenance"]) as model:
-                say_why(Counter(LiveCollector(config, run, model, budget, journal).collect(cells).values()))
+                say_why(Counter(LiveCollector(config, run, model, budget, cuts, journal).collect(cells).values()))
+
+
+def _reviewed(run: Run, config: RunConfig) -> CutDetector:
+    """A detector that has seen the run's stored replies. Those that it sets aside are asked for again."""
+    if (cuts := CutDetector(config, run.folder / CUT)).review(stored_replies(run)):
+        print(f"{config.name}: stored replies to requests that the server had cut are set aside.", file=sys.stderr)
+    return cuts
 
 
 def _reusable(design: CallsDesign) -> dict[Cell, Response]:
@@ -147,7 +158,7 @@ def _refuse_other_provenance(design: CallsDesign, now: dict[str, Any]) -> None:
         )
 
 
-def _ask(config: RunConfig, run: Run) -> dict[Cell, str]:
+def _ask(config: RunConfig, run: Run, cuts: CutDetector) -> dict[Cell, str]:
     responses = Journal(run.folder / RESPONSES)
     if config.provider == "answers":
         replies = read_answers(config, run.instrument, {})
@@ -157,25 +168,25 @@ def _ask(config: RunConfig, run: Run) -> dict[Cell, str]:
         responses.append(*lines)
         return dict.fromkeys(run.lacking(), "not in the answers file")
     with models.connect(config, run.manifest["provenance"]) as model:
-        return _ask_model(config, run, model, responses)
+        return _ask_model(config, run, model, cuts, responses)
 
 
-def _ask_model(config: RunConfig, run: Run, model: Model, responses: Journal) -> dict[Cell, str]:
-    budget = Budget(config, list(run.responses().values()))
+def _ask_model(config: RunConfig, run: Run, model: Model, cuts: CutDetector, responses: Journal) -> dict[Cell, str]:
+    budget = Budget(config, paid_replies(run))
     batches, failures = None, dict[Cell, str]()
     if config.batch or (run.folder / BATCHES).exists():
         from cmbench.calls.batch import BatchCollector
         from cmbench.models.anthropic_api import AnthropicModel
 
         assert isinstance(model, AnthropicModel)
-        batches = BatchCollector(config, run, model, budget)
+        batches = BatchCollector(config, run, model, budget, cuts)
         failures = dict(batches.reattach(run.lacking()))
     if cells := [cell for cell in run.lacking() if cell not in failures]:
         estimate = money.plan(config, run.instrument, run.responses())
         money.approve(config, estimate)
         _announce(estimate)
-        collector = batches if batches and config.batch else LiveCollector(config, run, model, budget, responses)
-        failures |= collector.collect(cells)
+        live = LiveCollector(config, run, model, budget, cuts, responses)
+        failures |= (batches if batches and config.batch else live).collect(cells)
     return failures
 
 

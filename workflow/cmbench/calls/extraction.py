@@ -12,6 +12,7 @@ from typing import Any
 from cmbench import models
 from cmbench.calls.budget import Budget
 from cmbench.calls.buying import Buyer
+from cmbench.calls.cuts import CutDetector
 from cmbench.config.products import ProductConfig
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
@@ -20,8 +21,8 @@ from cmbench.models.conversation import Conversation
 from cmbench.models.messages import Reply
 from cmbench.runs.instrument import sha256
 from cmbench.runs.interrupts import interruptible
-from cmbench.runs.journal import Journal
-from cmbench.runs.store import EXTRACTIONS, Response
+from cmbench.runs.journal import Journal, encode
+from cmbench.runs.store import CUT, EXTRACTIONS, Response, read_cut
 
 # Calls for each memory and input tokens for each call, from the length of each product's prompts.
 _PER_MEMORY = {"mem0": (1, 12_000), "graphiti": (4, 2_500), "hindsight": (1, 7_000), "mcp": (1, 4_000)}
@@ -42,7 +43,8 @@ class Extractor:
     ) -> None:
         self._run, self._buyer, self._budget, self._stored, self._stop = run, buyer, budget, stored, stop
         self._journal, self._mutex = Journal(folder / EXTRACTIONS), threading.Lock()
-        self._earlier = {entry.get("request_hash"): entry for entry in stored}
+        cut = set(map(encode, read_cut(folder)))
+        self._earlier = {entry.get("request_hash"): entry for entry in stored if encode(entry) not in cut}
 
     def for_store(self, owner: Mapping[str, Any]) -> Complete:
         """`owner` says in the journal whose store a call was for."""
@@ -53,7 +55,10 @@ class Extractor:
                 times[conversation.canonical] += 1
                 seeded = replace(conversation, seed=self._run.seed + times[conversation.canonical])
             digest = sha256(json.dumps(owner) + seeded.canonical)
-            entry = self._earlier.get(digest) or self._buy(seeded, {**owner, "request_hash": digest})
+            if entry := self._earlier.get(digest):
+                self._buyer.cuts.check(seeded, entry)  # its request is not stored, so it could not be checked before
+            else:
+                entry = self._buy(seeded, {**owner, "request_hash": digest})
             return Reply(entry["reply"], entry["model"], entry["stop_reason"], entry["usage"])
 
         return complete
@@ -64,12 +69,12 @@ class Extractor:
         if not self._budget.hold(entry["request_hash"], conversation):
             raise self._budget.exhausted(None)
 
-        def keep(_: Reply, said: Response) -> None:
-            entry.update(said)
+        def keep(_: Reply, line: Response) -> None:
+            entry.update(line)
             self._journal.append(entry)
             self._stored.append(entry)
 
-        self._buyer.buy(entry["request_hash"], conversation, keep)
+        self._buyer.buy(entry["request_hash"], conversation, entry, keep)
         return entry
 
 
@@ -80,4 +85,5 @@ def extracting(
     """A product's own `extractor`, for as long as it ingests."""
     budget, stop = Budget(run, paid), threading.Event()
     with models.connect(run, provenance) as model, interruptible(lambda _: stop.set()):
-        yield Extractor(run, Buyer(run, model, budget, stop, len(paid)), budget, folder, paid, stop)
+        buyer = Buyer(run, model, budget, CutDetector(run, folder / CUT), stop, len(paid))
+        yield Extractor(run, buyer, budget, folder, paid, stop)

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from cmbench.calls.budget import Budget
 from cmbench.calls.buying import Buyer, Hopeless
+from cmbench.calls.cuts import CutDetector
 from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
@@ -32,12 +33,13 @@ def progress_bar(run: Run, left: int) -> "tqdm[Never]":
 
 
 class LiveCollector:
-    def __init__(self, config: RunConfig, run: Run, model: Model, budget: Budget, journal: Journal) -> None:
+    def __init__(
+        self, config: RunConfig, run: Run, model: Model, budget: Budget, cuts: CutDetector, journal: Journal
+    ) -> None:
         self._config, self._run, self._budget, self._journal = config, run, budget, journal
         # What the shards hold is of this collection, though it came from another job or from this one's first attempt.
         self._stop, earlier = threading.Event(), sum(1 for _ in read(run.folder / RESPONSES))
-        self._buyer = Buyer(config, model, budget, self._stop, earlier)
-        self._buyer.read_whole.update(run.instrument.request(cell).context for cell in run.responses())
+        self._buyer = Buyer(config, model, budget, cuts, self._stop, earlier)
         self._error: UserError | None = None
         self._failures: dict[Cell, CallFailed] = {}
         self._failed_in_a_row, self._causes = 0, set[str]()
@@ -109,7 +111,7 @@ class LiveCollector:
 
     def _ask(self, cell: Cell) -> None:
         request = self._run.instrument.request(cell)
-        self._buyer.buy(cell, request, lambda _, said: self._journal.append(self._run.response(cell, said)))
+        self._buyer.buy(cell, request, self._run.response(cell, {}), lambda _, line: self._journal.append(line))
 
     def _settle(self, cell: Cell, future: Future[None], bar: "tqdm[Never]") -> None:
         try:

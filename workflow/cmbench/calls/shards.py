@@ -12,11 +12,12 @@ from dataclasses import replace
 
 from cmbench.calls import money
 from cmbench.calls.budget import Budget, Part
+from cmbench.calls.cuts import ContextTooSmall, CutDetector, cut_at, paid_replies, stored_replies
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.runs import journal
 from cmbench.runs.instrument import Cell
-from cmbench.runs.store import RESPONSES, SHARDS, Run, locked, write_durably
+from cmbench.runs.store import CUT, RESPONSES, SHARDS, Response, Run, locked, write_durably
 
 _CAPS = f"{SHARDS}/.caps.json"
 
@@ -34,13 +35,19 @@ def gather(run: Run) -> None:
     responses.mend()
     stored, moved = run.responses(), {Cell.of(entry) for _, entry in journal.read(run.folder / RESPONSES)}
     responses.append(*(stored[cell] for cell in run.instrument.cells if cell in stored and cell not in moved))
+    if cut := _cut_in_shards(run):
+        journal.Journal(run.folder / CUT).append(*cut)
     shutil.rmtree(run.folder / SHARDS)
+
+
+def _cut_in_shards(run: Run) -> list[Response]:
+    return [line for path in sorted(run.folder.glob(f"{SHARDS}/*.cut")) for _, line in journal.read(path)]
 
 
 def divide(run: Run, config: RunConfig) -> None:
     """Hold the run's lock. Each shard gets what one call holds back, and the rest by its part of the estimate."""
     stored = run.responses()
-    guard = Budget(config, list(stored.values()))
+    guard = Budget(config, paid_replies(run))
     lacking = [
         [cell for cell in cells_of(run, n + 1, config.shards) if cell not in stored] for n in range(config.shards)
     ]
@@ -58,7 +65,7 @@ def divide(run: Run, config: RunConfig) -> None:
 
 
 @contextmanager
-def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal.Journal, Budget]]:
+def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal.Journal, Budget, CutDetector]]:
     """Be the only writer of one shard's files. An earlier attempt's replies, stored or lost, count against its part."""
     path, losses = run.folder / SHARDS / f"{number}.jsonl", run.folder / SHARDS / f".{number}.lost"
     with locked(run.folder, shared=True):
@@ -70,4 +77,16 @@ def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal
             noted = journal.Journal(losses)
             part = Part(caps[number - 1], paid, lost, lambda usd: noted.append({"usd": usd}))
             named = replace(config, name=f"{config.name}, in shard {number} of {config.shards},")
-            yield journal.Journal(path), Budget(named, list(run.responses().values()), part)
+            cuts = CutDetector(config, path.with_suffix(".cut"))
+            _refuse_cuts(run, cuts)
+            if cut := _cut_in_shards(run):  # a shard that is started again would pay for more of them
+                raise ContextTooSmall(config, cut_at(cut[0]))
+            try:
+                yield journal.Journal(path), Budget(named, list(run.responses().values()), part), cuts
+            finally:  # it may take the replies of several shards to tell a cut
+                _refuse_cuts(run, CutDetector(config, path.with_suffix(".cut")))
+
+
+def _refuse_cuts(run: Run, cuts: CutDetector) -> None:
+    if error := cuts.review(stored_replies(run), _cut_in_shards(run)):
+        raise error

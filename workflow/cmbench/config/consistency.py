@@ -59,7 +59,7 @@ def _of_readings(config: Config, readings: Mapping[str, Any]) -> Iterable[str]:
 
 
 def _unknown_families(config: Config, families: Iterable[str]) -> Iterable[str]:
-    return _unknown("family", families, [*STUDY_FAMILIES, *config.families])
+    return _unknown("family", families, [*STUDY_FAMILIES, "MEANING", *config.families])
 
 
 def _unknown_arms(config: Config, arms: Iterable[str]) -> Iterable[str]:

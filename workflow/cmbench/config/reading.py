@@ -9,6 +9,7 @@ from typing import Any
 
 from cmbench.bundle import ROOT
 from cmbench.config.consistency import contradictions
+from cmbench.config.secrets import typed_secrets
 from cmbench.config.view import Config
 from cmbench.errors import refuse
 from cmbench.inputs.schemas import schema, violations
@@ -18,11 +19,14 @@ from cmbench.inputs.text import read_yaml
 def read_config(overlays: Iterable[Any]) -> Config:
     """The bundle's config.yaml, the working directory's if it has one, then each of the overlays."""
     local = read_yaml(Path("config.yaml"), typed=True) if Path("config.yaml").exists() else None
+    refuse(typed_secrets(local))
     return make_config(reduce(_merge, overlays, local or {}))
 
 
 def make_config(overlay: Any) -> Config:
-    merged = _merge(read_yaml(ROOT / "config.yaml", typed=True), overlay)
+    bundled = read_yaml(ROOT / "config.yaml", typed=True)
+    refuse(typed_secrets(bundled) or typed_secrets(overlay))  # first, since other messages quote what they refuse
+    merged = _merge(bundled, overlay)
     config = Config(_typed(json.loads(json.dumps(merged, default=str)), schema("config")))
     refuse([f"config: {cause}" for cause in violations("config", config.data)])
     refuse([f"config: {cause}" for cause in contradictions(config)])

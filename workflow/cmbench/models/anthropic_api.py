@@ -9,43 +9,44 @@ from typing import TYPE_CHECKING, Any
 from cmbench.config.runs import RunConfig
 from cmbench.models.conversation import Conversation, Exchange, ToolCall
 from cmbench.models.failures import Outage, one_line, translated_errors
-from cmbench.models.keys import api_key
+from cmbench.models.keys import api_key, named_secrets, new_client
 from cmbench.models.messages import OUTAGES, Reply, Request, usage
 from cmbench.models.reasoning import split_reasoning
-from cmbench.models.sending import Sender, patched, sending
+from cmbench.models.sending import Sender, sending
 
 if TYPE_CHECKING:
     import anthropic
 
 
-def preflight(run: RunConfig) -> str:
-    return api_key(run, needed=True)
+def preflight(run: RunConfig) -> None:
+    api_key(run)
+    named_secrets(run)
 
 
 @contextmanager
 def connect(run: RunConfig, _frozen: Mapping[str, Any]) -> Iterator["AnthropicModel"]:
     import anthropic
 
-    key = preflight(run)
-    with sending(run, anthropic.AsyncAnthropic(**_options(run, key), timeout=None)) as sender:
+    key = api_key(run)
+    client = new_client(anthropic.AsyncAnthropic, anthropic.DefaultAsyncHttpxClient, run, key, timeout=None)
+    with sending(run, client) as sender:
         yield AnthropicModel(sender, key)
-
-
-def _options(run: RunConfig, key: str) -> dict[str, Any]:
-    # The SDK's own retries obey any retry-after, and would submit a batch twice.
-    return {"api_key": key, "base_url": run.base_url, "default_headers": run.headers, "max_retries": 0}
 
 
 class AnthropicModel:
     def __init__(self, sender: Sender, key: str) -> None:
         self._sender, self._run, self._key = sender, sender.run, key
+        self._secrets = [key, *named_secrets(sender.run)]
 
     @cached_property
     def _client(self) -> "anthropic.Anthropic":
         """For batches, whose results may take any time to download."""
         import anthropic
 
-        return anthropic.Anthropic(**_options(self._run, self._key), timeout=self._run.timeout)
+        client: anthropic.Anthropic = new_client(
+            anthropic.Anthropic, anthropic.DefaultHttpxClient, self._run, self._key, timeout=self._run.timeout
+        )
+        return client
 
     def ask(self, request: Request) -> Reply:
         return self._send(self._parameters(request))
@@ -59,21 +60,21 @@ class AnthropicModel:
         return self._send(parameters)
 
     def _send(self, parameters: dict[str, Any]) -> Reply:
-        with translated_errors(self._run.model, self._key):
+        with translated_errors(self._run.model, self._secrets):
             return _reply(self._sender.post("/v1/messages", parameters))
 
     def submit(self, requests: Mapping[str, Request]) -> str:
         entries: Any = [
-            {"custom_id": name, "params": patched(self._parameters(request), self._run.extra_body)}
+            {"custom_id": name, "params": self._sender.with_extra_body(self._parameters(request))}
             for name, request in requests.items()
         ]
-        with translated_errors(self._run.model, self._key):
+        with translated_errors(self._run.model, self._secrets):
             return self._client.messages.batches.create(requests=entries).id
 
     def batches_since(self, start: datetime, size: int) -> list[str]:
         """The account's batches of `size` requests that were created after `start`."""
         found = []
-        with translated_errors(self._run.model, self._key):
+        with translated_errors(self._run.model, self._secrets):
             for batch in self._client.messages.batches.list():  # newest first
                 if batch.created_at < start:
                     break
@@ -82,22 +83,22 @@ class AnthropicModel:
         return found
 
     def has_ended(self, batch_id: str) -> bool:
-        with translated_errors(f"batch {batch_id}", self._key):
+        with translated_errors(f"batch {batch_id}", self._secrets):
             return self._client.messages.batches.retrieve(batch_id).processing_status == "ended"
 
     def results(self, batch_id: str) -> Iterator[tuple[str, Reply | str]]:
         """Each request's reply, or the reason why it has none."""
-        with translated_errors(f"batch {batch_id}", self._key):
+        with translated_errors(f"batch {batch_id}", self._secrets):
             for entry in self._client.messages.batches.results(batch_id):
                 result = entry.result
                 if result.type == "succeeded":
                     try:
                         yield entry.custom_id, _reply(result.message.to_dict(mode="json"))
                     except Outage as outage:
-                        yield entry.custom_id, one_line(str(outage), self._key)
+                        yield entry.custom_id, one_line(str(outage), self._secrets)
                 else:
                     cause = f": {result.error.error.message}" if result.type == "errored" else ""
-                    yield entry.custom_id, one_line(f"{result.type} in a batch{cause}", self._key)
+                    yield entry.custom_id, one_line(f"{result.type} in a batch{cause}", self._secrets)
 
     def _parameters(self, request: Request) -> dict[str, Any]:
         content = [

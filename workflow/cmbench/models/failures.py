@@ -1,15 +1,17 @@
 """Why a call got no reply, in the server's own words, and whether another could."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from cmbench.errors import UserError
 
 _NO_CREDIT = ("credit balance", "insufficient_quota", "billing_error", "usage limits", "spend_limit_reached")
+_RATE_LIMIT = re.compile(r'"code": "?429\b|"rate_limit_(error|exceeded)"')
 _HOPELESS = {
-    401: "the API key was refused",
+    401: "the API key was refused, or the server needs one that api_key_env names",
     402: "the account has no credit, or its spending limit is reached",
     403: "the API key may not do this",
     404: "the model is retired or unknown, or base_url is wrong",
@@ -40,14 +42,17 @@ class Outage(Exception):
         self.begun = begun
 
 
-def one_line(detail: str, key: str) -> str:
+def one_line(detail: str, secrets: Sequence[str]) -> str:
     """What a server said, made fit for a log."""
-    words = " ".join((detail.replace(key, "[key]") if key else detail).split())[:500]
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        for quoted in (secret, repr(secret)[1:-1], json.dumps(secret)[1:-1]):
+            detail = detail.replace(quoted, "[key]")
+    words = " ".join(detail.split())[:500]
     return "".join(letter for letter in words if letter.isprintable())
 
 
 @contextmanager
-def translated_errors(model: str, key: str) -> Iterator[None]:
+def translated_errors(model: str, secrets: Sequence[str]) -> Iterator[None]:
     """Turn what an SDK raises into `CallFailed`, or into `UserError` when no call can succeed.
 
     Everything is caught, since a dropped stream or a body that is no message raises no SDK error.
@@ -55,11 +60,14 @@ def translated_errors(model: str, key: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        if ours := next((e for e in (error, error.__cause__) if isinstance(e, UserError)), None):
+            raise ours from None
         status = 200 if isinstance(error, Outage) else getattr(error, "status_code", None)
         cause = f" ({error.__cause__})" if not status and str(error.__cause__ or "") else ""
-        detail = one_line(f"{type(error).__name__}: {error}{cause}", key)
+        detail = one_line(f"{type(error).__name__}: {error}{cause}", secrets)
         status = 402 if status and status < 500 and any(sign in str(error) for sign in _NO_CREDIT) else status
-        status = 429 if "in_flight_budget_exhausted" in str(error) else status  # OpenRouter's 402, until calls end
+        inside = isinstance(error, Outage) and status == 200 and not error.begun and _RATE_LIMIT.search(str(error))
+        status = 429 if inside or "in_flight_budget_exhausted" in str(error) else status  # OpenRouter's passing 402
         if not isinstance(status, int) or status < 400:
             unsent = type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout")
             raise CallFailed(detail, transient=True, perhaps_billed=getattr(error, "begun", not unsent)) from None
@@ -67,8 +75,10 @@ def translated_errors(model: str, key: str) -> Iterator[None]:
             # Some servers quote part of a refused key.
             said = "HTTP 401" if status == 401 else detail
             raise UserError(f"{model}: {_HOPELESS[status]} ({said})") from None
-        transient = status in (408, 409, 429) or status >= 500
-        failure = RateLimited if status == 429 else CallFailed
+        # OpenAI also says 429 of one request that is over the whole limit, which no wait mends.
+        limited = status == 429 and "Request too large" not in str(error)
+        transient = limited or status in (408, 409) or status >= 500
+        failure = RateLimited if limited else CallFailed
         raise failure(detail, transient=transient, retry_after=_retry_after(error)) from None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from cmbench.config.runs import RunConfig
 from cmbench.models.conversation import Conversation, Exchange, ToolCall
 from cmbench.models.failures import Outage, translated_errors
-from cmbench.models.keys import api_key
+from cmbench.models.keys import api_key, calls_the_vendor, named_secrets, new_client
 from cmbench.models.messages import OUTAGES, Reply, Request, usage
 from cmbench.models.reasoning import split_reasoning
 from cmbench.models.sending import Sender, sending
@@ -17,31 +17,31 @@ from cmbench.models.sending import Sender, sending
 _THINKING = ("reasoning", "reasoning_content", "reasoning_details", "extra_content")
 
 
-def preflight(run: RunConfig) -> str:
-    """The key. A server at an address of its own may need none."""
-    return api_key(run, needed=not run.base_url)
+def preflight(run: RunConfig) -> None:
+    api_key(run)
+    named_secrets(run)
 
 
 @contextmanager
 def connect(run: RunConfig, _frozen: Mapping[str, Any]) -> Iterator["OpenAIModel"]:
-    key = preflight(run)
+    key = api_key(run)
     effort = "none" if run.thinking is False else run.effort or (run.thinking and "medium")
     with sending(run, client(run, key)) as sender:
         yield OpenAIModel(sender, key, {"reasoning_effort": effort} if effort else {})
 
 
-def client(run: RunConfig, key: str, **options: Any) -> Any:
+def client(run: RunConfig, key: str) -> Any:
     import openai
 
-    options = {"base_url": run.base_url, "default_headers": run.headers, **options}
-    return openai.AsyncOpenAI(api_key=key or "none", timeout=None, max_retries=0, **options)
+    return new_client(openai.AsyncOpenAI, openai.DefaultAsyncHttpxClient, run, key, timeout=None)
 
 
 class OpenAIModel:
     """`switches` are the fields by which this server is told how to think."""
 
     def __init__(self, sender: Sender, key: str, switches: dict[str, Any]) -> None:
-        self._sender, self._run, self._key, self._switches = sender, sender.run, key, switches
+        self._sender, self._run, self._switches = sender, sender.run, switches
+        self._secrets = [key, *named_secrets(sender.run)]
 
     def ask(self, request: Request) -> Reply:
         content: Any = f"{request.context}\n{request.prompt}"
@@ -64,7 +64,7 @@ class OpenAIModel:
     def _complete(self, asked: Request | Conversation, messages: list[dict[str, Any]], **body: Any) -> Reply:
         run = self._run
         # OpenAI's own newer models take only the newer name, and some compatible servers only the older.
-        newer = "api.openai.com" in str(self._sender.client.base_url) or run.extra_body.get("max_completion_tokens")
+        newer = calls_the_vendor(run) or run.extra_body.get("max_completion_tokens")
         body |= {
             "model": run.model,
             "seed": asked.seed,
@@ -76,7 +76,7 @@ class OpenAIModel:
         if run.structured and asked.contract:
             contract = {"name": "reply", "strict": True, "schema": asked.contract}
             body["response_format"] = {"type": "json_schema", "json_schema": contract}
-        with translated_errors(run.model, self._key):
+        with translated_errors(run.model, self._secrets):
             return _reply(self._sender.post("/chat/completions", body), run.model)
 
 

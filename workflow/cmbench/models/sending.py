@@ -9,6 +9,7 @@ import anyio
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from cmbench.config.runs import RunConfig
+from cmbench.config.variables import expanded
 from cmbench.models.failures import Outage
 
 
@@ -29,8 +30,11 @@ class Sender:
     client: Any
     portal: BlockingPortal
 
+    def with_extra_body(self, body: dict[str, Any]) -> Any:
+        return patched(body, expanded(self.run.extra_body, self.run.name))
+
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
-        answer = self.portal.call(self._post, path, patched(body, self.run.extra_body))
+        answer = self.portal.call(self._post, path, self.with_extra_body(body))
         if not isinstance(answer, dict):
             raise Outage(f"the answer is no JSON object: {answer}", begun=True)
         return answer

@@ -14,6 +14,7 @@ from cmbench import models
 from cmbench.calls.budget import Budget
 from cmbench.calls.buying import Buyer, Hopeless
 from cmbench.calls.collect import say_why
+from cmbench.calls.cuts import CutDetector
 from cmbench.calls.extraction import Extractor
 from cmbench.config.fleets import FleetConfig
 from cmbench.config.live import code_digest
@@ -26,17 +27,20 @@ from cmbench.rotation.fleet import Fleet
 from cmbench.rotation.layout import OUTCOMES, TOOLS
 from cmbench.rotation.plan import plan
 from cmbench.rotation.sandbox import open_sandbox
-from cmbench.rotation.store import Entry, FleetCell, FleetRun, Turn, open_fleet_run
+from cmbench.rotation.store import Entry, FleetCell, FleetRun, Turn, open_fleet_run, restart_cut_fleets
 from cmbench.runs import journal
 from cmbench.runs.interrupts import interruptible
-from cmbench.runs.store import RESPONSES
+from cmbench.runs.store import CUT, RESPONSES
 
 
 def collect(config: FleetConfig, folder: Path) -> str:
     """Hold the run's lock. Return why any fleet is not measured."""
+    run, cuts = open_fleet_run(folder), CutDetector(config.run, folder / CUT)
+    cuts.review((run.conversation(turn), line) for turn, line in run.responses.items())
+    restart_cut_fleets(folder)
     run = open_fleet_run(folder)
     with models.connect(config.run, run.manifest["provenance"]) as model:
-        return say_why(_Collector(config, folder, run, model).collect())
+        return say_why(_Collector(config, folder, run, model, cuts).collect())
 
 
 class _Stopped(Exception):
@@ -44,7 +48,7 @@ class _Stopped(Exception):
 
 
 class _Collector:
-    def __init__(self, config: FleetConfig, folder: Path, run: FleetRun, model: Model) -> None:
+    def __init__(self, config: FleetConfig, folder: Path, run: FleetRun, model: Model, cuts: CutDetector) -> None:
         self._config, self._run, self._sandbox = config.run, run, open_sandbox(confined=config.sandbox)
         self._budget = Budget(config.run, self._run.paid)
         self._journals = {name: journal.Journal(folder / name) for name in (RESPONSES, TOOLS, OUTCOMES)}
@@ -52,7 +56,7 @@ class _Collector:
         self._stop, self._errors = threading.Event(), list[UserError]()
         self._products = config.products
         self._code = {name: code_digest(product) for name, product in config.products.items()}
-        self._buyer = Buyer(config.run, model, self._budget, self._stop, len(run.paid))
+        self._buyer = Buyer(config.run, model, self._budget, cuts, self._stop, len(run.paid))
         self._extractor = Extractor(config.run, self._buyer, self._budget, folder, run.extractions, self._stop)
         self._failure: CallFailed | None = None
         self._calls_left = plan(config, self._run)["calls_left"]
@@ -118,10 +122,10 @@ class _Collector:
     def _ask(self, turn: Turn) -> None:
         self._go_on()
         conversation = self._run.conversation(turn)
+        about = {**turn._asdict(), "request_hash": self._run.request_hash(conversation)}
 
-        def keep(reply: Reply, said: Entry) -> None:
-            entry = {**turn._asdict(), "request_hash": self._run.request_hash(conversation), **said}
-            entry["tool_calls"] = [asdict(call) for call in reply.calls]
+        def keep(reply: Reply, line: Entry) -> None:
+            entry = line | {"tool_calls": [asdict(call) for call in reply.calls]}
             self._journals[RESPONSES].append(entry := entry | ({"thinking": reply.thinking} if reply.thinking else {}))
             self._run.responses[turn] = entry
             self._calls_left -= 1
@@ -129,7 +133,7 @@ class _Collector:
         try:
             if not self._budget.hold(turn, conversation):
                 raise self._budget.exhausted(self._calls_left)
-            self._buyer.buy(turn, conversation, keep)
+            self._buyer.buy(turn, conversation, about, keep)
         except Hopeless as error:
             self._stop.set()
             raise error.failure from None

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from cmbench.rotation.trial import Trial
 from cmbench.rotation.verdict import verdict
 from cmbench.runs import journal
 from cmbench.runs.instrument import sha256
-from cmbench.runs.store import RESPONSES, read_extractions, read_frozen
+from cmbench.runs.store import CUT, RESPONSES, read_cut, read_extractions, read_frozen
 
 FLEET_SETTINGS = (*SETTINGS, "trials", "arms", "agents", "turns", "tool_calls", "products")
 
@@ -46,7 +47,7 @@ class Turn(NamedTuple):
 
 @dataclass(frozen=True)
 class FleetRun:
-    """A collector adds to the last four as it appends to their journals."""
+    """A collector adds to the four journals here as it appends to them. `set_aside` are the turns of cut fleets."""
 
     manifest: dict[str, Any]
     trials: dict[int, Trial]
@@ -55,6 +56,7 @@ class FleetRun:
     results: dict[Turn, Entry] = field(default_factory=dict)
     outcomes: dict[FleetCell, Entry] = field(default_factory=dict)
     extractions: list[Entry] = field(default_factory=list)
+    set_aside: list[Entry] = field(default_factory=list)
 
     @classmethod
     def of(cls, manifest: dict[str, Any], files: Mapping[str, str]) -> "FleetRun":
@@ -71,7 +73,7 @@ class FleetRun:
 
     @property
     def paid(self) -> list[Entry]:
-        return [*self.responses.values(), *self.extractions]
+        return [*self.responses.values(), *self.extractions, *self.set_aside]
 
     def judged(self, cell: FleetCell) -> bool:
         return verdict(self.outcomes.get(cell), self.trials[cell.trial])[0] is not None
@@ -145,9 +147,13 @@ def _sendable_calls(calls: tuple[ToolCall, ...]) -> tuple[ToolCall, ...]:
 def open_fleet_run(folder: Path) -> FleetRun:
     """Open a run, refusing a turn that is stored twice or that does not follow from those before it."""
     run, rows = FleetRun.of(*read_frozen(folder, FLEET_SETTINGS)), {}
+    is_void = partial(_is_void, _void_rows(folder))
     for name, entries in ((RESPONSES, run.responses), (TOOLS, run.results)):
         for row, entry in journal.read(folder / name):
             turn = Turn(*_key(entry, Turn._fields, f"{folder / name}, row {row}"))
+            if is_void(name, row, entry):
+                run.set_aside.extend([entry] if name == RESPONSES else [])
+                continue
             if turn in entries:
                 raise UserError(f"{folder / name}, row {row}: duplicates {turn}")
             entries[turn], rows[name, turn] = entry, row
@@ -155,9 +161,40 @@ def open_fleet_run(folder: Path) -> FleetRun:
         if not _follows(run, turn, name):
             raise UserError(f"{folder / name}, row {row}: does not follow from the run's earlier turns ({turn})")
     for row, entry in journal.read(folder / OUTCOMES):  # a later attempt replaces one that measured nothing
-        run.outcomes[FleetCell(*_key(entry, FleetCell._fields, f"{folder / OUTCOMES}, row {row}"))] = entry
+        cell = FleetCell(*_key(entry, FleetCell._fields, f"{folder / OUTCOMES}, row {row}"))
+        if not is_void(OUTCOMES, row, entry):
+            run.outcomes[cell] = entry
     run.extractions.extend(read_extractions(folder))
     return run
+
+
+def _void_rows(folder: Path) -> dict[FleetCell, dict[str, int] | None]:
+    """The fleets that went on from a reply to a cut request. All that they did is void, since it follows from that.
+
+    Once one has been restarted, only its lines up to the row given for each journal are.
+    """
+    if not (cut := read_cut(folder)):
+        return {}
+    stored = [*(entry for _, entry in journal.read(folder / RESPONSES)), *read_extractions(folder)]
+    used = {(entry.get("request_hash"), entry.get("time"), entry.get("seconds")) for entry in stored}
+    return {
+        FleetCell(line["trial"], line["arm"]): line.get("restarted_after")
+        for line in cut
+        if "restarted_after" in line or (line["request_hash"], line["time"], line.get("seconds")) in used
+    }
+
+
+def _is_void(void: Mapping[FleetCell, dict[str, int] | None], name: str, row: int, entry: Entry) -> bool:
+    rows = void.get(FleetCell(entry["trial"], entry["arm"]), {})
+    return rows is None or row <= rows.get(name, 0)
+
+
+def restart_cut_fleets(folder: Path) -> None:
+    """Hold the run's lock. Whatever those fleets store from now on counts."""
+    if cells := [cell for cell, rows in _void_rows(folder).items() if rows is None]:
+        names = (RESPONSES, TOOLS, OUTCOMES)
+        ends = {name: max((row for row, _ in journal.read(folder / name)), default=0) for name in names}
+        journal.Journal(folder / CUT).append(*({**cell._asdict(), "restarted_after": ends} for cell in cells))
 
 
 def _key(entry: Entry, names: tuple[str, ...], where: str) -> list[Any]:

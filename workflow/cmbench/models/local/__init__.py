@@ -9,6 +9,7 @@ from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models import WEIGHTS
 from cmbench.models.conversation import Conversation
+from cmbench.models.keys import named_secrets
 from cmbench.models.local.server import Server, serving
 from cmbench.models.local.weights import check_model
 from cmbench.models.messages import Model, Reply, Request
@@ -18,6 +19,7 @@ from cmbench.models.sending import sending
 
 def preflight(run: RunConfig) -> None:
     check_model(run)
+    named_secrets(run)
 
 
 def provenance(run: RunConfig) -> dict[str, str]:
@@ -38,12 +40,9 @@ def _refuse_another_model(run: RunConfig, then: Mapping[str, Any], now: Mapping[
 
 @contextmanager
 def connect(run: RunConfig, frozen: Mapping[str, Any]) -> Iterator[Model]:
-    import openai
-
     with serving(run) as server:
         _refuse_another_model(run, frozen, now := server.provenance)
-        direct = openai.DefaultAsyncHttpxClient(trust_env=False)  # a proxy cannot reach our loopback
-        with sending(run, client(run, server.key, base_url=f"{server.url}/v1", http_client=direct)) as sender:
+        with sending(run, client(replace(run, base_url=f"{server.url}/v1"), server.key)) as sender:
             differences = {key: value for key, value in now.items() if frozen.get(key) != value}
             yield _Served(OpenAIModel(sender, server.key, _switches(run)), server, differences)
 

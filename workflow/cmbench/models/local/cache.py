@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -33,13 +33,15 @@ def making(folder: Path) -> Iterator[None]:
         raise UserError(f"{error.filename or folder}: {error.strerror}. CMBENCH_CACHE names another cache.") from None
 
 
-def step(title: str, folder: Path, *command: str | Path) -> None:
+def step(title: str, folder: Path, *command: str | Path, variables: Mapping[str, str] | None = None) -> None:
     """Run a command with one line of progress. All that it prints goes to the folder's log."""
     log, interval, last = folder / "last-step.log", 0.2 if sys.stderr.isatty() else 30, ""
     with (
         log.open("w", encoding="utf-8", buffering=1) as kept,
         tqdm(desc=title, total=100, mininterval=interval, miniters=0, bar_format="{desc}: {n}%, {elapsed}") as bar,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as process,
+        subprocess.Popen(
+            command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+        ) as process,
     ):
         for line in process.stdout or ():
             kept.write(line)

@@ -1,6 +1,6 @@
-"""`python download.py MODEL REVISION FILE`: fetch a model's weights, and write their folder's path to FILE.
+"""`python download.py MODEL REVISION FILE PATTERN...`: fetch a model's files, and write their folder to FILE.
 
-It runs in the converter's environment. No code of the model's is fetched, and no pickle.
+It runs in the converter's environment.
 """
 
 import sys
@@ -8,12 +8,10 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 
-_WANTED = ["model*.safetensors", "*.json", "*.txt", "*.jinja", "*.model", "README.md"]
 
-
-def main(model: str, revision: str, answer: str) -> None:
+def main(model: str, revision: str, answer: str, *wanted: str) -> None:
     try:
-        folder = snapshot_download(model, revision=revision, allow_patterns=_WANTED, ignore_patterns=["*/*"])
+        folder = snapshot_download(model, revision=revision, allow_patterns=list(wanted), ignore_patterns=["*/*"])
     except Exception as error:
         sys.exit(f"\n{type(error).__name__}: {' '.join(str(error).split())}")
     Path(answer).write_text(folder, "utf-8")

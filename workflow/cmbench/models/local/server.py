@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shlex
 import socket
@@ -24,6 +25,10 @@ from cmbench.models.local.weights import gguf
 from cmbench.processes.warden import last_lines, warded
 
 _SAMPLING = ("temperature", "top_k", "top_p", "min_p")
+# /props names no device. The log does at this level, and by default in the builds that know no such variable.
+_SAY_WHAT_LOADS = {"LLAMA_ARG_LOG_VERBOSITY": "4"}
+_DEVICE = re.compile(r"(?<!already )using device (\S+) \((.+?)\)(?: \([^()]*\))? - \d+ MiB free")
+_OFFLOADED = re.compile(r"offloaded (\d+)/(\d+) layers to GPU")
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Server:
 
     def check(self) -> None:
         if self.warden.poll() is not None:
-            said = one_line(" ".join(last_lines(self.log)[-6:])[-500:], self.key)
+            said = one_line(" ".join(last_lines(self.log)[-6:])[-500:], [self.key])
             raise UserError(f"llama.cpp's server has stopped. Its last words: {said}")
 
     def properties(self, patience: float) -> dict[str, Any]:
@@ -56,10 +61,20 @@ class Server:
         raise UserError(f"llama.cpp's server had not loaded the model after {patience:g} s; raise `timeout`")
 
 
+def _gpus(log: IO[bytes]) -> str:
+    """The GPUs that hold the model, as an ending to its hardware. There is none if the processor alone serves."""
+    said = os.pread(log.fileno(), os.fstat(log.fileno()).st_size, 0).decode(errors="replace")
+    there, layers = [("0", "0"), *_OFFLOADED.findall(said)][-1]
+    devices = " and ".join(dict(_DEVICE.findall(said)).values())
+    return f", with {there} of {layers} layers on {devices}" if int(there) and devices else ""
+
+
 @contextmanager
 def serving(run: RunConfig) -> Iterator[Server]:
     (weights, origin), program = gguf(run), llama.program("llama-server", run.local.server)
     flags = ["--jinja", "--parallel", str(run.concurrency), "--ctx-size", str(run.local.context * run.concurrency)]
+    if allotted := os.environ.get("SLURM_CPUS_PER_TASK"):  # or it would start a thread for each core of the node
+        flags += ["--threads", allotted]
     flags += map(str, run.local.flags)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, key = free.getsockname()[1], secrets.token_hex(16)  # so that no other user of this machine can use it
@@ -80,7 +95,7 @@ def serving(run: RunConfig) -> Iterator[Server]:
     print(f"Loading {run.model} in {program}", file=sys.stderr)
     with tempfile.TemporaryFile() as log:
         folder = Path(tempfile.mkdtemp(prefix="cmbench-"))
-        with warded(command, folder, variables | {"LLAMA_API_KEY": key}, log) as warden:
+        with warded(command, folder, variables | {"LLAMA_API_KEY": key} | _SAY_WHAT_LOADS, log) as warden:
             server = Server(port, key, warden, log)
             said = server.properties(run.timeout)
             sampling = said.get("default_generation_settings", {}).get("params", {})
@@ -90,6 +105,6 @@ def serving(run: RunConfig) -> Iterator[Server]:
                 server=f"llama.cpp {said.get('build_info', 'of an unknown build')}",
                 server_flags=shlex.join(flags),
                 server_defaults=", ".join(f"{name} {sampling[name]:.3g}" for name in _SAMPLING if name in sampling),
-                hardware=f"{llama.cores()} cores of {llama.processor()}",
+                hardware=f"{llama.cores()} cores of {llama.processor()}{_gpus(log)}",
             )
             yield server

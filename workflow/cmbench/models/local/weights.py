@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -11,6 +12,8 @@ from cmbench.errors import UserError
 from cmbench.models.local import llama
 from cmbench.models.local.cache import cache_folder, making, step
 from cmbench.processes.environments import environment
+
+_DATA = ("model*.safetensors", "*.json", "*.txt", "*.jinja", "*.model", "README.md")  # no code, and no pickle
 
 
 def check_model(run: RunConfig) -> None:
@@ -51,15 +54,16 @@ def _convert(run: RunConfig, path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as drafts:
         answer, whole, quantised = (Path(drafts, name) for name in ("folder", "f16.gguf", path.name + ".part"))
         download = Path(__file__).with_name("download.py")
-        step(f"Fetching {run.model}", folder, python, "-I", download, run.model, run.local.revision, answer)
-        weights = Path(answer.read_text("utf-8"))
+        step(f"Fetching {run.model}", folder, python, "-I", download, run.model, run.local.revision, answer, *_DATA)
+        weights = _data_alone(Path(answer.read_text("utf-8")), Path(drafts, "weights"))
         if not (files := sorted(weights.glob("model*.safetensors"))):
             raise UserError(f"{run.model}: has no safetensors weights. If it has a GGUF file, download and name that.")
         quantise, converter = (
             llama.program("llama-quantize", run.local.server),
             llama.source() / "convert_hf_to_gguf.py",
         )
-        step("Converting its weights", folder, python, converter, weights, "--outtype", "f16", "--outfile", whole)
+        command = (python, converter, weights, "--outtype", "f16", "--outfile", whole)
+        step("Converting its weights, offline", folder, *command, variables=_offline(Path(drafts, "hub")))
         step(f"Quantising them to {path.stem}", folder, quantise, whole, quantised, path.stem)
         origin = {
             "weights": f"{run.model} at revision {weights.name}",
@@ -68,6 +72,21 @@ def _convert(run: RunConfig, path: Path) -> None:
         }
         path.with_suffix(".json").write_text(json.dumps(origin))
         quantised.rename(path)
+
+
+def _data_alone(snapshot: Path, within: Path) -> Path:
+    """Link a snapshot's data into a new folder of its name. The snapshot may hold code that another program fetched."""
+    (folder := within / snapshot.name).mkdir(parents=True)
+    for path in {path for pattern in _DATA for path in snapshot.glob(pattern)}:
+        (folder / path.name).symlink_to(path.resolve())
+    return folder
+
+
+def _offline(empty: Path) -> dict[str, str]:
+    """The converter trusts whatever code a model's config names, so it must find none online or in a cache."""
+    ours = ("HF_", "HUGGINGFACE_", "HUGGING_FACE_", "TRANSFORMERS_", "PYTORCH_TRANSFORMERS_", "PYTORCH_PRETRAINED_")
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return variables | {"HF_HOME": str(empty), "HF_HUB_OFFLINE": "1", "TRANSFORMERS_OFFLINE": "1"}
 
 
 def _sha256(path: Path) -> str:
