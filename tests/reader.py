@@ -1,6 +1,7 @@
 """A scripted perfect reader. It is no model, and shares no code with the resolver or the scorer.
 
-It answers from the text of a complete arm (A, D or E), knowing only which subject each question is about.
+It answers from the text of a complete arm (A, D or E), knowing only which subject each question is about. It cites
+what it used: the place where it read the owner if it was asked for that, and otherwise the record.
 """
 
 import json
@@ -12,20 +13,23 @@ def _objects(context):
     return [json.loads(line) for line in context.splitlines() if line.startswith("{")]
 
 
+def _heading_above(context, text):
+    return re.findall(r"^#+ (.+)$", context[: context.index(text)], re.M)[-1]
+
+
 def _read_wiki(context):
     def day(text):
         return text and str(datetime.strptime(text, "%d %B %Y").date())
 
-    owners = {
-        concept: team for team, concept in re.findall(r"^- The (.+) team owns (.+?)(?:, and its .*)?\.$", context, re.M)
-    }
+    owns = re.finditer(r"^- The (.+) team owns (.+?)(?:, and its .*)?\.$", context, re.M)
+    owners = {found[2]: {"owner": found[1], "owner_at": _heading_above(context, found[0])} for found in owns}
     line = (
         r'^- For (.+?), the (.+?) is "(.+)"\. The (.+) team wrote this in (\S+?)(?: \(.*\))?, and it is valid from '
         r"(\d+ \w+ \d+) (?:onwards|up to and including (\d+ \w+ \d+))\.(?: Share it only with (.+)\.)?$"
     )
     return [
         {"concept": concept, "subject": subject, "value": value, "team": team, "source": source, "name": source}
-        | {"valid_from": day(start), "valid_to": day(end), "owner": owners[concept]}
+        | {"valid_from": day(start), "valid_to": day(end), **owners[concept]}
         | {"release_to": re.split(", | and ", teams) if teams else "all teams"}
         for concept, subject, value, team, source, start, end, teams in re.findall(line, context, re.M)
     ]
@@ -46,13 +50,18 @@ def _read_graph(context):
             {"concept": concept, "subject": subject, "value": value, "team": names[edge["source_node_uuid"]]}
             | {"source": names[edge["episodes"][0]], "name": edge["uuid"], "owner": owners[concept]}
             | {"valid_from": edge["valid_at"], "valid_to": end and str(date.fromisoformat(end) - timedelta(days=1))}
+            | {"owner_at": _heading_above(context, '"owner":')}
             | {"release_to": access.get(edge["uuid"], "all teams")}
         )
     return rows
 
 
 def _read_records(context):
-    return [found | {"name": found["record_id"]} for found in _objects(context) if "record_id" in found]
+    return [
+        found | dict.fromkeys(("name", "owner_at"), found["record_id"])
+        for found in _objects(context)
+        if "record_id" in found
+    ]
 
 
 READERS = {"A": _read_wiki, "D": _read_graph, "E": _read_records}
@@ -87,5 +96,6 @@ def perfect_reply(world, rows, prompt):
         "PROV": found["source"],
         "STALE": "yes" if stale else "no",
     }
-    reply = {"answer": answers.get(item.family, found["value"]), "owner": found["owner"], "source": found["name"]}
+    source = found["owner_at" if item.family in ("AUTH", "ROUTE") else "name"]
+    reply = {"answer": answers.get(item.family, found["value"]), "owner": found["owner"], "source": source}
     return json.dumps(reply | {"rule": "the owning team's record prevails", "superseded": stale, "declined": False})

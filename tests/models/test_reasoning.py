@@ -116,6 +116,55 @@ def test_tags_are_read_as_a_model_means_them(text, reasoning, reply):
     assert split_reasoning(text) == (reasoning, reply, True)
 
 
+MARKS = {
+    "Gemma 4": ("<|channel>thought\n", "<channel|>"),
+    "gpt-oss": ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    "gpt-oss, constrained": (
+        "<|start|>assistant<|channel|>analysis<|message|>",
+        "<|end|>\n<|start|>assistant<|channel|>final <|constrain|>json<|message|>",
+    ),
+    "gpt-oss without its special tokens": ("analysis", "assistantfinal"),
+    "Seed-OSS": ("<seed:think>", "</seed:think>"),
+    "LongCat": ("<longcat_think>", "</longcat_think>"),
+    "Kimi": ("◁think▷", "◁/think▷"),
+    "Mistral": ("[THINK]", "[/THINK]"),
+    "Command": ("<|START_THINKING|>", "<|END_THINKING|>"),
+    "OpenThinker": ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    "Apertus": ("<|inner_prefix|>", "<|inner_suffix|>"),
+    "Solar": ("<|think|>", "<|end|><|begin|>assistant<|content|>"),
+    "MedGemma": ("<unused94>thought\n", "<unused95>"),
+    "Apriel": ("Here are my reasoning steps:\n", "[BEGIN FINAL RESPONSE]"),
+    "a scratchpad": ("<scratchpad>", "</scratchpad>"),
+}
+THOUGHT = 'Perhaps {"answer": "Sales"}. No.'
+
+
+@pytest.mark.parametrize("model", MARKS)
+def test_a_thought_is_set_apart_whether_it_is_closed_unclosed_or_never_opened(model):
+    opening, closing = MARKS[model]
+    assert split_reasoning(f"{opening}{THOUGHT}{closing}{FINAL}")[1:] == (FINAL, True)
+    assert split_reasoning(f"{THOUGHT}{closing}{FINAL}") == (THOUGHT, FINAL, True)
+    assert split_reasoning(f"{opening}{THOUGHT}")[1:] == ("", False)
+    quoting = json.dumps({"answer": f"{opening} or {closing}"}, ensure_ascii=False)
+    assert split_reasoning(quoting) == ("", quoting, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        (f"Here is my thought process: {THOUGHT} Here is my response: {FINAL}", FINAL),
+        (f"<think>Here is my response: {THOUGHT}", ""),
+        (f"<|channel|>analysis<|message|>{THOUGHT}<|end|>", ""),
+        (f"<|channel|>analysis<|message|>{THOUGHT}<|end|>{FINAL}", FINAL),
+        (f"<|channel|>final<|message|>{FINAL}", FINAL),
+        (f"{FINAL}<|end|>", f"{FINAL}<|end|>"),
+        (f"Analysis: none needed. {FINAL}", f"Analysis: none needed. {FINAL}"),
+    ],
+)
+def test_a_mark_that_may_be_ordinary_text_closes_only_its_own_thought(text, reply):
+    assert split_reasoning(text).reply == reply
+
+
 def test_a_whole_object_counts_though_what_followed_it_was_cut_off():
     assert split_reasoning(f"{FINAL}\nBecause", cut_off=True).reply.startswith(FINAL)
 

@@ -68,7 +68,9 @@ def _novel(tokens: tuple[Token, ...], sources: Sequence[Known], values: Values) 
             novel[amount.span] = like and not values.is_derived(amount)
     alone, dates = sum(token.kind != "mark" for token in tokens) == 1, calendar_places(tokens)
     for at, token in enumerate(tokens):
-        named = token.kind == "identifier" and at not in dates and not re.fullmatch(r"v[\d.]+", token.text)
-        if (named or (alone and token.kind == "date")) and not any(token.text in source.names for source in sources):
+        named = token.kind == "identifier" and at not in dates and not re.fullmatch(r"v[\d.]+|\d+:\d+", token.text)
+        if (named or (alone and token.kind in ("date", "identifier") and token.text[0].isdecimal())) and not any(
+            token.text in source.names for source in sources
+        ):
             novel[range(at, at + 1)] = any(series(token) in source.series for source in sources)
     return novel

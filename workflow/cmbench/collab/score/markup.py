@@ -15,6 +15,7 @@ _SYMBOLS = {
     **dict.fromkeys(("approx", "sim", "quad", "qquad", "left", "right", "displaystyle", "bf", "rm"), " "),
     **dict.fromkeys(("to", "rightarrow"), "→"),
     **{"lt": "<", "gt": ">", "times": "×", "circ": "°", "euro": "€", "pounds": "£", "percent": "%", "neq": " not "},
+    **{"cdot": "×", "div": "/", "pm": "±"},
 }
 _MARKED = re.compile(r"[\\$*_`~<&\[{\b]|\t[ei]|1(?<!\w1)[.)]")
 _ENUMERATOR = re.compile(r"(?:(?<!\S)\((\d)\)|(?:^|(?<=[:;] ))[ \t]{0,8}(\d)[.)])(?= +\S)", re.MULTILINE)
@@ -23,6 +24,7 @@ _REWRITES = [
     for pattern, replacement in (
         # JSON reads the start of an unescaped \boxed or \text as a control character.
         (r"\x08(?=oxed\{)", r"\\b"),
+        (r"\f(?=rac\{)", r"\\f"),
         (r"\t(?=ext[a-z]{0,6}\{|imes\b)", r"\\t"),
         (r"\$\$", ""),
         # Dollars enclose a formula when they hug it, as in Pandoc, or when it has a command. "$5 or $6" is money.
@@ -34,6 +36,7 @@ _REWRITES = [
         (rf"\\(?:{_WRAPPERS})\s?(?=\{{)", ""),
         (r"\\([%$&#_*])", r"\1"),
         (r"\^?\{?(\\circ)", r"\1"),
+        (r"(?<=\d)(?=\\[dt]?frac)", " "),
         (r"\\[dt]?frac\{([^{}]{1,40})\}", r"\1/"),
         (r"[{}]", ""),
         (r"~~([^~\n]{1,400})~~", r"(not \1)"),
@@ -42,6 +45,7 @@ _REWRITES = [
         (r"(?<=[\w%).]) ?\[\^?\d\]", ""),
         (r"<br ?/?>", "\n"),
         (r"</?(?:b|i|u|em|strong|code|mark|span|p|answer)>", ""),
+        (r"(?<=[\w)%])( ?)\*\1(?=[\w($€£])", " × "),
         (r"\*\*+|`|(?<!\w)[*_]++|(?<![*_])[*_]++(?!\w)", ""),
     )
 ]

@@ -91,7 +91,9 @@ class Places:
     def _cited(self, source: str, description: str) -> set[str]:
         """The headings that a source names and does not reject, with an empty one if it fits the description."""
         tokens = tokenize(re.sub(r"(?i)catalog\b", "catalogue", source))
-        found = self._gazetteer.find(tokens) + [Mention("", span) for span in _matches(description, tokens)]
+        found = self._gazetteer.find(tokens)
+        taken = {position for mention in found for position in mention.span}
+        found += [Mention("", span) for span in _matches(description, tokens) if not taken.issuperset(span)]
         return {
             mention.key
             for mention in found

@@ -1,18 +1,22 @@
 """Quantities in text, compared by value and unit."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
+from cmbench.collab.score.notation import as_signed
 from cmbench.collab.score.tokens import FUNCTION_WORDS, Token, stem, tokenize, words
 from cmbench.collab.score.units import CURRENCIES, SCALES, UNITS, same_unit
 
 _BOUNDS_BEFORE = {
     "<=": r"<=|at most|up to|(?:no|not) more than|maximum(?: of)?",
     ">=": r">=|at least|(?:no|not) (?:less|fewer) than|minimum(?: of)?",
+    "!=": "!=",
+    "±": "±",
     "<": r"<|less than|fewer than|under|below",
     ">": r">|more than|greater than|(?<!prevails )(?<!wins )(?<!precedence )(?<!priority )over|above|in excess of",
 }
@@ -26,6 +30,9 @@ governs counts differs versus vs across less plus minus thus perhaps always unle
 _ENDS_A_NOUN = FUNCTION_WORDS | words("not no rather instead according under over after before until within today")
 _HEDGING = words("about approximately approx around roughly exactly circa")
 _FIGURE_WORDS = 4
+_ARITHMETIC, _LOGICAL = words("+ - − × / ^ plus minus"), words("and or not && ||")
+_NO_PUNCTUATION = words("% ‰ # / & && @ § !=")
+_SYMBOLS = {"plus": "+", "&&": "and", "||": "or"}
 
 
 @dataclass(frozen=True)
@@ -142,7 +149,7 @@ def _bound(texts: list[str], start: int, stop: int) -> tuple[str, range]:
 
 def figure(value: str) -> Quantity | None:
     """The quantity that a value is, such as `18% off list price`, or None for a wording."""
-    tokens = tokenize(value)
+    tokens = tokenize(as_signed(value))
     found = quantities(tokens)
     if len(found) != 1:
         return None
@@ -158,16 +165,69 @@ def figure(value: str) -> Quantity | None:
     )
 
 
-@lru_cache(maxsize=4096)
-def _plain(value: str) -> tuple[object, ...]:
-    tokens = tokenize(value)
-    parts: list[object] = [t.text if t.kind != "mark" and t.text not in ("a", "an", "the") else None for t in tokens]
+def grouping(tokens: tuple[Token, ...]) -> set[int]:
+    """The places of the brackets that group operands, as in (a + b) / c, and do not only set off a remark."""
+    texts, opened, places = [token.text for token in tokens], list[int](), set[int]()
+    for at, text in enumerate(texts):
+        if text == "(":
+            opened.append(at)
+        elif text == ")" and opened:
+            start = opened.pop()
+            inside, beside = (
+                set(texts[start + 1 : min(at, start + 20)]),
+                {*texts[max(0, start - 1) : start], *texts[at + 1 : at + 2]},
+            )
+            logical = beside & _LOGICAL and inside & (_LOGICAL | _ARITHMETIC)
+            if logical or (beside - {"."} and at - start > 2 and (inside | beside) & _ARITHMETIC):
+                places |= {start, at}
+    return places
+
+
+def is_article(tokens: tuple[Token, ...], at: int) -> bool:
+    """Whether a small word leads up to a noun. In "Plan A" and "a + b" it is a name."""
+    following = tokens[at + 1] if at + 1 < len(tokens) else Token("mark", "")
+    is_operator = following.text in _ARITHMETIC | _LOGICAL | {"divided", "multiplied", "is"}
+    return not is_operator and (following.kind != "mark" or (following.text,) in CURRENCIES)
+
+
+def _matters(token: Token) -> bool:
+    """Punctuation does not. Nor does a dash, so that a-b is a - b: every other operator is kept, and so differs."""
+    punctuation = token.kind == "mark" and unicodedata.category(token.text[0])[0] == "P"
+    return token.text != "minus" and (not punctuation or token.text in _NO_PUNCTUATION)
+
+
+@lru_cache(maxsize=2**17)
+def value_key(value: str) -> tuple[object, ...]:
+    """What two values share if they say the same."""
+    tokens = tokenize(as_signed(value))
+    brackets = grouping(tokens)
+    parts: list[object] = [
+        _SYMBOLS.get(token.text, token.text)
+        if (n in brackets or _matters(token)) and not (token.text in ("a", "an", "the") and _leads(tokens, n, value))
+        else None
+        for n, token in enumerate(tokens)
+    ]
     for quantity in quantities(tokens):
-        parts[quantity.span.start : quantity.span.stop] = [quantity] * len(quantity.span)
-    kept = [part for n, part in enumerate(parts) if part and not (n and part is parts[n - 1])]
-    return tuple(kept) or (value.casefold(),)
+        parts[quantity.span.start : quantity.span.stop] = [None] * len(quantity.span)
+        parts[quantity.span.start] = (quantity, _adjectives(tokens, quantity))
+    return tuple(filter(None, parts)) or (value.casefold(),)
+
+
+def _leads(tokens: tuple[Token, ...], at: int, value: str) -> bool:
+    return is_article(tokens, at) and not re.search(r"(?i)\ba-\w", value)  # a-b has no token for its hyphen
+
+
+def _adjectives(tokens: tuple[Token, ...], quantity: Quantity) -> tuple[str, ...]:
+    """The words between a number and its unit: 30 trading days are not 30 days."""
+    texts = [token.text for token in tokens[quantity.span.start : quantity.span.stop]]
+    after = next(n for n, at in enumerate(quantity.span) if tokens[at].kind == "number" or texts[n] == "one") + 1
+    between = takewhile(
+        lambda n: not _unit_at(texts, n)[0] and f"#{stem(texts[n])}" != quantity.unit, range(after, len(texts))
+    )
+    found = tuple(texts[n] for n in between)
+    return tuple(word for word in found if word not in SCALES) if after + len(found) < len(texts) else ()
 
 
 def same_value(one: str, other: str) -> bool:
     """Whether two records say the same, apart from case, punctuation and how a quantity is spelt."""
-    return one == other or _plain(one) == _plain(other)
+    return one == other or value_key(one) == value_key(other)

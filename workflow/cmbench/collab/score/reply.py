@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from decimal import Decimal
 from typing import Any
 
 
@@ -25,8 +24,6 @@ def _text(value: Any) -> str | None:
 def _scalar_as_text(value: Any) -> str | None:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, _Number) and re.search(r"[eE][-+]?\d\d?$", value):
-        return f"{Decimal(value):f}"
     return str(value) if isinstance(value, _Number) else _text(value)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cmbench.collab.score.quantities import Quantity, quantities
+from cmbench.collab.score.quantities import Quantity, is_article, quantities
 from cmbench.collab.score.tokens import FUNCTION_WORDS, Token, stem, words
 
 NEGATIONS = words("not never no without")
@@ -14,25 +14,31 @@ _SYNONYMS = {
     word: group.split("/")[0]
     for group in words("""
     past/last/previous/preceding pay/paid/pays/paying/payment write/written/wrote hold/held buy/bought/purchase
-    sell/sold send/sent person/someone/somebody/people employee/staff company/firm/business
+    sell/sold send/sent person/someone/somebody/people employee/staff company/firm/business minus/less
+    january/jan february/feb march/mar april/apr june/jun july/jul august/aug september/sep/sept october/oct
+    november/nov december/dec monday/mon tuesday/tue/tues wednesday/wed thursday/thu/thurs friday/fri
     """)
     for word in group.split("/")
 }
 
 
-def _key(word: str) -> str:
+def key_of(word: str) -> str:
     """A word's stem. "Unsold" is "un" and the stem of "sold", so that it meets "not sold"."""
     if word.startswith("un") and word[2:] in _SYNONYMS:
-        return f"un{_key(word[2:])}"
+        return f"un{key_of(word[2:])}"
     return stem(_SYNONYMS.get(word) or re.sub(r"(?<=\w{4})ments?$", "", word))
 
 
 # Words so general that they tell little alone: "at lunch time" is not half of "at closing time".
-_LIGHT = frozenset(map(_key, words("time day thing item anything anyone everyone one past within need through")))
+_LIGHT = frozenset(map(key_of, words("time day thing item anything anyone everyone one past within need through")))
 _LIGHT_WEIGHT = 0.3
+_MONTHS = "january/february/march/april/may/june/july/august/september/october/november/december"
+_WEEKDAYS = "monday/tuesday/wednesday/thursday/friday/saturday/sunday"
+CALENDAR = frozenset(map(key_of, f"{_MONTHS}/{_WEEKDAYS}".split("/")))
 _CONTRASTS = [
-    frozenset(map(_key, group.split("/")))
-    for group in words("""
+    frozenset(map(key_of, group.split("/")))
+    for group in words(f"""
+    {_MONTHS} {_WEEKDAYS} first/second/third/fourth/last hour/day/week/month/quarter/year north/south/east/west
     before/after including/excluding gross/net first/past next/past opening/closing start/end inside/outside
     above/below permanent/temporary internal/external domestic/foreign import/export inbound/outbound arrive/depart
     accepted/rejected minimum/maximum plus/minus full/partial public/private buyer/seller email/phone written/verbal
@@ -61,10 +67,10 @@ def terms_of(tokens: tuple[Token, ...], negatable: Collection[str] | None, small
             terms += [Term(unit.removeprefix("#"), span, denied) for unit in (amount.unit, amount.per) if unit]
         elif token.kind == "mark" or token.text == "but":
             denied = False
-        elif token.text in _BETWEEN and terms and terms[-1].key in NEGATIONS:
+        elif terms and ((token.text in _BETWEEN and terms[-1].key in NEGATIONS) or _is_ordinal(tokens, position)):
             pass
-        elif token.text not in FUNCTION_WORDS or token.text in small:
-            key = _key(token.text) if token.kind == "word" else token.text
+        elif token.text not in FUNCTION_WORDS or token.text in small or _is_a_name(tokens, position):
+            key = key_of(token.text) if token.kind == "word" else token.text
             negated = terms and terms[-1].key in NEGATIONS and denied
             if negated and (negatable is None or f"un{key}" in negatable):
                 negation = terms.pop()
@@ -73,6 +79,17 @@ def terms_of(tokens: tuple[Token, ...], negatable: Collection[str] | None, small
             denied = denied or token.text in _DENIALS
         position = span.stop
     return terms
+
+
+def _is_ordinal(tokens: tuple[Token, ...], at: int) -> bool:
+    return tokens[at].text in ("st", "nd", "rd", "th") and tokens[at - 1].kind == "number"
+
+
+def _is_a_name(tokens: tuple[Token, ...], at: int) -> bool:
+    """Whether a small word is the month of May, or the letter in "Plan A"."""
+    if tokens[at].text == "may":
+        return any(token.kind == "number" for token in tokens[max(0, at - 3) : at + 2])
+    return tokens[at].text == "a" and not is_article(tokens, at)
 
 
 def amount_key(amount: Quantity) -> str:

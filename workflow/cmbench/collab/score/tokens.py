@@ -9,6 +9,9 @@ from typing import Literal, NamedTuple
 import snowballstemmer
 from text_to_num import text2num
 
+from cmbench.collab.score import notation
+from cmbench.collab.score.notation import CODES, MINUS, SMALL
+from cmbench.collab.score.units import CURRENCIES
 from cmbench.inputs.dates import read_dates
 
 Kind = Literal["word", "number", "identifier", "date", "mark"]
@@ -37,34 +40,33 @@ _MONTH = (
     "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 )
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_SMALL = (
-    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen"
-    "|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
-)
 _LARGE = "hundred|thousand|million|billion"
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _ALNUM, _LETTER = rf"[^\W_{_IDEOGRAPHS}]", rf"[^\W\d_{_IDEOGRAPHS}]"
-_CODES = "eur|usd|gbp|chf|jpy|cad|aud|sek|nok|dkk|inr"
 _SCAN = re.compile(
     rf"""
     (?=\S) (?:
     (?P<date> \d{{4}}-\d\d-\d\d(?:t[\d:.+z]+)? (?!\d) | \d{{4}}/\d\d?/\d\d? | \d\d?[/.]\d\d?[/.]\d{{4}}\b
       | (?: {_DAY}[ -](?:of\ )?{_MONTH}\b\.?,?[ -]\d{{4}} | {_MONTH}\.?\ {_DAY},?\ \d{{4}} )\b )
-  | (?P<code> (?:{_CODES})(?=\d) | (?:m2|m3|co2e?|°\ ?[cf])\b )
+  | (?P<time> (?<![\d:.,]) (?: (?:0?[1-9]|1[0-2])(?:[:.][0-5]\d)?\ ?[ap](?:m\b|\.m\b\.?)
+      | (?:[01]?\d|2[0-3]):[0-5]\d(?![\d%]|[.,]\d) ) )
+  | (?P<power> (?:(?<![\w%)])-)? \d+(?:\.\d+)?e[-+]?\d+(?!\w) )
+  | (?P<code> (?:{CODES})(?=\d) | (?:m2|m3|co2e?|°\ ?[cf])\b )
   | (?P<identifier> {_LETTER}+ (?:[-_]{_LETTER}+){{0,8}} [-_]? \d{_ALNUM}* (?:[-_]{_ALNUM}+ | \.\d{_ALNUM}*)*
       | \d+{_LETTER}+\d{_ALNUM}* | \d+(?:\.\d+){{2,}}(?<!\.\d{{3}})(?![\d,]) )
   | (?P<number> (?:(?<![\w%)])-(?=\d))? (?: \d{{1,3}}(?:(?:,\d\d){{0,6}},\d{{3}}(?!\d))+(?:\.\d+)?
       | \d{{1,3}}(?:[ ']\d{{3}}(?!\d))+(?:[.,]\d+)? | \d{{1,3}}(?:\.\d{{3}})+,\d+ | \d{{1,3}}(?:\.\d{{3}}){{2,}}
       | \d+(?:\.\d+|,\d\d?(?!\d))? | (?<![\w.])\.\d+ ) )
-  | (?P<spelt> (?:{_SMALL}|a(?=\ (?:{_LARGE})))\b
-      (?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)),?\ (?:and\ )?|\ point\ )(?:{_SMALL}|{_LARGE})\b)* )
+  | (?P<spelt> (?:{SMALL}|a(?=\ (?:{_LARGE})))\b
+      (?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)),?\ (?:and\ )?|\ point\ )(?:{SMALL}|{_LARGE})\b)* )
   | (?P<word> {_LETTER}+ | [{_IDEOGRAPHS}] )
-  | (?P<mark> <=|>=|(?<=\s)-+(?=\s)|[^\s\w*`"'-] ) )
+  | (?P<mark> <=|>=|!=|&&|\|\||(?<!\S)-+(?=\s)|[^\s\w*`"'-] ) )
     """,
     re.VERBOSE,
 )
 _PLAIN = str.maketrans(
-    {"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "‐": "-", "‑": "-", "–": "-", "—": " - ", "≤": "<=", "≥": ">="}
+    {"’": "'", "‘": "'", "“": '"', "”": '"', "—": " - ", "―": " - ", "⁄": "/", "∕": "/", "÷": "/", "∗": "*"}
+    | {**dict.fromkeys("−‐‑‒–➖", "-"), **dict.fromkeys("≤⩽≦", "<="), **dict.fromkeys("≥⩾≧", ">="), "≠": "!="}
 )
 # A pattern is tried only on a text that has its sign, which is many times faster to look for.
 _REWRITES = [
@@ -79,21 +81,29 @@ _REWRITES = [
         (".", r"\b(?:i\.e|e\.g)\.", ""),
         (".", r"\b(approx|vs|incl|excl)\.", r"\1"),
         ("&", r"(?<=\w) ?& ?(?=\w)", " and "),
-        ("half", r"(?<=\d) and a half\b", ".5"),
-        ("half", rf"\b({_SMALL}) and a half\b", r"\1 point five"),
+        *notation.REWRITES,
         (" a", r"\b(over|under|than|within|least|most|after) an? (?=(?:minute|hour|day|week|month|year)\b)", r"\1 1 "),
         ("e-mail", r"\be-mail", "email"),
     )
 ]
 _WRAP = re.compile(r"(?<=[\w,]) ?\r?\n(?=[a-z]+ )")
+_SIGN = Token("mark", MINUS)
 _STEMMER = snowballstemmer.stemmer("english")
+
+
+def _is_accent(letter: str) -> bool:
+    """From Devanagari on, a combining mark makes another word, so only those of the earlier scripts are accents."""
+    category = unicodedata.category(letter)
+    return category == "Cf" or (category == "Mn" and not "\u0900" <= letter < "\ufb00")
 
 
 def fold(text: str) -> str:
     """Lower case, without accents or typographic variants."""
     if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text.translate(_PLAIN)).translate(_PLAIN).casefold()
-        text = "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
+        letters = (
+            unicodedata.normalize("NFKD", notation.spaced_out(text).translate(_PLAIN)).translate(_PLAIN).casefold()
+        )
+        text = unicodedata.normalize("NFC", "".join(letter for letter in letters if not _is_accent(letter)))
     folded = text.casefold().strip()
     for sign, pattern, plain in _REWRITES:
         if sign in folded:
@@ -118,6 +128,11 @@ def tokenize(text: str) -> tuple[Token, ...]:
         elif match.lastgroup == "date":
             days = read_dates(found.upper())
             tokens.append(Token("date", days.pop().isoformat() if len(days) == 1 else found))
+        elif match.lastgroup == "time":
+            tokens.append(Token("identifier", _time(found)))
+        elif match.lastgroup == "power":  # with more than two digits in its exponent, no quantity of any record
+            small = re.search(r"e[-+]?\d\d?$", found)
+            tokens.append(Token("number", f"{Decimal(found):f}") if small else Token("identifier", found))
         elif match.lastgroup == "identifier":
             tokens.append(Token("identifier", re.sub(r"(?<!\d)[-_]|[-_](?!\d)", "", found).replace("_", "-")))
         elif match.lastgroup == "number":
@@ -126,7 +141,24 @@ def tokenize(text: str) -> tuple[Token, ...]:
             tokens += _spelt(found)
         else:
             tokens.append(Token("mark" if match.lastgroup == "mark" else "word", found.replace(" ", "")))
-    return tuple(tokens)
+    return tuple(_signed(tokens) if _SIGN in tokens else tokens)
+
+
+def _signed(tokens: list[Token]) -> list[Token]:
+    """Moves each minus sign into its number, past any currency."""
+    for at in reversed([n for n, token in enumerate(tokens) if token == _SIGN]):
+        for place, token in enumerate(tokens[at + 1 : at + 4], start=at + 1):
+            between = tuple(text for _, text in tokens[at + 1 : place])
+            if (token.kind == "number" or token.text == "one") and (not between or between in CURRENCIES):
+                tokens[place] = Token("number", str(Decimal(token.text.replace("one", "1")).copy_negate()))
+                del tokens[at]
+                break
+    return tokens
+
+
+def _time(text: str) -> str:
+    hour, minute = (*map(int, re.findall(r"\d+", text)), 0)[:2]
+    return f"{hour % 12 + 12 * ('p' in text) if 'm' in text else hour}:{minute:02}"
 
 
 def _digits(text: str) -> str:

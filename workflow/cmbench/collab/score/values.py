@@ -1,9 +1,14 @@
 """Which of a subject's values an answer asserts."""
 
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
+from cmbench.collab.score.formulas import Formulas, is_carried_on, is_formula
 from cmbench.collab.score.outline import Mention
+from cmbench.collab.score.parts import changes_the_rest
 from cmbench.collab.score.periods import calendar_places, is_year
 from cmbench.collab.score.quantities import Quantity, figure, quantities, same_value
 from cmbench.collab.score.stance import Asked, asserted, offered_as_alternative
@@ -18,6 +23,8 @@ teams records entries definitions versions sources documents figures values coun
 _COUNTS_OF_THE_MEMORY = frozenset(f"#{stem(noun)}" for noun in _OF_THE_MEMORY)
 _COMPARATIVES = words("more fewer less higher lower later earlier newer older ago above below")
 _LIMITS = {"<=": words("limit ceiling cap maximum max allowance"), ">=": words("minimum min floor threshold")}
+_TIMES = ("yr", "mo", "wk", "d", "h", "min", "s")
+_FALLS = "loss|deficit|decrease|decline|drop|fall|reduction"
 _DATING = words("in for of the since from until to valid , ( [")
 _LABELS = words("version ver v revision rev page section line row step rule clause item entry #")
 
@@ -42,6 +49,30 @@ def _labels(tokens: tuple[Token, ...], counted: frozenset[str]) -> set[range]:
     return {quantity.span for quantity in quantities(tokens, counted) if is_label(quantity)}
 
 
+def _is_day(value: str, amount: Quantity) -> bool:
+    return not calendar_places(tokenize(value)).isdisjoint(amount.span) and not value.lstrip().startswith("0")
+
+
+def _may_be_negative(amount: Quantity, tokens: tuple[Token, ...]) -> bool:
+    """Whether an amount without a sign is set in brackets, after a dash, or beside a word such as "loss"."""
+    before = " ".join(token.text for token in tokens[max(0, amount.span.start - 2) : amount.span.start])
+    after = " ".join(token.text for token in tokens[amount.span.stop : amount.span.stop + 2])
+    bracketed = before.endswith("(") and after.startswith(")")
+    worded = re.search(rf"(?:^-|\bdown(?: by)?|\bminus|\b(?:{_FALLS}) of)$", before)
+    return amount.number > 0 and bool(bracketed or worded or re.match(rf"(?:{_FALLS}|negative)\b", after))
+
+
+def _is_part_of_a_span(amount: Quantity, tokens: tuple[Token, ...]) -> bool:
+    """Whether an amount is one half of a length of time such as "2 days and 4 hours"."""
+    spans = [other for other in quantities(tokens) if other.unit in _TIMES] if amount.unit in _TIMES else []
+    return any(
+        amount.span in (one.span, other.span)
+        and _TIMES.index(one.unit) < _TIMES.index(other.unit)
+        and [token.text for token in tokens[one.span.stop : other.span.start]] in ([], ["and"])
+        for one, other in pairwise(spans)
+    )
+
+
 def stated_quantities(tokens: tuple[Token, ...], counted: frozenset[str] = frozenset()) -> list[Quantity]:
     def is_no_value(quantity: Quantity) -> bool:
         following = {token.text for token in tokens[quantity.span.stop : quantity.span.stop + 1]}
@@ -60,7 +91,10 @@ class Values:
         for value in values:
             if not any(same_value(value, known) for known in self._values):
                 self._values.append(value)
-        figures = {value: amount for value in self._values if (amount := figure(value))}
+        formulas = list(filter(is_formula, self._values))
+        self._formulas, others = Formulas(formulas), [value for value in self._values if value not in formulas]
+        # The 31 of "31 March" is no amount, and cannot stand for the whole.
+        figures = {value: amount for value in others if (amount := figure(value)) and not _is_day(value, amount)}
         # Two values with one amount, such as 30 days from invoice or from delivery, differ only as wordings.
         self._figures = {
             value: amount
@@ -69,7 +103,7 @@ class Values:
                 amount == rival for other in self._values if other != value for rival in quantities(tokenize(other))
             )
         }
-        worded = [value for value in self._values if value not in self._figures]
+        worded = [value for value in others if value not in self._figures]
         self._wordings = Wordings(worded, background) if worded else None
         self._has_labels = any(_labels(tokenize(value), frozenset()) for value in worded)
         self._kinds = {tokenize(value)[0].kind for value in worded if len(tokenize(value)) == 1} - {"word"}
@@ -83,7 +117,9 @@ class Values:
         return next(known for known in self._values if same_value(value, known))
 
     def mentions(self, tokens: tuple[Token, ...], names: Sequence[Mention[Any]] = ()) -> list[Mention[str]]:
-        found = self._worded(tokens, names)
+        found = self._formulas.mentions(tokens, {position for name in names for position in name.span})
+        operands = {position for mention in found for position in mention.span}
+        found += [mention for mention in self._worded(tokens, names) if not operands.issuperset(mention.span)]
         # A number inside a source's name is no value, but "40 accounts" is one, even where accounts is a team.
         masks = [n.span for n in names if n.source and any(tokens[at].kind != "word" for at in n.span)]
         taken = {position for span in (*masks, *(mention.span for mention in found)) for position in span}
@@ -91,6 +127,11 @@ class Values:
         for amount in (amount for amount in amounts if taken.isdisjoint(amount.span)):
             matched = [value for value, recorded in self._figures.items() if amount.states(recorded)]
             matched = matched or [value for value, recorded in self._figures.items() if self._implies(amount, recorded)]
+            if not matched and _may_be_negative(amount, tokens):
+                negative = replace(amount, number=-amount.number)
+                matched = [value for value, recorded in self._figures.items() if negative.states(recorded)]
+            matched = [v for v in matched if not changes_the_rest(v, self._figures[v], tokens, amount.span)]
+            matched = [] if is_carried_on(tokens, amount.span) or _is_part_of_a_span(amount, tokens) else matched
             if matched or self._competes(amount, tokens):
                 found += [Mention(value, amount.span) for value in matched or [""]]
         # Where the values are dates or identifiers, another one counts only if it is offered as a candidate.

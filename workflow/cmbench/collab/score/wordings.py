@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from cmbench.collab.score.formulas import changes_an_operator, is_carried_on
 from cmbench.collab.score.outline import Mention
+from cmbench.collab.score.parts import adds_a_rank, gives_part
 from cmbench.collab.score.quantities import Quantity, quantities, ranges
 from cmbench.collab.score.stance import offered_as_alternative
 from cmbench.collab.score.terms import NEGATIONS, Term, amount_key, opposites, share, terms_of, weight
@@ -63,7 +65,7 @@ class Wordings:
         """
         terms, found = terms_of(tokens, self._vocabulary, self._small), list[Mention[str]]()
         for wording in self._wordings:
-            quoted = list(_quotations(wording, tokens, terms))
+            quoted = [span for span in _quotations(wording, tokens, terms) if not _alters(wording.value, tokens, span)]
             found += [Mention(wording.value, span) for span in quoted]
             taken = {position for span in quoted for position in span}
             terms = [term for term in terms if term.at.start not in taken]
@@ -115,7 +117,9 @@ class Wordings:
         inside = _widened(own, tokens, terms, places[0], places[-1])
         if self._contradicts(wording, tokens, inside, said) or _changes_an_amount(wording, tokens, stated):
             return None
-        return range(inside[0].at.start, inside[-1].at.stop)
+        span = range(inside[0].at.start, inside[-1].at.stop)
+        partial = gives_part(wording.value, tokens, terms, said, self._familiar)
+        return None if partial or _alters(wording.value, tokens, span) else span
 
     def _contradicts(self, wording: _Wording, tokens: Tokens, inside: list[Term], said: set[str]) -> bool:
         """Whether the answer negates a word of the wording, or puts its opposite or another date in its place."""
@@ -130,6 +134,12 @@ class Wordings:
         lacking = {t.kind for t in tokenize(wording.value) if t.kind in ("date", "identifier") and t.text not in said}
         near = tokens[inside[0].at.start : inside[-1].at.stop + 3]
         return any(token.kind in lacking and token.text not in own for token in near)
+
+
+def _alters(value: str, tokens: Tokens, span: range) -> bool:
+    """Whether a stretch has a value's words, and yet an operator or a rank makes it another value."""
+    longer = is_carried_on(tokens, span) or adds_a_rank(value, tokens, span)
+    return longer or changes_an_operator(value, tokens, span)
 
 
 def _passages(tokens: Tokens, terms: list[Term]) -> list[list[Term]]:
