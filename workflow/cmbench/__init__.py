@@ -1,3 +1,3 @@
 """cmbench: benchmarks for a memory that several teams or agents write into."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
