@@ -125,10 +125,24 @@ def test_edited_results_are_no_correction(file, old, new):
         verified()
 
 
-def test_a_table_may_differ_only_as_far_as_moved_scores_explain(monkeypatch):
-    monkeypatch.setattr(analysis, "guess_rate", lambda *_: 0.25)
+def test_a_table_may_differ_only_as_far_as_moved_scores_explain():
+    edit(RUN / "expected/tables/arms.csv", ",0.875,", ",0.975,")
+    restamp(RUN)
     build()
-    with pytest.raises(UserError, match=r"(?s)no moved score or added column explains.*tables/arms\.csv, row 2"):
+    with pytest.raises(UserError, match=r"(?s)listed correction explains.*tables/arms\.csv, row \d"):
+        verified()
+
+
+def test_a_listed_correction_explains_a_difference_only_from_an_earlier_releases_seal(monkeypatch, tmp_path):
+    rates = analysis.guess_rates
+    monkeypatch.setattr(analysis, "guess_rates", lambda worlds: dict.fromkeys(rates(worlds), 0.25))
+    build()
+    assert verified()["runs"][NAME]["corrected"] == ["tables/arms.csv"]
+    assert main(["seal", NAME]) == 0
+    monkeypatch.setattr(analysis, "guess_rates", rates)
+    release(monkeypatch, tmp_path, "cmbench.collab.analysis.tables")
+    build()
+    with pytest.raises(UserError, match=r"(?s)listed correction explains.*tables/arms\.csv, row 2"):
         verified()
 
 
@@ -207,5 +221,5 @@ def test_searches_and_rankings_have_no_scorer_and_may_only_gain_columns(name, ou
     assert verified(name, rotation=name)["runs"][name]["added"] == [f"{table}: ingest"]
     edit(sealed, "signing key,5,1,", "signing key,4,1,")
     restamp(folder)
-    with pytest.raises(UserError, match="no moved score or added column explains"):
+    with pytest.raises(UserError, match="no moved score, added column or listed correction explains"):
         verified(name, rotation=name)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from cmbench import __version__
 from cmbench.config.folders import stored_runs
 from cmbench.config.reading import read_config
 from cmbench.errors import UserError
@@ -28,7 +29,7 @@ def seal(name: str, configfiles: Sequence[Path]) -> None:
         files = kind.results(folder, config.analysis(folder.resolve().name))
         before, expected = expected_files(folder), {path: files[path] for path in kind.sealed(manifest)}
         changes = [line for path in expected if path in before for line in differences(path, before[path], files[path])]
-        write_seal(folder, expected, code_identity(kind))
+        write_seal(folder, expected, code_identity(kind) | {"release": __version__})
     for change in changes:
         print(change)
     if before:

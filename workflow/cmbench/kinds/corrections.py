@@ -1,15 +1,55 @@
-"""What a later release may change in a sealed table: a score's value, and columns that it adds."""
+"""What a later release may change in a sealed table: a score's value, added columns, and what it corrects."""
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cmbench.report.tables import from_csv
 
 # These say which reply or fleet a row of scores is about, and no scorer decides them.
 _ABOUT = ("item_id", "trial", "arm", "replicate", "family", "team", "model", "version", "ingest")
+
+
+class Correction(NamedTuple):
+    """A release's change to what a table makes of the same scores. With `rows`, it may also have dropped some."""
+
+    release: str
+    study: str
+    table: str
+    columns: tuple[str, ...] = ()
+    rows: bool = False
+
+
+# CHANGELOG.md gives the reason for each.
+CORRECTIONS = (
+    Correction("0.2.0", "collab", "tables/arms.csv", ("guess",)),
+    Correction("0.2.0", "collab", "tables/comparisons.csv", ("p_holm",), rows=True),
+    Correction("0.2.0", "collab", "tables/fidelity.csv", ("verdict",)),
+    Correction("0.2.0", "collab", "tables/losses.csv", rows=True),
+    Correction("0.2.0", "collab", "tables/memories.csv", ("wrong", "misread")),
+)
+
+
+def corrections_since(release: str, study: str) -> list[Correction]:
+    """The corrections that a seal made by this release does not have yet."""
+    return [c for c in CORRECTIONS if c.study == study and _numbers(c.release) > _numbers(release)]
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", release)]
+
+
+def without_correction(correction: Correction, sealed: str, now: str) -> tuple[str, str]:
+    """Both tables without the columns that a correction changed, and the sealed one without the rows it dropped."""
+    (kept, then), (columns, today) = _cells(sealed), _cells(now)
+    kept, columns = ([column for column in names if column not in correction.columns] for names in (kept, columns))
+    if correction.rows:
+        left = {tuple(map(row.get, kept)) for row in today}
+        then = [row for row in then if tuple(map(row.get, kept)) in left]
+    return _table(kept, then), _table(columns, today)
 
 
 def _cells(table: str) -> tuple[list[str], list[dict[str, str]]]:

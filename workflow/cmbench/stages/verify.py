@@ -1,7 +1,8 @@
 """Holding what was just recomputed from the raw replies against what each run's seal expects.
 
 An altered file always fails. Under the code that made the seal, so does any other difference. Under other code, scores
-may move and columns may be added, but the sealed scores must still give the sealed tables.
+may move and columns may be added, but the sealed scores must still give the sealed tables, apart from the corrections
+that a later release lists.
 """
 
 import json
@@ -14,7 +15,14 @@ from typing import Any
 from cmbench.collab.layout import SETTINGS
 from cmbench.errors import UserError, refuse
 from cmbench.kinds import kind_of
-from cmbench.kinds.corrections import added_columns, in_sealed_columns, moved_scores, with_sealed_scores
+from cmbench.kinds.corrections import (
+    added_columns,
+    corrections_since,
+    in_sealed_columns,
+    moved_scores,
+    with_sealed_scores,
+    without_correction,
+)
 from cmbench.kinds.sealing import code_identity
 from cmbench.runs.instrument import pretty_json
 from cmbench.runs.seal import check_seal, differences, expected_files, sealed_code, sealed_files
@@ -22,6 +30,7 @@ from cmbench.runs.store import CHECKSUMS, read_frozen
 from cmbench.stages import Declared, Files
 
 _SETTING_KINDS = {"comparisons": list, "ablations": list, "fidelity": dict, "withhold": list}
+_FIRST_RELEASE = "0.1.0"  # its seals name no release
 _NEVER_CHECKED = [
     "That a reply came from the model that its manifest names: a seal shows only that nothing changed after sealing.",
     "Figures and pages: they are rebuilt from the tables, but not compared with a stored copy.",
@@ -70,7 +79,7 @@ def _verify(
     kind = kind_of(manifest)
     found = {name: path.read_bytes().decode(errors="replace") for name, path in results.items()}
     report: dict[str, Any] = {"checksums_matched": list(manifest["files"]), "same_code": None}
-    report |= {"matched": [], "explained": [], "added": [], "not_checked": []}
+    report |= {"matched": [], "explained": [], "added": [], "corrected": [], "not_checked": []}
     if not (folder / CHECKSUMS).exists():
         unsealed = "The run is not sealed, so there is nothing to hold its replies, scores and tables against."
         return report | {"not_checked": [unsealed]}, []
@@ -104,7 +113,12 @@ def _verify(
         undone |= {name: rebuilt[name] for name in tables}
     if changed:
         undone |= {name: in_sealed_columns(expected[name], undone[name]) for name in tables}
-    _refuse_unexplained(folder, results, expected, {name: undone[name] for name in compared}, changed)
+    sealed = dict(expected)
+    for correction in corrections_since(then.get("release", _FIRST_RELEASE), manifest["study"]) if changed else ():
+        if (name := correction.table) in tables and sealed[name] != undone[name]:
+            sealed[name], undone[name] = without_correction(correction, sealed[name], undone[name])
+            report["corrected"].append(name)
+    _refuse_unexplained(folder, results, sealed, {name: undone[name] for name in compared}, changed)
 
     report["matched"] = [name for name in compared if found[name] == expected[name]]
     report["explained"] = [name for name in compared if found[name] != expected[name]]
@@ -142,7 +156,7 @@ def _refuse_unexplained(
 ) -> None:
     if lines := [line for name in undone for line in differences(str(results[name]), expected[name], undone[name])]:
         cause = (
-            "in a way that no moved score or added column explains"
+            "in a way that no moved score, added column or listed correction explains"
             if changed
             else "although the code is that which made the seal"
         )
