@@ -56,7 +56,8 @@ def row_of(where: str) -> str:
 
 def mend(world: World, causes: Mapping[str, Sequence[str]]) -> Mended:
     spelling = Names("concept", [*world.owners, *(record.concept for record in world.records)])
-    world = replace(world, records=tuple(replace(r, concept=spelling.spelt(r.concept)) for r in world.records))
+    spelt = (r if r.concept in world.owners else replace(r, concept=spelling.spelt(r.concept)) for r in world.records)
+    world = replace(world, records=tuple(spelt))
     crowded = {key for key, records in world.subjects.items() if all(key) and len(records) > RECORDS_ON_A_SUBJECT}
     kept = [record for record in world.records if (record.concept, record.subject) not in crowded]
     stated = list(_catalogue(world))

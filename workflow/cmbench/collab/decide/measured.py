@@ -27,7 +27,7 @@ class Measured:
 
 
 def measured_runs(world: World, config: Config) -> Iterator[Measured]:
-    digest = sha256(world_files(world)["records.csv"]).encode()
+    digest = sha256(world_files(world.part(world.records, ()))["records.csv"]).encode()
     for name, folder in stored_runs().items():
         try:
             # A manifest lists the digests of its frozen files, so other worlds' runs need not be opened.

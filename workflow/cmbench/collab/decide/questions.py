@@ -20,6 +20,7 @@ from cmbench.errors import UserError
 
 # The problems of an item's row that leave its question as it was meant.
 _ELSEWHERE = re.compile("^unknown concept|^duplicate|^item_id is missing|has no single answer")
+_RESOLVING = FieldClass.VALIDITY | FieldClass.GOVERNANCE
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,11 @@ class Questions:
         for item_id, scopes in self.scopes.items():
             for scope in scopes:
                 self._within[scope].append(item_id)
-        named = (FieldClass[name.upper()] for family in families_of(world).values() for name in family.classes)
-        # Shapes that differ only in other classes have one ceiling, which is worked out once.
-        self._telling = reduce(or_, named, FieldClass.VALIDITY | FieldClass.GOVERNANCE)
         self._ceilings = dict[FieldClass, set[str]]()
+        self._needing: dict[FieldClass, set[str]] = defaultdict(set)  # the items whose families need these classes
+        needs = {name: _classes(family.classes) for name, family in families_of(world).items()}
+        for item in asked:
+            self._needing[needs[item.family]].add(item.item_id)
 
     def decided(self, shape: Shape, flaws: Iterable[Flaw], shown: Retrieved | None = None) -> set[str]:
         """The ids of the items that a shape can decide from the whole memory, or from what each is `shown`.
@@ -95,9 +97,19 @@ class Questions:
         return set[str]().union(*(ids & self._ceiling(classes) for classes, ids in by_classes.items() if ids))
 
     def _ceiling(self, classes: FieldClass) -> set[str]:
-        if (telling := classes & self._telling) not in self._ceilings:
-            self._ceilings[telling] = decidable_items(self.world, Shape("", "", telling))
-        return self._ceilings[telling]
+        """What can be decided from these classes. Only two of them bear on which record is in force."""
+        if classes not in self._ceilings:
+            needed = reduce(or_, self._needing, FieldClass(0)) & ~_RESOLVING
+            if classes == (fullest := classes & _RESOLVING | needed):
+                self._ceilings[classes] = decidable_items(self.world, Shape("", "", classes))
+            else:
+                lacking = (ids for needs, ids in self._needing.items() if needs not in classes)
+                self._ceilings[classes] = self._ceiling(fullest).difference(*lacking)
+        return self._ceilings[classes]
+
+
+def _classes(names: Iterable[str]) -> FieldClass:
+    return reduce(or_, (FieldClass[name.upper()] for name in names), FieldClass(0))
 
 
 def _with_items(read: World, mended: World, families: Mapping[str, str]) -> World:

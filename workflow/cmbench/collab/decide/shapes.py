@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from cmbench.calls.money import BYTES_PER_TOKEN, cost
@@ -60,7 +60,7 @@ class Standing:
 def standings(
     questions: Questions, flaws: Sequence[Flaw], searched: Searched, arms: Sequence[Arm], terms: Terms
 ) -> list[Standing]:
-    prompts = [_tokens(prompt) for prompt in tasks(questions.world, "main", 0).values()] or [0]
+    prompts = _prompt_tokens(questions.world) or [0]
 
     def way(arm: Arm, parts: Sequence[World], longest: World | None) -> Way:
         shown = searched.supplied if longest else None
@@ -85,8 +85,15 @@ def standings(
     ]
 
 
-def _tokens(text: str) -> int:
-    return math.ceil(len(text.encode()) / BYTES_PER_TOKEN)
+def _tokens(text: str, more_bytes: int = 0) -> int:
+    return math.ceil((len(text.encode()) + more_bytes) / BYTES_PER_TOKEN)
+
+
+def _prompt_tokens(world: World) -> list[int]:
+    """The size of each item's prompt. Prompts differ only in the question, so just one is written out."""
+    blank = replace(world, items=tuple(replace(item, question="") for item in world.items[:1]))
+    instructions = len("".join(tasks(blank, "main", 0).values()).encode())
+    return [_tokens(item.question, instructions) for item in world.items]
 
 
 def ranked(found: Sequence[Standing], *, restricted: bool) -> list[Standing]:
