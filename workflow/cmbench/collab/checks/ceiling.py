@@ -1,7 +1,7 @@
 """Each arm's ceiling: the items that a perfect reader could decide from what the arm carries."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from cmbench.collab.arms import Shape
@@ -9,15 +9,17 @@ from cmbench.collab.arms.projection import Entry, FieldClass, project
 from cmbench.collab.families import Family, families_of
 from cmbench.collab.score.quantities import same_value
 from cmbench.collab.world import Item, World
-from cmbench.collab.world.resolve import covering, in_force
+from cmbench.collab.world.resolve import Timeline, covering, in_force
 
 
 def decidable_items(world: World, arm: Shape) -> set[str]:
-    asked = dict.fromkeys(record for item in world.items for record in world.competing(item))
-    memory = project(world.part(tuple(asked), world.owners), arm.classes)
+    asked = dict.fromkeys((item.concept, item.subject) for item in world.items)
+    records = tuple(record for subject in asked for record in world.subjects.get(subject, ()))
+    memory = project(world.part(records, world.owners), arm.classes)
     entries = defaultdict(list)
     for entry in memory.entries:
         entries[entry.concept, entry.subject].append(entry)
+    timelines = {subject: Timeline(entries[subject]) for subject in asked}
     owners = {name: concept.owner for name, concept in memory.concepts.items()}
     families = {
         name: family
@@ -25,27 +27,27 @@ def decidable_items(world: World, arm: Shape) -> set[str]:
         if all(FieldClass[needed.upper()] in arm.classes for needed in family.classes)
     }
     items = (item for item in world.items if item.family in families)
-    return {i.item_id for i in items if _decidable(families[i.family], i, entries[i.concept, i.subject], owners)}
+    return {i.item_id for i in items if _decidable(families[i.family], i, timelines[i.concept, i.subject], owners)}
 
 
-def _decidable(family: Family, item: Item, entries: list[Entry], owners: Mapping[str, str]) -> bool:
+def _decidable(family: Family, item: Item, timeline: Timeline[Entry], owners: Mapping[str, str]) -> bool:
     owner = owners.get(item.concept)
     if not family.answerable:
         return True
     if family.rests_on == "owner":
         return owner is not None
-    if owner is not None:
-        possible = [in_force(entries, owner, item.as_of)]
-    else:  # any writer might be the owner, so every record that covers the date might count against the answer
-        dated = covering(entries, item.as_of)
-        teams = {entry.team for entry in dated}
-        possible = [*dated] if len(teams) > 1 else [in_force(entries, None, item.as_of)]
-    first = possible[0]
-    if first is None:
+    contenders = timeline.contenders(item.as_of)
+    if in_force(contenders, owner, item.as_of) is not None:
+        return True
+    dated = covering(contenders, item.as_of)
+    if owner is not None or family.rests_on == "record" or len({entry.team for entry in dated}) < 2:
         return False
-    if family.rests_on == "record":
-        return len(possible) == 1
-    return all(entry and same_value(entry.value, first.value) for entry in possible)
+    # Any writer might be the owner, so every record that covers the date might count against the answer.
+    return _agree(dated) and _agree(covering(timeline.records, item.as_of))
+
+
+def _agree(entries: Sequence[Entry]) -> bool:
+    return all(same_value(entry.value, entries[0].value) for entry in entries)
 
 
 def ceiling_rows(world: World, decidable: Mapping[str, set[str]]) -> list[dict[str, Any]]:

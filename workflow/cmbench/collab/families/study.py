@@ -1,6 +1,7 @@
 """The study's seven families, and one for plain glossaries."""
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
 from cmbench.collab.families.family import Family, Question, no_single_answer
@@ -33,16 +34,18 @@ def _is_glossary_entry(topic: Topic, current: Record) -> bool:
 
 
 def _earlier_values(topic: Topic) -> Iterator[Question]:
+    starts = sorted(record.valid_from for record in topic.records)
     for earlier in (r for r in topic.records if r.team == topic.owner and r.valid_from < topic.today):
         revised = topic.current is None or not same_value(earlier.value, topic.current.value)
-        if revised and topic.in_force(day := _quiet_day(earlier, topic)) == earlier:
+        if revised and topic.in_force(day := _quiet_day(earlier, starts, topic.today)) == earlier:
             yield Question(f"What was the {topic} in force on {spell(day)}?", day)
 
 
-def _quiet_day(record: Record, topic: Topic) -> date:
-    """Midway between a record's start and whatever happens next on its subject."""
-    starts = [other.valid_from for other in topic.records if other.valid_from > record.valid_from]
-    return record.valid_from + (min([topic.today, record.valid_to or topic.today, *starts]) - record.valid_from) // 2
+def _quiet_day(record: Record, starts: Sequence[date], today: date) -> date:
+    """Midway between a record's start and whatever happens next on its subject, whose `starts` are in order."""
+    later = bisect_right(starts, record.valid_from)
+    end = min(today, record.valid_to or today, *starts[later : later + 1])
+    return record.valid_from + (end - record.valid_from) // 2
 
 
 def _others_entries(topic: Topic) -> Iterator[Question]:

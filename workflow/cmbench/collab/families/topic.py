@@ -17,6 +17,10 @@ class Topic:
 
     def __str__(self) -> str:
         """Words that can follow "the"."""
+        return self._words
+
+    @cached_property
+    def _words(self) -> str:
         return " of ".join(phrase(self.world, self.concept, self.subject))
 
     @property
@@ -41,4 +45,4 @@ class Topic:
         return [r for r in covering(self.records, self.today) if self.current and r.team != self.current.team]
 
     def in_force(self, day: date) -> Record | None:
-        return in_force(self.records, self.owner, day)
+        return in_force(self.world.contenders(self.concept, self.subject, day), self.owner, day)

@@ -1,11 +1,13 @@
 """One organisation's record table, and the questions asked of it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from cmbench.collab.world.resolve import Timeline
 
 if TYPE_CHECKING:
     from cmbench.collab.families.family import Family
@@ -109,6 +111,14 @@ class World:
         for record in self.records:
             groups[record.concept, record.subject].append(record)
         return dict(groups)
+
+    @cached_property
+    def timelines(self) -> dict[tuple[str, str], Timeline[Record]]:
+        return {subject: Timeline(records) for subject, records in self.subjects.items()}
+
+    def contenders(self, concept: str, subject: str, day: date) -> Sequence[Record]:
+        """Those of a subject's records from which the resolver need choose on a day."""
+        return timeline.contenders(day) if (timeline := self.timelines.get((concept, subject))) else ()
 
     def part(self, records: tuple[Record, ...], concepts: Collection[str]) -> "World":
         """A world of some records and concepts alone."""

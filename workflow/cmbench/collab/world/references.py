@@ -22,7 +22,7 @@ class Reference:
 def reference(world: World, item: Item) -> Reference:
     if not (family := family_of(world, item)).answerable:
         return Reference("", None, "")
-    records, owner = world.competing(item), world.owners[item.concept]
+    records, owner = world.contenders(item.concept, item.subject, item.as_of), world.owners[item.concept]
     record = in_force(records, owner, item.as_of)
     if record is None:
         teams = sorted({r.team for r in covering(records, item.as_of)})

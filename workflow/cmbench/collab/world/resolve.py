@@ -1,8 +1,11 @@
 """The one resolver: from records, an owner and a date to the record in force."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from typing import Protocol, TypeVar
+from itertools import accumulate
+from typing import Generic, Protocol, TypeVar
 
 
 class Dated(Protocol):
@@ -17,6 +20,7 @@ class Dated(Protocol):
 
 
 R = TypeVar("R", bound=Dated)
+_FEW = 12  # so few records are quicker to go through than to index
 
 
 def covering(records: Iterable[R], day: date) -> list[R]:
@@ -41,3 +45,32 @@ def in_force(records: Iterable[R], owner: str | None, day: date) -> R | None:
     if owner is not None and owner in teams:
         return latest_of(candidates, owner, day)
     return latest_of(candidates, teams.pop(), day) if len(teams) == 1 else None
+
+
+class Timeline(Generic[R]):
+    """One subject's records, indexed so that a day's can be resolved without going through every version."""
+
+    def __init__(self, records: Sequence[R]) -> None:
+        self.records = records
+        teams = defaultdict(list)
+        for record in sorted(records, key=_start) if len(records) > _FEW else ():
+            teams[record.team] += [record] if record.valid_from else []
+        # Each team's records by start, with the last day that any up to each one covers.
+        self._series = [(own, list(accumulate((r.valid_to or date.max for r in own), max))) for own in teams.values()]
+
+    def contenders(self, day: date) -> Sequence[R]:
+        """Enough of the records for `in_force` and `latest_of` to give what they would for all."""
+        return [r for own, reach in self._series for r in _latest(own, reach, day)] if self._series else self.records
+
+
+def _latest(by_start: Sequence[R], reach: Sequence[date], day: date) -> Iterator[R]:
+    """The two records that cover a day and start last. The second shows whether the first is tied."""
+    place, found = bisect_right(by_start, day, key=_start), 0
+    while found < 2 and (place := place - 1) >= 0 and reach[place] >= day:
+        if (by_start[place].valid_to or date.max) >= day:
+            found += 1
+            yield by_start[place]
+
+
+def _start(record: Dated) -> date:
+    return record.valid_from or date.min
