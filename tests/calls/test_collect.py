@@ -109,6 +109,16 @@ def test_replies_lost_on_the_way_count_against_the_cap(server):
     assert len(server.calls) < 12
 
 
+def test_replies_lost_on_the_way_still_count_in_the_next_collection(server):
+    server.script = lambda call: DECLINE if call.number == 1 else Fail(0)
+    sent = []
+    for _ in range(2):
+        with pytest.raises(UserError, match="for replies that never arrived"):
+            gather(overlay(server, max_usd=0.06, retries=50, concurrency=1, **SMALL))
+        sent.append(len(server.calls))
+    assert sent[0] == sent[1]
+
+
 def test_a_reply_sent_as_a_list_of_parts_is_stored_as_text(server):
     server.script = lambda call: Say([{"type": "text", "text": "one "}, {"type": "text", "text": "two"}])
     assert {reply["reply"] for reply in gather(overlay(server, provider="openai", **SMALL))} == {"one two"}
@@ -252,6 +262,25 @@ def test_an_amendment_does_not_mix_the_replies_of_other_weights(server):
     gather(overlay(server, provenance={"quantisation": "Q4"}, **SMALL))
     with pytest.raises(UserError, match="another quantisation"):
         gather(overlay(server, "second", amends="trial", reason="better", provenance={"quantisation": "Q8"}, **SMALL))
+
+
+def test_a_run_is_not_finished_by_weights_that_it_says_are_others(server):
+    server.script = lambda call: Fail(400) if "August" in call.prompt else DECLINE
+    gather(overlay(server, provenance={"quantisation": "Q4", "hardware": "one"}, **SMALL))
+    server.script = lambda call: DECLINE
+    with pytest.raises(UserError, match="another quantisation than when it began"):
+        gather(overlay(server, provenance={"quantisation": "Q8"}, **SMALL))
+    assert len(gather(overlay(server, provenance={"quantisation": "Q4", "hardware": "two"}, **SMALL))) == 18
+
+
+def test_an_amendment_scores_withheld_replies_only_if_it_says_so(server):
+    gather(first := overlay(server, withhold=[{"arm": "A", "reason": "The server was misconfigured."}], **SMALL))
+    second = overlay(server, "second", amends="trial", reason="more", **SMALL)
+    second["runs"] |= first["runs"]
+    with pytest.raises(UserError, match="would score replies that trial withholds"):
+        gather(second)
+    second["runs"]["second"]["withhold"] = []
+    assert len(gather(second)) == len(server.calls) == 18
 
 
 @pytest.mark.parametrize("moment", ["on_batch", "on_poll"])

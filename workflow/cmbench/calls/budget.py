@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from cmbench.calls.money import BYTES_PER_TOKEN, cost, price_of, spent
@@ -11,8 +12,10 @@ from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.failures import CallFailed
 from cmbench.models.messages import usage
+from cmbench.runs import journal
 from cmbench.runs.store import Response
 
+LOST = ".lost"  # hidden, since it holds no reply and is no part of a seal
 _ESTIMATE_MARGIN = 1.5
 
 
@@ -29,23 +32,24 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Part:
-    """A shard's part of the cap, what it has `spent` and `lost` of it, and where to note a further loss."""
+    """A shard's part of the cap, and what it has `spent` of it."""
 
     usd: float
     spent: float
-    lost: float
-    note_loss: Callable[[float], None]
 
 
 class Budget:
-    """Holds back the most that each call in flight could cost. Safe to share between threads."""
+    """Holds back the most that each call in flight could cost. Safe to share between threads.
 
-    def __init__(self, run: RunConfig, stored: Sequence[Response], part: Part | None = None) -> None:
+    `losses` is the journal of what replies that never arrived may have cost, which later collections count too.
+    """
+
+    def __init__(self, run: RunConfig, stored: Sequence[Response], losses: Path, part: Part | None = None) -> None:
         self._part, self._cap = part, part.usd if part else run.max_usd
         self._run, self._price, self._mutex = run, price_of(run) or {}, threading.Lock()
         self._held: dict[Hashable, float] = {}
         self._dearest = max((spent([response]) for response in stored), default=0.0)
-        self._lost = part.lost if part else 0.0
+        self._losses, self.lost = journal.Journal(losses), spent(entry for _, entry in journal.read(losses))
         self.spent = part.spent if part else spent(stored)
 
     def charge(self, request: Priced, used: Mapping[str, int]) -> float:
@@ -71,9 +75,8 @@ class Budget:
             if failure.perhaps_billed and (most := self._most(request)):
                 with self._mutex:
                     failure.transient = self._fits(most)
-                    self._lost += most
-                if self._part:
-                    self._part.note_loss(most)
+                    self.lost += most
+                self._losses.append({"usd": most})
             raise
 
     def settle(self, call: Hashable, usd: float) -> None:
@@ -83,7 +86,7 @@ class Budget:
             self._dearest = max(self._dearest, usd)
 
     def exhausted(self, left: int | None) -> UserError:
-        lost = f" (and up to ${self._lost:.4f} for replies that never arrived)" if self._lost else ""
+        lost = f" (and up to ${self.lost:.4f} for replies that never arrived)" if self.lost else ""
         part, or_divide = ("", "") if self._part is None else ("its part of ", ", or collect again to divide the rest,")
         return UserError(
             f"The run {self._run.name} stopped at ${self.spent:.4f}{lost} with {left or 'more'} calls to go, "
@@ -92,7 +95,7 @@ class Budget:
         )
 
     def _fits(self, usd: float) -> bool:
-        return not usd or self.spent + self._lost + sum(self._held.values()) + usd <= self._cap
+        return not usd or self.spent + self.lost + sum(self._held.values()) + usd <= self._cap
 
     def _most(self, request: Priced) -> float:
         tokens, output = math.ceil(request.size / BYTES_PER_TOKEN * _ESTIMATE_MARGIN), self._run.output_limit

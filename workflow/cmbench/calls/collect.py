@@ -9,7 +9,7 @@ from typing import Any
 from cmbench import models
 from cmbench.calls import money, shards
 from cmbench.calls.answers import read_answers
-from cmbench.calls.budget import Budget
+from cmbench.calls.budget import LOST, Budget
 from cmbench.calls.cuts import CutDetector, paid_replies, stored_replies
 from cmbench.calls.live import LiveCollector
 from cmbench.config.folders import run_folder
@@ -172,7 +172,7 @@ def _ask(config: RunConfig, run: Run, cuts: CutDetector) -> dict[Cell, str]:
 
 
 def _ask_model(config: RunConfig, run: Run, model: Model, cuts: CutDetector, responses: Journal) -> dict[Cell, str]:
-    budget = Budget(config, paid_replies(run))
+    budget = Budget(config, paid_replies(run), run.folder / LOST)
     batches, failures = None, dict[Cell, str]()
     if config.batch or (run.folder / BATCHES).exists():
         from cmbench.calls.batch import BatchCollector

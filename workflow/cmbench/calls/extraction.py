@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cmbench import models
-from cmbench.calls.budget import Budget
+from cmbench.calls.budget import LOST, Budget
 from cmbench.calls.buying import Buyer
 from cmbench.calls.cuts import CutDetector
 from cmbench.config.products import ProductConfig
@@ -83,7 +83,7 @@ def extracting(
     run: RunConfig, folder: Path, provenance: Mapping[str, Any], paid: list[Response]
 ) -> Iterator[Extractor]:
     """A product's own `extractor`, for as long as it ingests."""
-    budget, stop = Budget(run, paid), threading.Event()
+    budget, stop = Budget(run, paid, folder / f".{run.name}{LOST}"), threading.Event()
     with models.connect(run, provenance) as model, interruptible(lambda _: stop.set()):
         buyer = Buyer(run, model, budget, CutDetector(run, folder / CUT), stop, len(paid))
         yield Extractor(run, buyer, budget, folder, paid, stop)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from cmbench.calls import money
-from cmbench.calls.budget import Budget, Part
+from cmbench.calls.budget import LOST, Budget, Part
 from cmbench.calls.cuts import ContextTooSmall, CutDetector, cut_at, paid_replies, stored_replies
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
@@ -37,6 +37,8 @@ def gather(run: Run) -> None:
     responses.append(*(stored[cell] for cell in run.instrument.cells if cell in stored and cell not in moved))
     if cut := _cut_in_shards(run):
         journal.Journal(run.folder / CUT).append(*cut)
+    if lost := [line for path in run.folder.glob(f"{SHARDS}/.*{LOST}") for _, line in journal.read(path)]:
+        journal.Journal(run.folder / LOST).append(*lost)
     shutil.rmtree(run.folder / SHARDS)
 
 
@@ -47,14 +49,14 @@ def _cut_in_shards(run: Run) -> list[Response]:
 def divide(run: Run, config: RunConfig) -> None:
     """Hold the run's lock. Each shard gets what one call holds back, and the rest by its part of the estimate."""
     stored = run.responses()
-    guard = Budget(config, paid_replies(run))
+    guard = Budget(config, paid_replies(run), run.folder / LOST)
     lacking = [
         [cell for cell in cells_of(run, n + 1, config.shards) if cell not in stored] for n in range(config.shards)
     ]
     least = [max((guard.needs(run.instrument.request(cell)) for cell in cells), default=0.0) for cells in lacking]
-    if (spare := config.max_usd - guard.spent - sum(least)) < 0 < sum(least):
+    if (spare := config.max_usd - guard.spent - guard.lost - sum(least)) < 0 < sum(least):
         raise UserError(
-            f"The run {config.name} has spent ${guard.spent:.4f}, and one call in each shard could cost "
+            f"The run {config.name} has spent ${guard.spent + guard.lost:.4f}, and one call in each shard could cost "
             f"${sum(least):.4f}, which is above max_usd: {config.max_usd:g}. Use fewer shards, or raise max_usd."
         )
     shares = [
@@ -67,22 +69,20 @@ def divide(run: Run, config: RunConfig) -> None:
 @contextmanager
 def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal.Journal, Budget, CutDetector]]:
     """Be the only writer of one shard's files. An earlier attempt's replies, stored or lost, count against its part."""
-    path, losses = run.folder / SHARDS / f"{number}.jsonl", run.folder / SHARDS / f".{number}.lost"
+    path, losses = run.folder / SHARDS / f"{number}.jsonl", run.folder / SHARDS / f".{number}{LOST}"
     with locked(run.folder, shared=True):
         caps = json.loads((run.folder / _CAPS).read_bytes()) if (run.folder / _CAPS).exists() else []
         if len(caps) != config.shards:
             raise UserError(f"{run.folder}: another collection has taken over since this shard was queued")
         with locked(path.parent, path.name):
-            paid, lost = (money.spent(entry for _, entry in journal.read(own)) for own in (path, losses))
-            noted = journal.Journal(losses)
-            part = Part(caps[number - 1], paid, lost, lambda usd: noted.append({"usd": usd}))
+            part = Part(caps[number - 1], money.spent(entry for _, entry in journal.read(path)))
             named = replace(config, name=f"{config.name}, in shard {number} of {config.shards},")
             cuts = CutDetector(config, path.with_suffix(".cut"))
             _refuse_cuts(run, cuts)
             if cut := _cut_in_shards(run):  # a shard that is started again would pay for more of them
                 raise ContextTooSmall(config, cut_at(cut[0]))
             try:
-                yield journal.Journal(path), Budget(named, list(run.responses().values()), part), cuts
+                yield journal.Journal(path), Budget(named, list(run.responses().values()), losses, part), cuts
             finally:  # it may take the replies of several shards to tell a cut
                 _refuse_cuts(run, CutDetector(config, path.with_suffix(".cut")))
 

@@ -1,5 +1,6 @@
 """What a schema cannot check: names that lead nowhere, and settings that contradict one another."""
 
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from cmbench.config import wording
 from cmbench.config.families import STUDY_FAMILIES
 from cmbench.config.fleets import OWN_ARMS, FleetConfig
-from cmbench.config.folders import function_file, stored_runs
+from cmbench.config.folders import function_file, run_folder, stored_runs
 from cmbench.config.limits import excesses
 from cmbench.config.products import ProductConfig
 from cmbench.config.providers import PROVIDERS
@@ -97,6 +98,8 @@ def _of_a_run(config: Config, run: RunConfig) -> Iterable[str]:
         yield from _unknown("world", [run.world], list(config.worlds()))
         yield from _unknown("retriever", filter(None, [run.product]), [*RETRIEVERS, *config.declared_products])
         yield from _unknown_arms(config, run.arms)
+        if run.amends and "withhold" not in config.data["runs"][run.name] and _withholds(config, run.amends):
+            yield f"would score replies that {run.amends} withholds. Repeat its `withhold`, or write `withhold: []`."
     yield from _of_a_model(run)
     yield from _of_readings(config, run.readings)
     yield from _unknown_families(config, [*run.redo, *(rule["family"] for rule in run.withhold if "family" in rule)])
@@ -118,6 +121,14 @@ def _of_a_run(config: Config, run: RunConfig) -> Iterable[str]:
         yield "a run cannot amend itself; declare the amendment under a new name"
     if run.redo and not run.amends:
         yield "redo needs amends, the run to take the other replies from"
+
+
+def _withholds(config: Config, name: str) -> bool:
+    """Whether a run leaves any cell out, as declared or else as sealed."""
+    declared, sealed = config.analysis(name)["withhold"], run_folder(name) / "expected" / "tables" / "analysis.json"
+    if declared is None and sealed.exists():
+        return bool(json.loads(sealed.read_bytes()).get("withhold"))
+    return bool(declared)
 
 
 def _of_a_fleet(config: Config, fleet: FleetConfig) -> Iterable[str]:

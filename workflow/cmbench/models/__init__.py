@@ -12,9 +12,11 @@ from typing import Any
 
 from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
+from cmbench.errors import UserError
 from cmbench.models.messages import Model
 
-WEIGHTS = ("weights_sha256", "quantisation")  # the keys of a provenance by which one model differs from another
+# The keys of a provenance by which one model differs from another. The last has a server's sampling.
+WEIGHTS = ("weights_sha256", "quantisation", "server_defaults")
 
 
 def _module(run: RunConfig) -> ModuleType | None:
@@ -34,7 +36,13 @@ def provenance(run: RunConfig) -> dict[str, Any]:
 
 
 def connect(run: RunConfig, frozen: Mapping[str, Any]) -> AbstractContextManager[Model]:
-    """`frozen` is the provenance in the run's manifest."""
+    """`frozen` is the provenance in the run's manifest, which the run's own must not contradict."""
+    said = {key: value for key, value in run.provenance.items() if key in (*WEIGHTS, "weights", "gguf_sha256")}
+    if changed := [key for key, value in said.items() if frozen.get(key, value) != value and run.provider != "local"]:
+        raise UserError(
+            f"{run.name}: its provenance has another {', '.join(changed)} than when it began, so it would mix two "
+            "models' replies. Undo that, or declare a run under another name."
+        )
     module = _module(run)
     assert module
     connection: AbstractContextManager[Model] = module.connect(run, frozen)

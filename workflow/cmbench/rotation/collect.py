@@ -11,7 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from cmbench import models
-from cmbench.calls.budget import Budget
+from cmbench.calls.budget import LOST, Budget
 from cmbench.calls.buying import Buyer, Hopeless
 from cmbench.calls.collect import say_why
 from cmbench.calls.cuts import CutDetector
@@ -50,7 +50,7 @@ class _Stopped(Exception):
 class _Collector:
     def __init__(self, config: FleetConfig, folder: Path, run: FleetRun, model: Model, cuts: CutDetector) -> None:
         self._config, self._run, self._sandbox = config.run, run, open_sandbox(confined=config.sandbox)
-        self._budget = Budget(config.run, self._run.paid)
+        self._budget = Budget(config.run, self._run.paid, folder / LOST)
         self._journals = {name: journal.Journal(folder / name) for name in (RESPONSES, TOOLS, OUTCOMES)}
         self._calls = ThreadPoolExecutor(config.run.concurrency)
         self._stop, self._errors = threading.Event(), list[UserError]()

@@ -34,7 +34,7 @@ def _refuse_another_model(run: RunConfig, then: Mapping[str, Any], now: Mapping[
     ]:
         raise UserError(
             f"{run.name}: this is not the model that gave its replies ({then.get('weights')}): {'; '.join(changed)}. "
-            "Set local.revision and local.quantisation to match, or declare a run under another name."
+            "Set local.revision, local.quantisation and local.flags to match, or declare a run under another name."
         )
 
 
