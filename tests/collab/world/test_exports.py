@@ -205,7 +205,7 @@ def test_rivals_stay_rivals_in_whichever_folders_they_lie(header):
             "Active\xad user",
             "active_user",
         ),
-        *("Active user (https://wiki.example/a)", "{{Active user}}", "Active-User"),
+        *("Active user (https://wiki.example/a)", "{{Active user}}", "Active-User", "\x1b[32mActive user\x1b[0m"),
     ],
 )
 def test_a_name_is_the_same_in_any_markup(name):
@@ -231,7 +231,14 @@ def test_a_drafted_name_reads_back_as_itself(name):
 
 
 @pytest.mark.parametrize(
-    ("column", "cell"), [("iconURL", ""), ("Logo link", "https://example.org/a.png"), ("source", ""), ("Page", "")]
+    ("column", "cell"),
+    [
+        ("iconURL", ""),
+        ("Logo link", "https://example.org/a.png"),
+        ("source", ""),
+        ("Page", ""),
+        ("Next review", "2099-01-05"),
+    ],
 )
 def test_a_plain_glossary_is_asked_what_its_terms_mean_and_not_for_a_default_source(column, cell):
     (_, *rows) = csv.reader((EXPORTS / "plain-glossary.csv").read_text().splitlines())
@@ -260,7 +267,20 @@ def test_a_run_that_began_with_other_generated_questions_keeps_them(server, monk
 
 @pytest.mark.parametrize(
     "owner",
-    ["TBD", "t.b.c.", "???", "n/a", "NA", "Undecided", "<none>", "Needs owner", "TBD (ask Ann)", "*To be agreed*"],
+    [
+        "TBD",
+        "t.b.c.",
+        "???",
+        "n/a",
+        "NA",
+        "Undecided",
+        "HR?",
+        "HR / hr",
+        "<none>",
+        "Needs owner",
+        "TBD (ask Ann)",
+        "*To be agreed*",
+    ],
 )
 def test_a_placeholder_in_the_catalogue_is_no_owner_unless_it_is_listed_as_a_team(capsys, owner):
     imported(revisions("Notes", ""))

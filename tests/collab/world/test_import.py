@@ -123,7 +123,14 @@ def test_a_record_may_supersede_one_that_the_filter_leaves_out(tmp_path):
     "word",
     [
         *("Public", "ALL", "company wide", "Company‑wide", "All staff", "Product; Everyone", "*", "🌍 Public"),
-        *("Internal", "Workspace", "Everyone except external users", "Anyone in the organization"),
+        *(
+            "Not confidential",
+            "Unclassified",
+            "Internal",
+            "Workspace",
+            "Everyone except external users",
+            "Anyone in the organization",
+        ),
     ],
 )
 def test_a_word_for_everyone_restricts_nothing(tmp_path, wiki, word):

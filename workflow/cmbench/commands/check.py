@@ -25,11 +25,11 @@ def check(folder: Path, *, show_restricted: bool = False) -> None:
     world, redact = reading.world, Redactor(reading, show_restricted=show_restricted).message
     if problems := reading_problems(reading):
         total = f"{_count(len(problems), 'problem')} in {folder}."
-        # A wrong code page or a draft row may be the very cause of a problem.
+        # A row that was cut short may be the very cause of a problem.
         warnings = [f"Warning: {redact(warning)}" for warning in world.warnings]
         lines = [redact(problem) for problem in sorted(problems, key=lambda problem: _place(folder, problem))]
         if any(WITHHELD in line for line in lines):
-            total = f"Add --show-restricted to see what is {WITHHELD}.\n{total}"
+            total += f" Add --show-restricted to see what is {WITHHELD}."
         raise UserError("\n".join([*lines, *warnings, total]))
     for note in world_notes(world):
         print(f"Note: {redact(note)}")

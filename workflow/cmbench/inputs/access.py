@@ -12,7 +12,7 @@ _EVERYONE = re.compile(
     r"\*|public|everyone|everybody|anyone|unrestricted|all(teams|staff|employees|users|company|departments|hands|colleagues)?"
     r"|(company|org|organi[sz]ation|firm|enterprise)wide|norestrictions?|opentoall|internal(only)?"
     r"|(whole|entire|(everyone|anyone|people)(in|at)(the|our|your|my))?(company|organi[sz]ation|workspace|firm)"
-    r"|everyoneexceptexternalusers"
+    r"|everyoneexceptexternalusers|open|normal|unclassified|internaluse(only)?|no[tn](confidential|restricted|sensitive)"
 )
 _MARK = r"((highly|strictly|top|company) )?(restricted|confidential|private|secret|sensitive)"
 # What a cell says, under any header, when not everyone may read its row.

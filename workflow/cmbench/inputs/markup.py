@@ -5,7 +5,7 @@ import re
 
 from cmbench.inputs.text import tidy
 
-_ANY = re.compile(r"[<&*_`~\[{#=\\\xad\u200e\u200f\u2060]|''|^h\d\. |\(http")
+_ANY = re.compile(r"[<&*_`~\[{#=\\\x1b\xad\u200e\u200f\u2060]|''|^h\d\. |\(http")
 # Only tags that format text, so that `List<T>` stays a name.
 _ATTRIBUTES = r"""(\s+[\w:-]+=("[^"<]*"|'[^'<]*'|[^\s<>]+))*\s*/?>"""
 _INLINE = (
@@ -45,7 +45,7 @@ def plain(name: str) -> str:
         text = _untagged(text)
         for mark in _MARKS:
             text = mark.sub(lambda found: found["text"] or "", text)
-        text = tidy(re.sub(r"\\(?=[_#&.()-])|[\xad\u200e\u200f\u2060]", "", text))
+        text = tidy(re.sub(r"\\(?=[_#&.()-])|\x1b\[[\d;]*m|[\xad\u200e\u200f\u2060]", "", text))
     return text or name
 
 

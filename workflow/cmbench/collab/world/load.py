@@ -1,5 +1,6 @@
 """A user's world folder to a `World`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -37,7 +38,6 @@ class Reading:
     doubtful: frozenset[str]
     flawed: frozenset[str] = frozenset()
     blocking: Sequence[str] = ()
-    guarded: frozenset[str] = frozenset()
 
 
 def load_world(folder: Path) -> World:
@@ -122,16 +122,14 @@ def _recode(concepts: Table, records: Table, encoding: str) -> None:
 
 
 def _settle_owners(concepts: Table, records: Table, settings: Settings) -> None:
-    """Take a placeholder such as TBD for no owner, unless world.yaml lists it as a team, and drop repeated rows."""
-    listed, writers = Names("team", settings.teams), {row.text("team") for row in records.rows}
+    """Blank each owner that is no one team, unless world.yaml lists it as one, and drop rows that repeat another."""
+    listed, writers = Names("team", settings.teams), Names("team", (row.text("team") for row in records.rows))
     rows = list[Row]()
     for row in concepts.rows:
-        # NA is an empty cell as R writes it, unless a team of that name writes records.
-        owner = row.text("owner")
-        if owner and owner not in listed and (means_nobody(owner) or (owner == "NA" and owner not in writers)):
+        if (owner := row.text("owner")) and owner not in listed and (cause := _no_team(owner, writers)):
             concepts.problems.append(
-                f"{row.where}: owner is missing, since {owner!r} only holds its place. Name the team that owns the "
-                f"concept. If that is a team's name, list it with the others under teams in {SETTINGS}."
+                f"{row.where}: owner is missing, since {owner!r} {cause}. Name the one team that owns the concept. "
+                f"If that is a team's name, list it with the others under teams in {SETTINGS}."
             )
             row = replace(row, cells=row.cells | {"owner": ""}, sound=False)
         rows.append(row)
@@ -139,6 +137,16 @@ def _settle_owners(concepts: Table, records: Table, settings: Settings) -> None:
         {(r.text("concept") or r.where, r.text("owner"), r.text("role")): r for r in rows[::-1]}.values()
     )
     concepts.rows.sort(key=lambda row: row.number)
+
+
+def _no_team(owner: str, writers: Names) -> str:
+    """Why an owner's cell does not name one team, if it does not."""
+    # NA is an empty cell as R writes it, unless a team of that name writes records.
+    if means_nobody(owner) or (owner == "NA" and owner not in writers):
+        return "only holds its place"
+    if owner not in writers and all(part.strip() in writers for part in re.split(r"[;,/|]| or ", owner.rstrip("?"))):
+        return "does not settle on one team"
+    return ""
 
 
 def _last_day(records: Table, notes: list[str]) -> date:

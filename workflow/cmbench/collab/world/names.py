@@ -58,6 +58,8 @@ def release_list(cell: str, teams: Names) -> list[str]:
 
     A word for everyone gives way to a mark such as "Confidential". "Internal" gives way to a team too.
     """
+    if not cell:
+        return []
     listed: list[str] = []
     marked = False
     # SharePoint writes several choices as "Finance;#Sales", and several groups as "Finance;#12;#Sales;#14".

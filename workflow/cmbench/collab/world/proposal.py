@@ -35,7 +35,11 @@ _HEADERS = {
     ),
     "critical": (r"(is )?(critical|sensitive|confidential|restricted|secret|private)",),
     "valid_to": (r".*\b(until|till|through|thru|expir\w+|ends?|ended|to|sunset)\b.*",),
-    "written_on": (r".*\b(written|edited|updated|modified)\b.*", r".*\b(created|creation|published|added)\b.*"),
+    "written_on": (
+        r".*\b(written|edited|updated|modified)\b.*",
+        r".*\b(created|creation|published|added)\b.*",
+        r".*\b(changed|revised|reviewed|approved)\b.*",
+    ),
     "valid_from": (
         r".*\b(effective|valid|validity|starts?|from|since|in (force|effect))\b.*",
         "dates?|period|date range",
@@ -53,7 +57,7 @@ _HEADERS = {
     ),
     "value": (
         r"(\w+ )?(definition|value)",
-        "meaning|statement|rule|answer",
+        "meaning|explanation|statement|rule|answer",
         r"(\w+ )?description|text|content|summary",
     ),
     "subject": (r"appli\w+ (to|for)|scope", "aspect|attribute|property|segment|context", "region|market|product|area"),
@@ -140,7 +144,8 @@ def propose(export: Path, encoding: str | None, today: date) -> Proposal:
         columns["parent"] = parent
     stand_ins = {"subject": "definition", "source": export.stem}
     # A column of dates under a header that we do not know may be the start, and is the user's to name.
-    if not any(_mostly(_is_a_day, cells) for name, cells in free.items() if name not in columns.values()):
+    spare = (name for name in free if name not in columns.values() and not re.search("review|due|next", words(name)))
+    if not any(_mostly(_is_a_day, free[name]) for name in spare):
         stand_ins["valid_from"] = str(today)
     defaults = {column: text for column, text in stand_ins.items() if not columns[column]}
     if columns["source"] and 2 * sum(bool(tidy(cell)) for cell in free[columns["source"]]) < len(lines):

@@ -19,25 +19,25 @@ def missing_rulings(path: Path, settings: Settings, tables: Mapping[str, Table])
         found = "; ".join(f"the column {s.column!r} of {name} has {s}" for name, own in statuses.items() for s in own)
         keep = {name: {s.column: s.possible or [*s.doubted] for s in own} for name, own in statuses.items()}
         yield (
-            f"{path}: does not say which statuses are in force, and {found}. If the column is no status, name it under "
-            f"ignore. Otherwise leave only the values in force in {_line('keep', keep, bool(settings.keep))}"
+            f"{path}: does not say which statuses are in force, and {found}. Name the column under ignore if it is no "
+            f"status. Otherwise, with only the values that are in force, {_line('keep', keep, bool(settings.keep))}"
         )
     if closing := tables["records"].closing:
         found = "; ".join(f"the column {c.column!r} has {values_in_words(c.closed)}" for c in closing)
         line = _line("open_to_all", {c.column: c.open for c in closing}, bool(settings.open_to_all))
         yield (
-            f"{path}: does not say who may see each row, and {found}. If the column is no access control, name it "
-            f"under ignore. Otherwise restrict the rows that have any other value with {line}"
+            f"{path}: does not say who may see each row, and {found}. Name the column under ignore if it is no access "
+            f"control. Otherwise, with only the values that restrict nothing, {line}"
         )
     dated = [(day, row) for row in tables["records"].rows for c in ("valid_from", "written_on") if (day := row.day(c))]
     last, row = max(dated, key=lambda pair: pair[0], default=(date.min, None))
     if row and not settings.as_of and last > date.today():
         yield (
             f"{path}: sets no as_of, and the latest date cannot stand for today, since {last} in row {row.number} of "
-            f"records is still to come. Say which day is today with {_line('as_of', date.today(), False)}"
+            f"records is still to come. To say which day is today, {_line('as_of', date.today(), False)}"
         )
 
 
 def _line(key: str, value: Any, present: bool) -> str:
     text = yaml.safe_dump({key: value}, default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**9)
-    return f"this line, and {f'join it to the {key} that is there' if present else 'add it'}: `{text.strip()[1:-1]}`"
+    return f"{f'merge this into the {key} that is there' if present else 'add this line'}: `{text.strip()[1:-1]}`"
