@@ -58,15 +58,31 @@ def test_the_overview_leads_with_the_twelve_organisations_and_does_not_deny_thei
     assert (found["sealed"], found["replies"], found["missing"]) == (True, 1680, 0)
     page = (built / "results/index.html").read_text()
     assert re.search(r'strongest evidence</a>: <a href="runs/([^/]+)', page)[1] == "smollm3-twelve"
-    assert "E minus F is +11.0 points" in page and "not shown by any run" not in page
-    assert page.count("+8.6 points") == 1
+    assert "E minus F is +9.4 points" in page and "not shown by any run" not in page
+    assert page.count("+8.6 points") == 1 and "Intervals are clustered by organisation" in page
+    claims = {row["id"]: row for row in read_csv(built / "results/replication.csv")}
+    decided = [(claims[name]["run"], claims[name]["verdict"]) for name in ("e-like-d", "e-over-c", "fidelity")]
+    assert decided == [("smollm3-twelve", verdict) for verdict in ("inconclusive", "agrees", "inconclusive")]
+    assert "does not settle where governance belongs" in (built / "results/headline.md").read_text()
+
+
+def test_a_comparison_has_one_holms_p_and_losses_add_up_to_the_wrong_answers(built):
+    pairs = {(r["a"], r["b"], r["arm_a"], r["arm_b"]): r for r in read_csv(built / "results/models/pairs.csv")}
+    models = read_csv(built / "results/models/models.csv")
+    assert models and all(r["p_holm"] == pairs[r["a"], r["b"], r["arm"], r["arm"]]["p_holm"] for r in models)
+    compared = []
+    for tables in (built / f"results/runs/smollm3-{run}/tables" for run in ("live", "extracted")):
+        wrong = {row["arm"]: round(row["items"] * (1 - row["accuracy"])) for row in read_csv(tables / "arms.csv")}
+        assert {row["arm"]: row["wrong"] for row in read_csv(tables / "memories.csv")}.items() <= wrong.items()
+        compared += [(row["a"], row["b"]) for row in read_csv(tables / "comparisons.csv")]
+    assert compared.count(("mem0", "hindsight")) == 1
 
 
 def test_the_live_run_is_whole_on_the_overview_and_is_no_second_vote_on_the_replies_that_it_reuses(built):
     found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-live"]
     assert (found["sealed"], found["replies"], found["missing"]) == (True, 490, 0)
     page = re.sub(r"<[^>]*>", "", (built / "results/index.html").read_text())
-    assert "From what bm25, mem0, graphiti and hindsight returned" in page and "14 arms, that may be chance" in page
+    assert "From what bm25, mem0, graphiti and hindsight returned" in page and "where guessing scores 52.4%" in page
     for table in ((built / "results" / name).read_text() for name in ("replication.csv", "models/models.csv")):
         assert "smollm3-3b" in table and "smollm3-live" not in table
     listed = [(row["run"], row["arm"]) for row in read_csv(built / "results/models/leaderboard.csv")]
@@ -77,7 +93,7 @@ def test_what_real_extraction_kept_is_on_the_overview_and_each_product_is_set_ag
     found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-extracted"]
     assert (found["sealed"], found["replies"], found["missing"]) == (True, 140, 0)
     page = re.sub(r"<[^>]*>", "", (built / "results/index.html").read_text())
-    assert "kept 23 of 30 records whole, changed 4 and lost 3" in page and "With 4 arms, that may be chance" in page
+    assert "kept 23 of 30 records whole, changed 4 and lost 3" in page
     assert "hindsight, which ingests directly, minus hindsight-extracted, which extracts, is +29.0" in page
 
 

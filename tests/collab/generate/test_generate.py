@@ -65,6 +65,7 @@ def key_of(world, scope_order=None):
         world,
         scope_order or ids,
         {arm: {h: [ids[n] for n in places] for h, places in shown[arm].items()} for arm in shown},
+        {name: ARMS[name].render(world).text for name in READERS},
     )
 
 
