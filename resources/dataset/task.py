@@ -5,6 +5,7 @@ inspect eval task.py --model PROVIDER/MODEL -T track=main -T arms=D,E --epochs 2
 
 import json
 import math
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import TaskState
 from inspect_ai.util import JSONSchema
 
+from cmbench.calls.cuts import ContextTooSmall, CutDetector
+from cmbench.config.runs import RunConfig
+from cmbench.models.messages import Request
 from cmbench.scoring import score_reply
 
 HERE = Path(__file__).resolve().parent
@@ -46,8 +50,26 @@ def by_arm(track: str) -> Metric:
 
 
 @scorer(metrics=[])
-def cmbench_scorer(track: str) -> Scorer:
+def cmbench_scorer(track: str, check_context: bool = True) -> Scorer:
     needed = {name for figure in FIGURES[track].values() for name in figure if name}
+    scratch, detectors = tempfile.TemporaryDirectory(), dict[str, CutDetector]()
+
+    def refuse_a_cut_request(state: TaskState) -> None:
+        if not (check_context and (used := state.output.usage)):
+            return
+        if (model := str(state.model)) not in detectors:
+            detectors[model] = CutDetector(RunConfig(model, "", model), Path(scratch.name, "cut.jsonl"))
+        system, words = (message.text for message in state.messages[:2])
+        split = state.metadata["context_characters"]
+        read = used.input_tokens + (used.input_tokens_cache_read or 0) + (used.input_tokens_cache_write or 0)
+        asked = Request(system, words[:split], words[split + 1 :], {}, 0)
+        try:
+            detectors[model].check(asked, {"usage": {"input_tokens": read}})
+        except ContextTooSmall:
+            raise PrerequisiteError(
+                f"the server cut a request to {read:,} tokens, so its replies cannot be scored. Give it a larger "
+                "context (for Ollama, OLLAMA_CONTEXT_LENGTH). If it only miscounts, add -T check_context=false."
+            ) from None
 
     async def score(state: TaskState, target: Target) -> Score:
         output = state.output
@@ -59,6 +81,7 @@ def cmbench_scorer(track: str) -> Scorer:
             or (output.stop_reason == "model_length" and not output.usage)
         ):
             return Score.unscored(explanation="the server gave no reply", metadata={"status": "missing", "scores": {}})
+        refuse_a_cut_request(state)
         thought = "\n".join(part.reasoning for part in output.message.content if isinstance(part, ContentReasoning))
         found = score_reply(HERE, state.sample_id, output.completion, stop_reason=output.stop_reason, reasoning=thought)
         return Score(
@@ -76,7 +99,9 @@ def _rows(name: str) -> list[dict[str, Any]]:
 
 
 @task
-def shared_memory(track: str = "main", arms: str | list[str] | None = None, structured: bool = True) -> Task:
+def shared_memory(
+    track: str = "main", arms: str | list[str] | None = None, structured: bool = True, check_context: bool = True
+) -> Task:
     """`structured=false` is for a server that cannot hold its reply to a JSON schema."""
     every, wording = _rows("questions"), json.loads((HERE / "prompts.json").read_bytes())
     if not (questions := [row for row in every if row["track"] == track]):
@@ -96,11 +121,12 @@ def shared_memory(track: str = "main", arms: str | list[str] | None = None, stru
                 ChatMessageUser(content=f"{contexts[row['context_id']]}\n{row['prompt']}"),
             ],
             target=row["reference"],
-            metadata={name: row[name] for name in ("organisation", "item_id", "family", "answerable", "arm")},
+            metadata={name: row[name] for name in ("organisation", "item_id", "family", "answerable", "arm")}
+            | {"context_characters": len(contexts[row["context_id"]])},
         )
         for row in questions
         if row["arm"] in chosen
     ]
     schema = ResponseSchema(name="reply", json_schema=JSONSchema(**wording["contracts"][track]), strict=True)
     config = GenerateConfig(max_tokens=1024, response_schema=schema if structured else None)
-    return Task(samples, scorer=cmbench_scorer(track), metrics=[by_arm(track)], config=config)
+    return Task(samples, scorer=cmbench_scorer(track, check_context), metrics=[by_arm(track)], config=config)

@@ -241,3 +241,10 @@ def test_the_tasks_options_choose_arms_and_a_wrong_one_gets_one_message(server, 
     assert server.calls and not any("response_format" in call.body for call in server.calls)
     printed, log = inspect_eval(server, exported, "-T", "arms=Z")
     assert "has no arm Z" in printed and "Traceback" not in printed and log is None
+
+
+@pytest.mark.inspect
+def test_the_task_gives_no_scores_from_a_server_that_cut_its_requests(server, exported):
+    server.script = lambda _: Say(DECLINE, usage={"prompt_tokens": 512, "completion_tokens": 9, "total_tokens": 521})
+    printed, log = inspect_eval(server, exported, "-T", "track=scope", "-T", "arms=E")
+    assert "cut a request to 512 tokens" in " ".join(printed.split()) and not (log and log.get("results")), printed
