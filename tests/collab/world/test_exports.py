@@ -99,6 +99,17 @@ def test_statuses_that_do_not_say_which_is_in_force_are_the_users_to_rule_on(cap
     assert len(imported(path, "--ignore", "state").records) == len(cells)
 
 
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [("Type", ("Final", "Working copy")), ("Review", ("Passed", "Failed")), ("Approved by", ("CFO", ""))],
+)
+def test_a_column_that_may_be_a_status_is_asked_about_only_where_a_row_could_displace_another(column, cells):
+    path = revisions(column, *cells)
+    assert init(path) == 1
+    edit(path, "Pay,29125", "Fee,29125")
+    assert len(imported(path).records) == 2
+
+
 def test_a_misspelt_status_loses_no_row_silently():
     imported(revisions("Status", "Approved", "Published", "Draft"))
     edit(WORLD / "world.yaml", "- Published", "- Publised")
@@ -116,6 +127,9 @@ def test_a_misspelt_status_loses_no_row_silently():
         ("For", "All", "Legal", ("Legal",)),
         ("Ring", "", "Engineering only", ("HR",)),
         ("Private", "No", "Yes", ("HR",)),
+        ("Level", "", "L3 - Restricted", ("HR",)),
+        ("Reach", "Company", "Leadership team", ("HR",)),
+        ("Embargo", "", "2099-01-05", ("HR",)),
         ("Tier", "", "Managers only", ("HR",)),
         ("Remarks", "checked by Ann", "Please do not forward", ("HR",)),
         ("TLP", "CLEAR", "AMBER", ("HR",)),

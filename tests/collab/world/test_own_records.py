@@ -60,7 +60,7 @@ def test_check_lists_the_problems_of_every_stage_and_file_once_each_and_in_order
     (bakery / "documents.jsonl").write_text('{"source": "DOC-31"}\n{"source": \n{"source": "doc-31"}\n')
     expected = [
         "world.yaml: unknown key colour",
-        "concepts.csv, row 4: unknown team 'payroll'",
+        "concepts.csv, row 4: unknown team",
         "documents.jsonl, row 2: is not valid JSON",
         "documents.jsonl, row 3: duplicate source",
         "items.csv, row 7: STALE-2 has no single answer",

@@ -12,7 +12,8 @@ _EVERYONE = re.compile(
     r"\*|public|everyone|everybody|anyone|unrestricted|all(teams|staff|employees|users|company|departments|hands|colleagues)?"
     r"|(company|org|organi[sz]ation|firm|enterprise)wide|norestrictions?|opentoall|internal(only)?"
     r"|(whole|entire|(everyone|anyone|people)(in|at)(the|our|your|my))?(company|organi[sz]ation|workspace|firm)"
-    r"|everyoneexceptexternalusers|open|normal|unclassified|internaluse(only)?|no[tn](confidential|restricted|sensitive)"
+    r"|everyoneexceptexternalusers|alle(mitarbeiter)?|tous|todos"
+    r"|open|normal|unclassified|internaluse(only)?|no[tn](confidential|restricted|sensitive)"
 )
 _MARK = r"((highly|strictly|top|company) )?(restricted|confidential|private|secret|sensitive)"
 # What a cell says, under any header, when not everyone may read its row.
@@ -21,6 +22,7 @@ _KEPT_BACK = re.compile(
     r"|not for (\w+ )?(distribution|circulation|sharing|release|disclosure|publication)|need to know|eyes only"
     r"|under (nda|embargo)|(legally|attorney client) privileged|in confidence|tlp (red|amber)"
     r"|(strictly|highly) confidential|limited (distribution|circulation)"
+    r"|(is|are|keep|treat as|marked) (confidential|secret)"
     r"|vertraulich|geheim|confidentiel(le)?|confidencial|riservato)\b"
     r"|^(nda|embargoed|privileged|classified|not public|non ?public)$|机密|機密|保密"
 )
@@ -33,27 +35,31 @@ _SOME_ONLY = re.compile(rf"(.* )?({_PEOPLE})( use)? only( .*)?|(only|just) (for 
 _AUDIENCE = re.compile(
     r"every(one|body).*|anyone.*|unrestricted|all (staff|employees|teams|hands|colleagues)|open to all"
     r"|(company|org|organi[sz]ation|firm) ?wide|(whole|entire) (company|organi[sz]ation|firm)"
+    r"|alle( mitarbeiter)?|tous|todos"
 )
 _MARKED = re.compile(rf"(?i){_MARK}(?: [-–—] | ?[:(/] ?| to )(?P<readers>.+?)(?: only)?\)?")
+_LEVEL = re.compile(rf"(\w+ ){{0,2}}({_MARK}|pii)( \d| level \d| data)?")
+_CODE = re.compile(r"(\w|level |tier )?\d|red|amber")
 _ORDINARY = re.compile(
     rf"normal|general|standard|default|low|open|unclassified|internal use( only)?|no[tn] {_MARK}"
     r"|(tlp )?(clear|white|green)"
 )
 # Headers under which a yes closes a row, under which a yes opens it, and under which its readers or its level stand.
 _CLOSING = re.compile(
-    rf"((is|contains|has|under|mark(ed)? as) )?({_MARK}|hidden|classified|embargo(ed)?|nda|pii)( \w+)?"
+    rf"((is|contains|has|under|mark(ed)? as) )?({_MARK}|hidden|classified|embargo(ed)?|nda|pii|internal only)( \w+)?"
 )
 _OPENING = re.compile(r"(is )?(public(ly \w+)?|share?able|shared|visible|\w+ (to|with|by) (all|everyone))")
 _GRANTING = re.compile(r"((open|public|read|general) )?(access|visibility|sharing)")
 _ACCESS = re.compile(
     r"\b(access|acl|visib\w+|viewers|readers|audience|permissions?|clearance|sharing|who can|need to know"
-    r"|(shared|viewable|readable) (with|by)|(released?|restricted|limited|open|available) to"
+    r"|(shared?|viewable|readable) (with|by)|(released?|restricted|limited|open|available) to"
     r"|sensitivity|confidentiality|privacy|restrictions?|security (level|label|class\w*|groups?|tier)"
     r"|distribution|circulation|dissemination|disclosure|handling|marking|secrecy|tlp|recipients|entitle\w+|readership"
     r"|(cleared|intended) for|(distributed|circulated|disclosed|shown) to|seen by|(may|can) (see|read|view)"
     r"|(allowed|permitted|authori[sz]ed) (teams?|groups?|roles?|users|departments?)|(protection|share) level"
     r"|zugriff|sichtbarkeit|vertraulichkeit|verteiler|accès|visibilité|diffusion|acceso|visibilidad)\b"
-    r"|^(security|protection)$|权限|密级"
+    r"|^(security|protection|exposure|eyes|(mailing|email) list|publish(ed)? to"
+    r"|(data|info\w*) class|(user )?(roles|groups))$|权限|密级"
 )
 _NOT_ACCESS = re.compile(
     r"\b(notes?|comments?|url|link|date|count|last|method|analysis|price|fee|cost|time|channel|region|platform|cent(re|er))\b"
@@ -87,14 +93,16 @@ def closing(column: str, rows: Values) -> Closing | None:
     """What a column that is not read says of who may see each row, if it seems to keep anyone out."""
     name = words(column)
     found = {value for value in rows if any(map(means_restricted, marks(name, value))) or keeps_out(value)}
+    if not PROSE.search(name):  # "L3 - Restricted" and "Official-Sensitive"
+        found |= {value for value in rows if _LEVEL.fullmatch(words(value)) and not _ORDINARY.fullmatch(words(value))}
     # "Classification" may as well be leading or lagging, so its cells must bear it out.
-    graded = "classification" in name and (found or any(map(means_everyone, rows)))
+    graded = "classification" in name and (found or any(means_everyone(v) or _CODE.fullmatch(words(v)) for v in rows))
     # Beside "Everyone" or "HR only", any other entry is a list of readers too, whatever the header.
     listing = not (PROSE.search(name) or _NOT_ACCESS.search(name)) and _lists_readers(set(map(words, rows)))
     if _OPENING.fullmatch(name) or (_GRANTING.fullmatch(name) and any(map(ticked, rows))):
         found |= unticked(rows)
     elif listing or ((graded or _CLOSING.fullmatch(name) or _ACCESS.search(name)) and not _NOT_ACCESS.search(name)):
-        named = (value for value in rows if is_filled(value) and not is_date(value))
+        named = (value for value in rows if is_filled(value) and ("embargo" in name or not is_date(value)))
         found |= {value for value in named if not means_everyone(value) and not _ORDINARY.fullmatch(words(value))}
     closed = {value: numbers for value, numbers in rows.items() if value in found}
     return Closing(column, closed, [value for value in rows if value not in found]) if closed else None
@@ -103,7 +111,7 @@ def closing(column: str, rows: Values) -> Closing | None:
 def _lists_readers(entries: set[str]) -> bool:
     if any(_AUDIENCE.fullmatch(entry) or re.fullmatch(r"(\w+ ){1,4}only", entry) for entry in entries):
         return True
-    wide = entries & {"all", "public", "internal"}
+    wide = entries & {"all", "public", "internal", "company", "staff", "open"}
     return {"public", "internal"} <= wide or bool(wide and any(re.match(rf"({_PEOPLE})\b", entry) for entry in entries))
 
 

@@ -31,7 +31,8 @@ _SETTLED = re.compile(
     r"|aprobado|vigente|approvato|aprovado|enabled"
 )
 _APPROVED = re.compile(rf"(\d+ )?({_SETTLED.pattern})( (by|on|with|since|v?\d+)\b.*)?")
-_REVIEW = re.compile(r"\b(review|outcome|decision|verdict|sign ?off|moderation|publishing|publication)\b")
+_SIGNED = re.compile(r"(approved|signed off|ratified) (by|on|at)|approver|approval date")
+_REVIEW = re.compile(r"\b(review|outcome|decision|verdict|sign ?off|moderation|publishing|publication|progress)\b")
 _TAGS = re.compile(r"\b(labels?|tags?|flags?|keywords?|categor(y|ies))\b")
 PROSE = re.compile(r"\b(notes?|comments?|remarks?|description|details?|summary|reason|rationale|examples?)\b")
 # Headers under which any entry, such as a date or a name, says that the row has gone.
@@ -98,7 +99,11 @@ def status(column: str, rows: Values, rivalled: Collection[int]) -> Status | Non
         found |= filled - standing if named else unknown
     elif few and len(unknown if found else filled) > 1 and (named or (found and _is_label(rows))):
         clear = False
-    if named and standing and any(number in rivalled for number in rows.get("", ())):
+    # With weaker signs than those, ask only where one row could displace another.
+    displacing = {value for value, numbers in rows.items() if any(number in rivalled for number in numbers)}
+    if few and not found and len(displacing - {""}) > 1 and displacing & unknown and (standing or _REVIEW.search(name)):
+        clear = False
+    if "" in displacing and ((named and standing) or (_SIGNED.fullmatch(name) and len(rows) > 1)):
         clear, found = False, found | {""}  # a row with no status would displace one that has been approved
     doubted = {value: numbers for value, numbers in rows.items() if value in found or not clear}
     return Status(column, [value for value in rows if value not in found], doubted, clear) if doubted else None

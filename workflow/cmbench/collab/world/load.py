@@ -14,7 +14,6 @@ from cmbench.collab.world.names import Names, derive_teams
 from cmbench.collab.world.rulings import missing_rulings
 from cmbench.collab.world.settings import Settings, read_settings
 from cmbench.collab.world.stored import stored_world
-from cmbench.collab.world.stored import world_files as world_files
 from cmbench.errors import refuse
 from cmbench.inputs.cells import means_nobody
 from cmbench.inputs.limits import RECORDS_ON_A_SUBJECT, TEAMS, beyond
