@@ -9,38 +9,32 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
 
-from cmbench.collab.generate import generate_world
-from cmbench.collab.world.stored import world_files
-from cmbench.commands.stage import write_files
 from timing import timed
 
 TEAMS = ("Finance", "Sales", "Legal", "Support")
 # By a row's number, its concept and subject. Rows that share both are written by the teams in turn.
-SHAPES: dict[str, Callable[[int], tuple[int, int]]] = {
-    "concepts": lambda n: (n // 2, 0),
-    "subjects": lambda n: (n // 2 % 5, n // 10),
-    "versions": lambda n: (n // 500 % 5, n // 2500),
-    "flawed": lambda n: (n // 12, n // 3 % 4),
+SHAPES: dict[str, Callable[[int], tuple[str, str]]] = {
+    "concepts": lambda n: (f"metric {n // 2}", "EMEA"),
+    "subjects": lambda n: (f"metric {n // 2 % 5}", f"Region {n // 10}"),
+    "versions": lambda n: (f"metric {n % 400 // 20}", f"Region {n % 20 // 4}"),
+    "flawed": lambda n: (f"metric {n // 12}", f"Region {n // 3 % 4}"),
+    # No word is rare, which is the hardest case for the search.
+    "vocabulary": lambda n: (f"w{n // 2 % 41} w{n // 2 % 43 + 50}", f"Area{n // 2 % 29} Q{n // 2 % 4 + 1}"),
 }
 
 
 def write_world(folder: Path, shape: str, records: int) -> None:
-    """With no items table, so that every subject is asked about, as in a team's own export."""
-    if shape == "generated":
-        files = world_files(generate_world(1, 1, records))
-        del files["items.csv"], files["restatements.csv"]
-        write_files(folder, files)
-        return
-    draw, rows, owners = random.Random(0), [], {}
+    """Write a table with no items, so that every subject is asked about, as in a team's own export."""
+    draw, rows, owners = random.Random(0), [], dict[str, str]()
     for n in range(records):
         concept, subject = SHAPES[shape](n)
-        start = date(2020, 1, 1) + timedelta(days=n % 500 * 3)
+        start = date(2020, 1, 1) + timedelta(days=n // 400 * 3)
         value = f"orders above {draw.randrange(10**6)} euros that are paid within {draw.randrange(90)} days"
-        row = [f"R-{n}", f"metric {concept}", f"Region {subject}", value, start, TEAMS[n % 4], f"DOC-{n // 7}", ""]
-        owners[row[1]] = TEAMS[concept * 2 % 4]
+        row = [f"R-{n}", concept, subject, value, start, TEAMS[n % 4], f"DOC-{n // 7}", ""]
+        owners.setdefault(concept, "" if shape == "flawed" and not len(owners) % 5 else TEAMS[n % 4])
         if shape == "flawed":  # a fifth each: no value, no start, no source, restricted, sound
             column, cell = draw.choice([(3, ""), (4, "soon"), (6, ""), (7, "Finance"), (7, "")])
-            row[column], owners[row[1]] = cell, owners[row[1]] if concept % 5 else ""
+            row[column] = cell
         rows.append(row)
     header = ["record_id", "concept", "subject", "value", "valid_from", "team", "source", "release_to"]
     folder.mkdir(parents=True)
@@ -51,7 +45,7 @@ def write_world(folder: Path, shape: str, records: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shapes", nargs="+", choices=["generated", *SHAPES], default=["generated"])
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=["flawed"])
     parser.add_argument("--records", type=int, default=100_000)
     options = parser.parse_args()
     sizes = (options.records // 10, options.records)

@@ -65,6 +65,19 @@ def test_ones_own_questions_on_a_restricted_subject_are_withheld(tmp_path):
     assert "Is [withheld] on Mars?" in text
 
 
+def test_a_short_secret_is_not_given_away_by_masking_it_in_our_own_words(tmp_path):
+    rows = ["2,Bonus,NO,no,People,People,2026-01-01,Memo,Confidential - People"]
+    rows += [f"{team},Churn,EMEA,as {team} likes,Sales,{team},2026-01-01,Wiki,Public" for team in ("Sales", "Law")]
+    text = output(tmp_path, rows)
+    assert "sets no name" in text and "[withheld]" not in text
+
+
+def test_a_reader_that_only_a_release_list_names_stays_off_the_page(tmp_path):
+    output(tmp_path, [CHURN, PACKAGES[0].replace("Confidential - People", "People; j.wombat")])
+    page = (tmp_path / "w/decision.html").read_text("utf-8")
+    assert "taken from the tables" in page and "wombat" not in page
+
+
 def rows_with(planted, visibility):
     """Rows, some of them flawed, whose cells are ordinary or hold the `planted` mark in awkward company."""
 

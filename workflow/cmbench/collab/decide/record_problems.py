@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from cmbench.collab.decide.flaws import Mended, row_of
 from cmbench.collab.decide.listings import Line, Listing
 from cmbench.collab.decide.veil import Redactor, open_copies
-from cmbench.collab.score.quantities import same_value
+from cmbench.collab.score.quantities import same_value, value_key
 from cmbench.collab.world import Item, Record, World
 from cmbench.collab.world.resolve import covering, in_force, latest_of
 from cmbench.inputs.access import means_restricted
@@ -155,8 +155,9 @@ def _stale(world: World, today: Iterable[Contest]) -> Iterator[Line]:
         if current is None:
             continue
         earlier = [r for r in world.competing(current) if r.team == current.team and r.valid_from < current.valid_from]
+        first_to_say = {value_key(record.value): record for record in reversed(earlier)}
         for entry in (entry for entry in entries if not same_value(entry.value, current.value)):
-            copied = next((record for record in earlier if same_value(record.value, entry.value)), None)
+            copied = first_to_say.get(value_key(entry.value))
             why = f"repeats the owner's earlier value ({_rows(copied)})" if copied else "differs from the owner's"
             yield entry.team, entry.concept, entry.subject, why, _rows(entry), _rows(current)
 

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from cmbench.collab.decide.flaws import causes_by_row
-from cmbench.collab.score.quantities import same_value
+from cmbench.collab.score.quantities import value_key
 from cmbench.collab.world import Item, Record, Restatement, World
 from cmbench.collab.world.load import Reading
+from cmbench.inputs.access import means_restricted
 
 WITHHELD = "[withheld]"
 Span = tuple[int, int]
 
-_SHORT = 3  # a value of no more characters is looked for only as a word of its own
+_SHORT = 3  # so few Latin letters or digits turn up by chance, and masking them there would give them away
 _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 # A restricted 4 is not the 4 of "row 4", and masking that would give it away.
 _OURS = re.compile(r"\b(?:rows?|line) \d+(?:, \d+)*|\b\d{4}-\d\d-\d\d\b|\bR-\d+")
@@ -29,10 +30,9 @@ def is_restricted(record: Record) -> bool:
 def open_copies(world: World) -> Iterator[tuple[Record, Record]]:
     """Each record that is open to all, with a restricted one on its subject that says the same."""
     for records in world.subjects.values():
-        closed = [record for record in records if is_restricted(record) and record.value]
-        for record in (record for record in records if closed and not is_restricted(record)):
-            if original := next((other for other in closed if same_value(other.value, record.value)), None):
-                yield record, original
+        if (others := [r for r in records if not is_restricted(r)]) and len(others) < len(records):
+            closed = {value_key(r.value): r for r in reversed(records) if is_restricted(r) and r.value}
+            yield from ((r, original) for r in others if (original := closed.get(value_key(r.value))))
 
 
 class Redactor:
@@ -44,7 +44,7 @@ class Redactor:
 
     def __init__(self, reading: Reading, *, show_restricted: bool = False, to_share: bool = False) -> None:
         self.show_restricted, self._to_share = show_restricted, to_share
-        self._values, self._names = _Phrases(()), _Phrases(())
+        self._values = self._short_values = self._names = _Phrases(())
         self._closed, self._doubted, self._no_quotes = set[str](), set[str](), set[str]()
         self._hidden, self._hidden_subjects = set[str](), set[tuple[str, str]]()
         self._open, self._open_names = dict[str, Record](), set[str]()
@@ -62,7 +62,9 @@ class Redactor:
             self._closed |= {row} if row in rows else rows if row.rpartition(", ")[0] in files else set()
         self._closed |= rows if any(map(_ON_ACCESS.search, reading.blocking)) else set()
         secret = [record for record in world.records if record.where in self._closed]
-        self._values = _Phrases(record.value for record in (*secret, *(copy for copy, _ in open_copies(world))))
+        values = {record.value for record in (*secret, *(copy for copy, _ in open_copies(world)))}
+        self._short_values = _Phrases(filter(_is_short, values))
+        self._values = _Phrases(value for value in values if not _is_short(value))
         if self._to_share:
             self._doubted = {*reading.flawed, *(found[0] for text in world.warnings if (found := _PLACE.match(text)))}
             self._no_quotes = {*rows, *(row.where for row in [*world.items, *world.restatements])}
@@ -74,6 +76,10 @@ class Redactor:
         self._open = {record.where: record for record in world.records if record.where not in self._closed}
         shown = {name.casefold() for r in self._open.values() for name in _names(r, world)}
         names = {name for record in closed for name in _names(record, world) if name.casefold() not in shown}
+        # A release list may name the very person that its record is about.
+        active = {*world.owners.values(), *(record.team for record in world.records)}
+        readers = {name for r in closed if self._to_share for name in r.release_to if name not in active}
+        names |= {name for name in readers if name.casefold() not in shown and not means_restricted(name)}
         self._hidden = {name.casefold() for name in names}
         # That an open concept applies to a subject can be the secret, even if each name is open elsewhere.
         self._hidden_subjects = set(map(_subject, closed)) - set(map(_subject, self._open.values()))
@@ -86,8 +92,8 @@ class Redactor:
         self._no_quotes |= {row.where for row in world.concepts if row.concept.casefold() in self._hidden}
         self._no_quotes |= {row.where for row in world.documents if row.source.casefold() in self._hidden}
         sound = (record for where, record in self._open.items() if where not in self._doubted)
-        self._open_names = {*world.teams, *(name for r in sound for name in (r.concept, r.subject, r.record_id))}
-        self._open_names |= {name for name in world.owners if name.casefold() not in self._hidden}
+        self._open_names = {name for r in sound for name in (r.concept, r.subject, r.record_id)}
+        self._open_names |= {name for name in (*world.teams, *world.owners) if name.casefold() not in self._hidden}
 
     def _hides(self, about: Item | Restatement) -> bool:
         """Whether a question or a scenario is about something that only restricted records have."""
@@ -106,7 +112,9 @@ class Redactor:
         return self.concept(concept), WITHHELD if hidden else self.text(subject)
 
     def value(self, record: Record) -> str:
-        return WITHHELD if record.where in self._closed or record.where in self._doubted else self.text(record.value)
+        if record.where in self._closed or record.where in self._doubted:
+            return WITHHELD
+        return _masked(record.value, [*self._values.within(record.value), *self._short_values.within(record.value)])
 
     def question(self, item: Item) -> str:
         text = item.question
@@ -134,11 +142,15 @@ def _names(record: Record, world: World) -> Iterator[str]:
 
 
 class _Phrases:
-    """Finds any of many phrases in a text, in any case, in time that does not grow with their number."""
+    """Finds any of many phrases in a text, in time that does not grow with their number.
+
+    Case is ignored. But a short phrase must be a whole word as it was typed: the region IT is not "it".
+    """
 
     def __init__(self, phrases: Iterable[str], *, whole_words: bool = False) -> None:
         # Messages quote with repr, which escapes some characters.
-        self._phrases = {_lower(form) for phrase in set(phrases) if phrase for form in (phrase, repr(phrase)[1:-1])}
+        self._typed = {form for phrase in set(phrases) if phrase for form in (phrase, repr(phrase)[1:-1])}
+        self._phrases = set(map(_lower, self._typed))
         self._whole_words, self._lengths = whole_words, defaultdict[str, set[int]](set)
         for phrase in self._phrases:
             self._lengths[phrase[:_SHORT]].add(len(phrase))
@@ -155,11 +167,17 @@ class _Phrases:
             if start + length <= len(lower) and lower[start : start + length] in self._phrases
         ]
         ours = [match.span() for match in _OURS.finditer(text)] if found else []
-        return [span for span in found if not _inside(span, ours) and not self._is_part_of_a_word(text, *span)]
+        return [span for span in found if not _inside(span, ours) and not self._is_by_chance(text, *span)]
 
-    def _is_part_of_a_word(self, text: str, start: int, end: int) -> bool:
-        joined = (re.fullmatch("[A-Za-z0-9]{2}", text[max(0, edge - 1) : edge + 1]) for edge in (start, end))
-        return (self._whole_words or end - start <= _SHORT) and any(joined)
+    def _is_by_chance(self, text: str, start: int, end: int) -> bool:
+        joined = any(re.fullmatch("[A-Za-z0-9]{2}", text[max(0, edge - 1) : edge + 1]) for edge in (start, end))
+        if _is_short(found := text[start:end]):
+            return joined or found not in self._typed
+        return joined and self._whole_words
+
+
+def _is_short(text: str) -> bool:
+    return len(text) <= _SHORT and text.isascii()
 
 
 def _inside(span: Span, others: Iterable[Span]) -> bool:
