@@ -70,8 +70,10 @@ def test_code_that_is_named_as_a_module_is_followed_too(workdir, monkeypatch):
     assert digest(config) != before
 
 
-@pytest.mark.parametrize("code", ["import importlib\nimportlib.import_module('x' + 'y')", "import found_nowhere"])
-def test_code_whose_imports_cannot_be_found_always_reruns(workdir, code):
+@pytest.mark.parametrize(
+    "code", ["import importlib\nimportlib.import_module('x' + 'y')", "import found_nowhere", "open(name).read()"]
+)
+def test_code_whose_files_cannot_all_be_found_always_reruns(workdir, code):
     write({"own.py": code})
     assert digest(config := {"families": {"OWN": "own.py:OWN"}}) != digest(config)
 

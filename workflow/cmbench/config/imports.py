@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,24 +15,17 @@ from pathlib import Path
 from cmbench.bundle import PACKAGE, imported_names
 from cmbench.config.folders import function_file
 
-# With one of these, a file may run code that no import statement names.
-_DYNAMIC = {
-    "__import__",
-    "exec",
-    "exec_module",
-    "import_module",
-    "load_module",
-    "resolve_name",
-    "run_module",
-    "run_path",
-}
+# With one of these, a file may run code or read data that no import statement names.
+_DYNAMIC = re.compile(
+    r"__import__|exec|(exec|import|load|run)_module|run_path|get_template|read_(text|bytes|csv|json|excel)"
+)
 
 
 @dataclass(frozen=True)
 class CodeFiles:
     """The imports of `editable` files are followed, and those of `installed` libraries are not.
 
-    It is `complete` unless a module was not found, or is named only when the code runs.
+    It is `complete` unless a module was not found, or the code opens files that it names only when it runs.
     """
 
     editable: list[Path]
@@ -64,12 +58,19 @@ def imported_files(address: str) -> CodeFiles:
         except (SyntaxError, ValueError):  # which running it reports
             continue
         folders += [folder for folder in _folders_named(tree, path) if folder not in folders]
-        complete &= _DYNAMIC.isdisjoint(getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(tree))
+        complete &= not any(_reads_a_file(node) for node in ast.walk(tree) if isinstance(node, ast.Call))
         for imported in imported_names(tree, name if path.stem == "__init__" else name.rpartition(".")[0]):
             top = imported.partition(".")[0]
             waiting |= (found := _files_of(imported, folders))
             complete &= bool(found) or top in sys.stdlib_module_names or _is_found(top, folders)
     return CodeFiles(sorted(editable), sorted(installed), complete)
+
+
+def _reads_a_file(call: ast.Call) -> bool:
+    function = getattr(call.func, "id", getattr(call.func, "attr", ""))
+    given = (*call.args, *(keyword.value for keyword in call.keywords))
+    writes = any(isinstance(value, ast.Constant) and value.value in ("w", "a", "wb", "ab") for value in given)
+    return not writes if function == "open" else bool(_DYNAMIC.fullmatch(function))
 
 
 def _folders_named(tree: ast.Module, path: Path) -> Iterator[Path]:

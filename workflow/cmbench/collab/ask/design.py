@@ -1,6 +1,7 @@
 """A declared run laid out as calls: its tracks over the organisations, arms, items and replicates."""
 
 import json
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -109,6 +110,10 @@ class LiveDesign(CallsDesign):
 
     def ready(self) -> CallsDesign:
         if self.final:
+            if self.begun:
+                print(
+                    f"{self.name}: keeps the searches that it began with. For new ones, {self.remedy}", file=sys.stderr
+                )
             return self
         preflight(self)
         # An export may call no model, so for an outside system it is a collection that makes the searches.
