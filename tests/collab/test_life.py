@@ -98,7 +98,7 @@ def test_a_memory_that_crashes_is_not_measured_until_it_is_mended(workdir, capsy
     before = lines(RUN / "responses.jsonl")
     Path("mended").touch()
     assert verdicts(product) == {"passed": [*life.CHECKS]}
-    assert before == lines(RUN / "responses.jsonl")[:2] and len(lines(RUN / "responses.jsonl")) == 2 + 1 + 5
+    assert before == lines(RUN / "responses.jsonl")[:2] and len(lines(RUN / "responses.jsonl")) == 2 + 5
 
 
 def test_an_unknown_memory_is_refused(workdir):

@@ -201,7 +201,7 @@ class LifeDesign(SearchesDesign):
                         writer.append({"arm": arm.name, "scenario": scenario, **_live_through(memory, arm, scenario)})
             except BackendDown as down:
                 causes[arm.name] = f"{self.name}: not all of {arm.name} is measured: {down}. Collect again."
-                writer.begin()
+        writer.note_failures(causes.values())
         if not self.begun:
             raise UserError("\n".join(causes.values()))
         sys.stderr.writelines(f"{cause}\n" for cause in causes.values())

@@ -98,7 +98,7 @@ class _Collector:
                     self._go_through(steps, extractor.for_store({"store": name}) if extractor else None)
                 except BackendDown as down:
                     causes[name] = str(down)
-                    self._writer.begin()
+        self._writer.note_failures(causes.values())
         return causes
 
     def _go_through(self, steps: Sequence[Step], complete: Complete | None) -> None:

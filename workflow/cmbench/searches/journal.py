@@ -1,11 +1,12 @@
 """The journal of a run that holds nothing but searches: a product's own run, or the lives of memories.
 
 A memory may change between two collections, so each makes every search anew, and the run's results are those of the
-latest. Collections are numbered from 0, and each later one starts with a line that has its number.
+latest. Collections are numbered from 0, and each row of a later one has its number.
 """
 
 import sys
 from abc import abstractmethod
+from collections.abc import Collection
 from pathlib import Path
 
 from cmbench.runs import journal
@@ -15,15 +16,9 @@ from cmbench.runs.store import CHECKSUMS, RESPONSES, Response
 
 def read_searches(folder: Path, collection: int | None = None) -> tuple[int, list[tuple[int, Response]]]:
     """A collection's number, and its entries with their rows. It is the latest, unless another is named."""
-    number, entries = 0, list[tuple[int, Response]]()
-    for row, entry in journal.read(folder / RESPONSES):
-        if "collection" not in entry:
-            entries.append((row, entry))
-        elif number == collection:
-            break
-        else:
-            number, entries = number + 1, []
-    return number, entries
+    rows = list(journal.read(folder / RESPONSES))
+    number = (rows[-1][1].get("collection", 0) if rows else 0) if collection is None else collection
+    return number, [(row, e) for row, e in rows if e.get("collection", 0) == number and "not_measured" not in e]
 
 
 class SearchWriter:
@@ -31,17 +26,17 @@ class SearchWriter:
 
     def __init__(self, folder: Path) -> None:
         number, entries = read_searches(folder)
-        self._journal = journal.Journal(folder / RESPONSES)
-        self._start = [{"collection": number + 1, "time": journal.now()}] if entries else []
-
-    def begin(self) -> None:
-        """Set the earlier searches aside. The first new search does so, and so must a failure of the memory."""
-        if self._start:
-            self._journal.append(self._start.pop())
+        self._journal, self._is_empty = journal.Journal(folder / RESPONSES), True
+        self._number = {"collection": number + 1} if number or entries else {}
 
     def append(self, entry: Response) -> None:
-        self.begin()
-        self._journal.append(entry | {"time": journal.now()})
+        self._journal.append({**entry, **self._number, "time": journal.now()})
+        self._is_empty = False
+
+    def note_failures(self, causes: Collection[str]) -> None:
+        """Record a later collection that measured nothing, so that an earlier one's searches do not stand for it."""
+        if self._number and self._is_empty:
+            self.append({"not_measured": list(causes)})
 
 
 class SearchesDesign(Design):
