@@ -45,7 +45,10 @@ CAUSE = with_part(TRIAL.memories, "cause")
 
 
 def own(settings):
-    return {"worlds": {"own": str(BAKERY)}, "products": {"mine": {"world": "own", "sizes": [8], **settings}}}
+    return {
+        "worlds": {"own": str(BAKERY)},
+        "products": {"mine": {"world": "own", "sizes": [8], "send_restricted": True, **settings}},
+    }
 
 
 def searched(settings):
