@@ -125,8 +125,6 @@ def world_notes(world: World) -> Iterator[str]:
             tried = generated or name in world.own_families
             cause = f"it needs {family.needs}" if tried else "the items table has no such item"
             yield f"the family {name} is skipped: {cause}"
-    if any("source" in record.defaulted for record in world.records) and generated:
-        yield "no question asks for a source that is a default"
     if not world.restatements:
         yield "the restatement track is skipped: it needs a scenario, or an owner's record still in force in a week"
     if not any(record.release_to for record in world.records):

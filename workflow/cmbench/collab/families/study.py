@@ -110,7 +110,7 @@ ROUTE = Family(
 )
 PROV = Family(
     asks="Which document holds the record in force?",
-    needs="a record in force that is not critical, on a subject that no other team covers today",
+    needs="a record in force that is not critical and names its source, on a subject that no other team covers today",
     questions=_one("Which document holds the {} in force today?", _has_one_source),
     answer=_field("source"),
     judged_as="document",
