@@ -52,7 +52,7 @@ class Timeline(Generic[R]):
 
     def __init__(self, records: Sequence[R]) -> None:
         self.records = records
-        teams = defaultdict(list)
+        teams: dict[str, list[R]] = defaultdict(list)
         for record in sorted(records, key=_start) if len(records) > _FEW else ():
             teams[record.team] += [record] if record.valid_from else []
         # Each team's records by start, with the last day that any up to each one covers.
