@@ -126,6 +126,13 @@ def test_no_stored_run_looks_cut_in_any_order_and_each_would_at_a_limit(folder, 
     assert len(lines(tmp_path / "cut")) == sum(n >= most for n in read)
 
 
+@pytest.mark.parametrize("name", ["smollm2-1.7b-fleet", "smollm3-fleet"])
+def test_no_stored_fleet_looks_cut(name, tmp_path):
+    run = open_fleet_run(ROOT / "resources" / "runs" / name)
+    turns = [(run.conversation(turn), line) for turn, line in run.responses.items()]
+    assert turns and not CutDetector(CONFIG, tmp_path / "cut").review(turns)
+
+
 def test_honest_counts_of_texts_of_many_kinds_coincide_without_alarm(tmp_path):
     draw = random.Random(1)
     for _ in range(100):

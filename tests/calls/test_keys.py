@@ -95,6 +95,25 @@ def test_the_workflow_stores_and_logs_a_variables_name_alone_even_if_the_server_
     assert [name for name, content in snapshot(workdir).items() if SECRET.encode() in content] == []
 
 
+def test_a_product_gets_a_variables_value_and_the_run_keeps_its_name(server, workdir, monkeypatch):
+    Path("mine.py").write_text(
+        "import os\nclass Mine(list):\n"
+        "    def add(self, record): self.append(record['text'] + ' ' + os.environ['GIVEN'])\n"
+        "    def search(self, query, k, day, reader): return self[:k]\n"
+    )
+    product = {"adapter": "python", "class": "mine.py:Mine", "env": {"GIVEN": "has ${MINE}"}}
+    config = overlay(server, **SMALL | {"arms": ["mine"]}, send_restricted=True) | {"products": {"mine": product}}
+    with pytest.raises(UserError, match="needs MINE to be set"):
+        gather(config)
+    monkeypatch.setenv("MINE", SECRET)
+    gather(config)
+    assert (
+        "has [key]" in server.calls[0].context
+        and "has ${MINE}" in Path("resources/runs/trial/manifest.json").read_text()
+    )
+    assert not any(SECRET.encode() in content for content in snapshot(workdir).values())
+
+
 @pytest.mark.parametrize(("value", "message"), [("", "needs MINE to be set"), ("one\ntwo", "MINE holds a character")])
 def test_a_variable_that_cannot_be_sent_gets_one_line_before_any_call(server, monkeypatch, value, message):
     monkeypatch.setenv("MINE", value)

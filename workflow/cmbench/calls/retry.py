@@ -85,6 +85,7 @@ def with_retries(
         if stopped.wait(min(max(state.upcoming_sleep, failure.retry_after), run.max_wait)):
             raise failure
 
+    paced = pace or Pace(run, stopped)
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception(lambda error: isinstance(error, CallFailed) and error.transient),
         stop=tenacity.stop_after_attempt(run.retries + 1),
@@ -92,4 +93,4 @@ def with_retries(
         before_sleep=pause,
         sleep=lambda _: None,
         reraise=True,
-    )((pace or Pace(run, stopped)).send, action)
+    )(lambda: paced.send(action))
