@@ -150,7 +150,7 @@ def test_a_dataset_holds_nothing_of_a_restricted_subject_unless_its_world_is_nam
         return [text for text in secrets if any(text.encode() in held for held in snapshot("dataset").values())]
 
     questions = [row for row in export(str(bakery)) if row["track"] == "main" and row["answerable"]]
-    assert told() == [] and "2 records on such subjects are left out" in card("dataset")[1]
+    assert told() == [] and "left out, with 2 of its records" in card("dataset")[1]
     assert "| {0} of {0} |".format(sum(row["arm"] == "E" for row in questions)) in card("dataset")[1]
     own = next(row for row in questions if row["family"] == "CONF")
     assert score_reply("dataset", own["id"], json.dumps({"answer": own["reference"]}))["scores"]["m1"] == 1
@@ -159,9 +159,11 @@ def test_a_dataset_holds_nothing_of_a_restricted_subject_unless_its_world_is_nam
 
 
 def test_a_datasets_tables_hold_no_formula_and_score_the_value_as_it_was(workdir, bakery):
-    edit(bakery / "records.csv", "EUR 21.50", "=21+1")
+    with (bakery / "records.csv").open("a") as records:
+        records.write("R-99,waste,bins,=21+1,1,2025-04-01,,2025-03-15,kitchen,DOC-99,,,\n")
+        records.write("R-98,waste,bins,four,1,2025-05-01,,2025-04-15,shop,DOC-98,,,\n")
     (bakery / "items.csv").unlink()  # so that one is generated about it
-    own = next(row for row in export(str(bakery), include_private=["1.0"]) if row["reference"] == "=21+1")
+    own = next(row for row in export(str(bakery)) if row["reference"] == "=21+1")
     assert ",'=21+1," in Path("dataset/world/records.csv").read_text()
     assert score_reply("dataset", own["id"], '{"answer": "=21+1"}')["scores"]["m1"] == 1
 

@@ -28,3 +28,10 @@ def csv_text(rows: Iterable[Iterable[str]]) -> str:
         csv.writer(line := io.StringIO(), lineterminator="\r\n").writerow(map(guarded, row))
         lines.append(f"{line.getvalue()[:-2]}\n")
     return "".join(lines)
+
+
+def as_written_today(name: str, text: str) -> str:
+    """A run's frozen file, for comparing with a new one. Earlier releases froze their tables unguarded."""
+    if not name.endswith(".csv"):
+        return text
+    return csv_text(map(unguarded, row) for row in csv.reader(io.StringIO(text, newline="")))

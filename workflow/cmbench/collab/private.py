@@ -46,8 +46,8 @@ def without_restricted(world: World) -> World:
         return tuple(row for row in rows if row.concept not in gone and (row.concept, row.subject) not in closed)
 
     part = world.part(records, world.owners.keys() - gone)
-    asked = {"items": kept(world.items), "restatements": kept(world.restatements)}
-    return replace(world, records=records, concepts=part.concepts, documents=part.documents, **asked)
+    world = replace(world, items=kept(world.items), restatements=kept(world.restatements))
+    return replace(world, records=records, concepts=part.concepts, documents=part.documents)
 
 
 def is_private_run(folder: Path, worlds: Mapping[str, Any]) -> bool:

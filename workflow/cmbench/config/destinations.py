@@ -24,7 +24,7 @@ def model_leaves(run: RunConfig) -> str | None:
     if run.provider == "local":
         return "is served with --rpc" if any(str(flag).startswith("--rpc") for flag in run.local.flags) else None
     if not run.base_url:
-        return f"is hosted by {run.provider}, since it has no base_url"
+        return None if PROVIDERS[run.provider].free else f"is hosted by {run.provider}, since it has no base_url"
     if cause := _elsewhere(run.base_url) or _proxied(run.base_url):
         return cause
     # A gateway listens on loopback and passes each request on. Ollama does so for a model tagged `cloud`.

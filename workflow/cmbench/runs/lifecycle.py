@@ -1,7 +1,5 @@
 """The life of every kind of run: check it, freeze it, lock it, and add what it lacks. `seal` ends it."""
 
-import csv
-import io
 import json
 import re
 from abc import ABC, abstractmethod
@@ -17,7 +15,7 @@ from cmbench.runs.journal import Journal
 from cmbench.runs.seal import check_seal
 from cmbench.runs.storage import refuse_container_layer
 from cmbench.runs.store import CHECKSUMS, RESPONSES, Response, discard_if_unanswered, freeze, locked, read_frozen
-from cmbench.spreadsheet import csv_text
+from cmbench.spreadsheet import as_written_today
 
 _MOST_NAMED = 12
 
@@ -115,20 +113,15 @@ def _changes(name: str, then: Any, now: Any) -> list[str]:
     return [] if then == now else inner or [name + shown]
 
 
-def _guarded_digest(path: Path) -> str | None:
-    """The digest that a table would have today, if it was frozen before cells were guarded against formulas."""
-    if path.suffix != ".csv":
-        return None
-    return sha256(csv_text(csv.reader(io.StringIO(path.read_bytes().decode(), newline=""))))
-
-
 def refuse_changes(design: Design, fields: Mapping[str, Any], files: Mapping[str, str] | None = None) -> None:
     check_seal(design.folder)
-    then, now = read_frozen(design.folder, ())[0], json.loads(json.dumps(fields))
+    (then, texts), now = read_frozen(design.folder, ()), json.loads(json.dumps(fields))
     changes = [change for key in now for change in _changes(key, then.get(key), now[key])]
     old, new = then["files"], then["files"] if files is None else {name: sha256(text) for name, text in files.items()}
     edited = [name for name in old | new if old.get(name) != new.get(name)]
-    edited = [name for name in edited if not (name in old and _guarded_digest(design.folder / name) == new.get(name))]
+    edited = [
+        name for name in edited if name not in old or sha256(as_written_today(name, texts[name])) != new.get(name)
+    ]
     # The list of requests changes with everything else, so it is worth naming only when nothing else is.
     changes += [name for name in edited if name != "requests.jsonl"]
     if named := ", ".join((changes or edited)[:_MOST_NAMED]):

@@ -38,10 +38,10 @@ def run(
     if not ours and name not in include_private:
         world = without_restricted(organisations[""])
         if left_out := len(organisations[""].records) - len(world.records):
-            what = f"{left_out} records on subjects that have a restricted or critical one"
+            what = f"subjects that have a restricted or critical record ({left_out} of its records)"
             if not any(is_answerable(item.family) for item in world.items):
                 raise UserError(f"{source}: has nothing to ask without its {what}. Name {name} in include_private.")
-            print(f"{name}: left out {what}. To keep them, name {name} in include_private.", file=sys.stderr)
+            print(f"{name}: left out the {what}. To keep them, name {name} in include_private.", file=sys.stderr)
             organisations, shortcuts = {"": world}, shortcut_rows(world)
             ceiling = ceiling_rows(world, {label: decidable_items(world, arm) for label, arm in dataset.arms.items()})
     for organisation, world in organisations.items():
