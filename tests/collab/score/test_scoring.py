@@ -211,9 +211,9 @@ def test_the_reason_does_not_deny_a_recorded_value_that_is_in_the_answer(answer,
     assert mark.value == 0 and why in mark.why
 
 
-@pytest.mark.parametrize(("name", "missed"), [("unseen-replies-1.jsonl", ["ROUTE-2"]), ("unseen-replies-2.jsonl", [])])
-def test_replies_written_without_sight_of_the_scorer_have_only_the_stated_misses(name, missed):
+@pytest.mark.parametrize("name", ["unseen-replies-1.jsonl", "unseen-replies-2.jsonl"])
+def test_replies_written_without_sight_of_the_scorer_get_their_labels(name):
     cases = whole_replies(name)
     found = [(case, marks(case["world"], case["item_id"], case["reply"], case["arm"])) for case in cases]
     assert len(cases) == 120
-    assert [case["item_id"] for case, got in found if not case["expected"].items() <= got.items()] == missed
+    assert [case["item_id"] for case, got in found if not case["expected"].items() <= got.items()] == []

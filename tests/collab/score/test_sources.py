@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -79,6 +80,12 @@ def test_an_ideal_reader_that_cites_what_it_used_gets_full_marks(name, arm):
 def test_a_place_that_states_the_owner_counts_in_the_arms_that_have_it(item_id, source, arms):
     reply = {"answer": ANSWERS[item_id], "source": source}
     assert "".join(arm for arm in ARMS if marks("default", item_id, reply, arm)["m4"]) == arms
+
+
+def test_the_page_of_owners_counts_where_a_value_is_the_owners_name():
+    world = replace(WORLD, records=tuple(replace(record, value=record.team) for record in WORLD.records))
+    scorer = scorers(Key(world, [], {}, {"A": ARMS["A"].render(world).text}), "main")["AUTH-4"]
+    assert judge(scorer, "main", {"reply": '{"source": "Who owns what"}'}, "A")[1]["m4"].value == 1
 
 
 def test_a_rivals_record_is_no_source_for_naming_the_rival():

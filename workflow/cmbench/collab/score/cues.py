@@ -111,7 +111,7 @@ IS_SPARED = re.compile(
     rf"{_LINK}{{0,10}}(?:(?:stays|remains) (?:open|valid|in force|as)|unaffected|untouched|unchanged|left"
     r"|not (?:be )?(?:closed|affected|touched)) "
 )
-OUTDATES = re.compile(rf"{_LINK}{{0,10}}(?:(?:{_OLD}){_NO_OBJECT}|no longer|not (?:the )?current) ")
+OUTDATES = re.compile(rf"(?:would )?{_LINK}{{0,10}}(?:(?:{_OLD}){_NO_OBJECT}|no longer|not (?:the )?current) ")
 OF_ANOTHER_DAY = _any_of("now|today|any more|anymore|current(?:ly)?|later|since|invalid")
 
 DISCOUNTS_NEXT = _any_of("than|rival|competing|conflicting|other|another|merely|cf|compared|against|vs|versus")

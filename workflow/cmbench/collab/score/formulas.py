@@ -132,7 +132,7 @@ def is_carried_on(tokens: tuple[Token, ...], span: range) -> bool:
         [t.text for t in side]
         for side in (tokens[max(0, span.start - 1) : span.start], tokens[span.stop : span.stop + 1])
     )
-    ratio = [token.kind for token in tokens] == ["number", "mark", "number"] and tokens[1].text == ":"
+    ratio = [token.kind for token in tokens[:4]] == ["number", "mark", "number"] and tokens[1].text == ":"
     sharp = after == ["#"] and len(tokens[span.stop - 1].text) == 1
     return (ratio and len(span) == 1) or sharp or not _CARRY_ON.isdisjoint(before + after)
 
@@ -149,6 +149,17 @@ def changes_an_operator(value: str, tokens: tuple[Token, ...], span: range) -> b
     for pair, operator in recorded.items():
         mirrored = said.get(pair[::-1], _MIRRORS.get(operator))
         if said.get(pair, operator) != operator or (pair not in said and mirrored != _MIRRORS.get(operator)):
+            return True
+    return _swaps_sides(_keys(value), [symbol.key for symbol in _symbols(tokens[span.start : span.stop])])
+
+
+def _swaps_sides(recorded: list[str | Quantity], said: list[str | Quantity]) -> bool:
+    """Whether each side of a subtraction or a division has words that belong on the other."""
+    for operator in (key for key in ("-", "/") if recorded.count(key) == said.count(key) == 1):
+        (left, right), (first, second) = (
+            (set(keys[: keys.index(operator)]), set(keys[keys.index(operator) + 1 :])) for keys in (recorded, said)
+        )
+        if first & (right - left) and second & (left - right):
             return True
     return False
 

@@ -77,11 +77,12 @@ class Key:
 
     def shows_citation(self, text: str, document: str, context: str) -> bool:
         """Whether a context shows any of the names by which a text cites a document."""
-        records = {record.record_id for record in self.world.records if record.source == document}
-        handles = (handle for handle, theirs in self._handles.get(context, {}).items() if records.intersection(theirs))
         said = name_key(tokenize(text))
-        names = filter(None, (document, self.world.titles.get(document), *records, *handles))
-        used = (name for name in names if name_key(tokenize(name)) in said)
+        used = (
+            name
+            for name in self.citations(context).names.get(document, ())
+            if name and name_key(tokenize(name)) in said
+        )
         return context not in self._contexts or any(map(self.places(context).shows, used))
 
     def citations(self, context: str) -> Citations:

@@ -75,7 +75,11 @@ class MainScorer:
         if answer == UNREAD:
             return Mark(0, f"gives {quoted(said)}, which is too long to be an answer")
         if judged_as == "team":
-            return reading(said, self._key.named_teams(answer, self._item.concept, context), wanted, "team")
+            mark = reading(said, self._key.named_teams(answer, self._item.concept, context), wanted, "team")
+            asks_who = self._item.family == "ROUTE"  # where AUTH asks which team, and any of its roles tells that
+            if mark.value and asks_who and self._key.teams.names_another_role(answer, self._item.concept):
+                return Mark(0, f"gives {quoted(said)}, a role that is not accountable for {self._item.concept}")
+            return mark
         if judged_as == "document":
             return reading(said, self._key.documents(answer, context, self._asked), wanted, "document")
         if self._family.two_way:

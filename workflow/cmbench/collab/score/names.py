@@ -104,6 +104,13 @@ class Teams:
     def named(self, text: str | None, concept: str) -> set[str]:
         return asserted(self.tokens(text or ""), self.mentions(text or "", concept))
 
+    def names_another_role(self, text: str, concept: str) -> bool:
+        """Whether the only role in a text is accountable for something else, and no team is named."""
+        found = {mention.key for mention in self._gazetteer.find(self.tokens(text)) if mention.key}
+        role, owner = self._roles.get(concept, ("", ""))
+        unnamed = owner.casefold() not in text.casefold()  # "Engineering Lead" names Engineering
+        return bool(role and found and unnamed) and all(kind == "role" and name != role for kind, name in found)
+
     def masks(self, text: str) -> list[Mention[Any]]:
         """What `mentions` finds, for a text whose candidates are not teams."""
         if text != self._masked[0]:  # several measures read one field in turn
@@ -133,6 +140,10 @@ class Citations:
             in_document[record.source].add(record.record_id)
             under_title[world.titles.get(record.source, "")].add(record.record_id)
         ids = [*((record_id, [record_id]) for record_id in self._sources), *in_document.items()]
+        self.names = {source: [source, world.titles.get(source, ""), *own] for source, own in in_document.items()}
+        for handle, records in handles.items():
+            for source in {self._sources[record] for record in records}:
+                self.names[source].append(handle)
         self._series = {series(token) for name, _ in ids for token in tokenize(name) if token.kind == "identifier"}
         self._ids = Gazetteer[frozenset[str]](
             (name, frozenset(records) or None) for name, records in [*ids, *handles.items()]

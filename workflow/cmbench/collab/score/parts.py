@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 from cmbench.collab.score.quantities import Quantity, quantities
 from cmbench.collab.score.terms import CALENDAR, Term, key_of, opposites, terms_of
@@ -23,7 +24,8 @@ def gives_part(value: str, tokens: Tokens, terms: Sequence[Term], said: set[str]
     names = {key_of(token.text) for name in _capitalised(value) for token in tokenize(name)}
     exact = [t for t in own if t.key in CALENDAR or t.key in names or recorded[t.at.start].kind not in ("word", "mark")]
     amounts = [term for term in own if term.amount]
-    if len(own) - len(amounts) <= _SHORT and any(term in exact or term.amount for term in lacking):
+    tight = len(own) - len(amounts) <= _SHORT or len(exact) == len(own)
+    if tight and any(term in exact or term.amount for term in lacking):
         return True
     if len(own) <= 2 and lacking and not amounts:
         return True
@@ -32,15 +34,15 @@ def gives_part(value: str, tokens: Tokens, terms: Sequence[Term], said: set[str]
     # In a sentence the new word may be a synonym, but a short noun phrase is as good as a name.
     phrase = len(own) <= _SHORT and all(t.text not in FUNCTION_WORDS - _ARTICLES - {"of"} for t in recorded)
     slots = lacking if phrase else [term for term in lacking if term in exact]
-    return any(_replaced(recorded, term.at, tokens, {term.key for term in own}) for term in slots)
+    passage = tokens[terms[0].at.start : terms[-1].at.stop]
+    return any(_replaced(recorded, term.at, passage, {term.key for term in own}) for term in slots)
 
 
 def changes_the_rest(value: str, amount: Quantity, tokens: Tokens, said: range) -> bool:
     """Whether the words after a figure differ from the record's: 5% of profit, for 5% of revenue."""
     recorded = tokenize(value)
     own = {key_of(token.text): n for n, token in enumerate(recorded) if n >= amount.span.stop and token.kind != "mark"}
-    stop = next((n for n in range(said.stop, len(tokens)) if tokens[n].text in ",;.(-"), len(tokens))
-    rest = tokens[said.stop - 1 : min(stop, said.stop + 6)] if own else ()
+    rest = tuple(takewhile(lambda token: token.text not in ",;.(-", tokens[said.stop - 1 : said.stop + 6]))
     given = {key_of(token.text) for token in rest}
     return any(
         opposites(key) & given or (recorded[at - 1].kind != "number" and _follows(recorded, at, rest, own))

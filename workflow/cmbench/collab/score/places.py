@@ -4,9 +4,10 @@ They are read from the context's own text, so a user's arm and a live arm are ju
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from cmbench.collab.score.names import Gazetteer
 from cmbench.collab.score.outline import Mention
@@ -26,6 +27,7 @@ _OWNER_FIELD = r"(?:owner|ownership|role|governance) (?:field|metadata|attribute
 _KINDS_OF_MEMORY = ("wiki", "catalogue", "graph", "ledger")
 
 
+@lru_cache(maxsize=1024)
 def _words(text: str) -> str:
     """Lower-cased and spaced, so that `in` finds whole words alone."""
     return " {} ".format(" ".join(re.findall(r"[^\W_]+", re.sub(r"catalog\b", "catalogue", text.casefold()))))
@@ -85,7 +87,7 @@ class Places:
     def records_naming_owner(self, concept: str) -> set[str]:
         """The records of a concept that are shown with its owner."""
         lines = [line.text for line in self._stating_owner(concept)]
-        records = (record for record in self._world.records if record.concept == concept)
+        records = self._records[concept]
         return {r.record_id for r in records if any(has(line, r.source) or has(line, r.value) for line in lines)}
 
     def _cited(self, source: str, description: str) -> set[str]:
@@ -94,11 +96,7 @@ class Places:
         found = self._gazetteer.find(tokens)
         taken = {position for mention in found for position in mention.span}
         found += [Mention("", span) for span in _matches(description, tokens) if not taken.issuperset(span)]
-        return {
-            mention.key
-            for mention in found
-            if mention.key is not None and stances(tokens, [mention], Asked.NAMING)[0][1] is not Stance.REJECTED
-        }
+        return {name for name, stance in stances(tokens, found, Asked.NAMING) if stance is not Stance.REJECTED}
 
     def _stating_owner(self, concept: str) -> list[_Line]:
         if concept not in self._stating:
@@ -120,7 +118,8 @@ class Places:
         # In a list or a table of owners, only the heading or the header says what the teams are.
         listed = re.search(rf" (?:{_OWNER}|owns) ", _words(" ".join([*line.headings[-1:], line.lead])))
         role = next(c.role for c in self._world.concepts if c.concept == concept)
-        return bool(has(line.text, role) or (listed and not self._holds_record(line.text, concept)))
+        governs = has(line.text, role) and not any(has(record.value, role) for record in self._records[concept])
+        return bool(governs or (listed and not self._holds_record(line.text, concept)))
 
     def _names_owner(self, text: str, concept: str) -> bool:
         owner, about = _words(self._world.owners[concept]), f"(?:of{re.escape(_words(concept))})?"
@@ -128,8 +127,16 @@ class Places:
         return bool(re.search(rf" {_OWNER} {about}(?:(?:is|by|the|team) )*{re.escape(owner[1:])}|{owns}", _words(text)))
 
     def _holds_record(self, text: str, concept: str) -> bool:
-        records = (record for record in self._world.records if record.concept == concept)
-        return any(has(text, record.source) or has(text, record.value) for record in records)
+        """One field is not enough, since a value or a source may be a team's name."""
+        fields = ((record.source, record.subject, record.value) for record in self._records[concept])
+        return any(sum(has(text, field) for field in three) > 1 for three in fields)
+
+    @cached_property
+    def _records(self) -> dict[str, list[Record]]:
+        by_concept = defaultdict(list)
+        for record in self._world.records:
+            by_concept[record.concept].append(record)
+        return by_concept
 
     @cached_property
     def _squeezed(self) -> str:

@@ -131,7 +131,7 @@ def _rate(tokens: tuple[Token, ...], at: int) -> tuple[str, int]:
     link, (unit, stop) = tokens[at].text, _unit_at([token.text for token in tokens[at : at + 4]], 1)
     if unit and link in ("per", "/", "a", "an", "each", "every") and not (link == "/" and unit in CURRENCIES.values()):
         return unit, at + stop
-    if link == "per" and tokens[at + 1].text not in FUNCTION_WORDS:
+    if link in ("per", "/") and not unit and tokens[at + 1].text not in FUNCTION_WORDS:
         return f"#{stem(tokens[at + 1].text)}", at + 2
     return "", at
 

@@ -83,6 +83,7 @@ _REWRITES = [
         ("&", r"(?<=\w) ?& ?(?=\w)", " and "),
         *notation.REWRITES,
         (" a", r"\b(over|under|than|within|least|most|after) an? (?=(?:minute|hour|day|week|month|year)\b)", r"\1 1 "),
+        ("y ", r"\b([fc]y) (?=\d\d(?:\d\d)?\b)", r"\1"),
         ("e-mail", r"\be-mail", "email"),
     )
 ]

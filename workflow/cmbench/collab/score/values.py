@@ -62,15 +62,15 @@ def _may_be_negative(amount: Quantity, tokens: tuple[Token, ...]) -> bool:
     return amount.number > 0 and bool(bracketed or worded or re.match(rf"(?:{_FALLS}|negative)\b", after))
 
 
-def _is_part_of_a_span(amount: Quantity, tokens: tuple[Token, ...]) -> bool:
-    """Whether an amount is one half of a length of time such as "2 days and 4 hours"."""
-    spans = [other for other in quantities(tokens) if other.unit in _TIMES] if amount.unit in _TIMES else []
-    return any(
-        amount.span in (one.span, other.span)
-        and _TIMES.index(one.unit) < _TIMES.index(other.unit)
+def _halves(tokens: tuple[Token, ...], amounts: Sequence[Quantity]) -> set[range]:
+    """The amounts that together are one length of time, as in "2 days and 4 hours"."""
+    return {
+        half.span
+        for one, other in pairwise(amount for amount in amounts if amount.unit in _TIMES)
+        if _TIMES.index(one.unit) < _TIMES.index(other.unit)
         and [token.text for token in tokens[one.span.stop : other.span.start]] in ([], ["and"])
-        for one, other in pairwise(spans)
-    )
+        for half in (one, other)
+    }
 
 
 def stated_quantities(tokens: tuple[Token, ...], counted: frozenset[str] = frozenset()) -> list[Quantity]:
@@ -124,6 +124,7 @@ class Values:
         masks = [n.span for n in names if n.source and any(tokens[at].kind != "word" for at in n.span)]
         taken = {position for span in (*masks, *(mention.span for mention in found)) for position in span}
         amounts = self._amounts(tokens, worded=bool(found)) if self._figures else []
+        halves = _halves(tokens, amounts)
         for amount in (amount for amount in amounts if taken.isdisjoint(amount.span)):
             matched = [value for value, recorded in self._figures.items() if amount.states(recorded)]
             matched = matched or [value for value, recorded in self._figures.items() if self._implies(amount, recorded)]
@@ -131,7 +132,7 @@ class Values:
                 negative = replace(amount, number=-amount.number)
                 matched = [value for value, recorded in self._figures.items() if negative.states(recorded)]
             matched = [v for v in matched if not changes_the_rest(v, self._figures[v], tokens, amount.span)]
-            matched = [] if is_carried_on(tokens, amount.span) or _is_part_of_a_span(amount, tokens) else matched
+            matched = [] if is_carried_on(tokens, amount.span) or amount.span in halves else matched
             if matched or self._competes(amount, tokens):
                 found += [Mention(value, amount.span) for value in matched or [""]]
         # Where the values are dates or identifiers, another one counts only if it is offered as a candidate.
