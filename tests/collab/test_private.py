@@ -104,4 +104,4 @@ def test_the_published_digests_are_current_and_git_and_docker_spare_the_same_fol
     for name in (".gitignore", ".dockerignore"):
         assert set(re.findall(r"^!/resources/\w+/.*", (ROOT / name).read_text(), re.M)) == folders
     allowed = {line[2:] for line in (ROOT / ".dockerignore").read_text().split("\n") if line.startswith("!/")}
-    assert {name.partition("/")[0] for name in bundle.bundle_files()} <= allowed
+    assert [name for name in bundle.bundle_files() if allowed.isdisjoint((name, name.partition("/")[0]))] == []

@@ -18,6 +18,7 @@ _FILES = (
     ".dockerignore",
     ".gitattributes",
     ".gitignore",
+    "CHANGELOG.md",
     "CITATION.cff",
     "Dockerfile",
     "LICENSE",
