@@ -14,6 +14,7 @@ from cmbench.memory.store import BackendDown, as_backend_failure
 from cmbench.runs.instrument import sha256
 from cmbench.searches.store import ProductRun
 from cmbench.seeded import shuffled
+from cmbench.spreadsheet import as_written_today
 
 
 class Contexts:
@@ -113,7 +114,8 @@ class Contexts:
 
         where, records = f"config: runs.{self._run.name}.retrieval", {r.record_id: r for r in self._world.records}
         theirs = f"the run of {settings.retriever}"
-        if any(run.files.get(path) != text for path, text in frozen_files(self._world).items()):
+        files = frozen_files(self._world)
+        if any(as_written_today(path, run.files.get(path, "")) != text for path, text in files.items()):
             raise UserError(f"{where}: {theirs} searched another world. Declare a product with this `world`.")
         if settings.k > run.manifest["k"]:
             raise UserError(f"{where}: k is {settings.k}, and {theirs} asked for {run.manifest['k']}")

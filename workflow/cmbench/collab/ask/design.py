@@ -63,8 +63,10 @@ def draft(config: Config, name: str) -> CallsDesign:
     begun = open_run(stored[name]) if name in stored else None
     run = _with_its_order(config.run(name), begun)
     checked = all_arms({arm: declared for arm, declared in config.arms.items() if arm in run.arms})
-    families, worded_by = _families(config, run, begun), stored.get(name) or stored.get(run.product or "")
-    organisations = checked_organisations(config.worlds()[run.world], checked, families, worded_by)
+    families, source = _families(config, run, begun), config.worlds()[run.world]
+    amended = None if isinstance(source, str) else stored.get(run.amends or "")  # whose draw of a generated world stays
+    earlier = stored.get(name) or amended or stored.get(run.product or "")
+    organisations = checked_organisations(source, checked, families, earlier)
     arms = {label: arm for label, arm in checked.items() if label in run.arms}
     askings = list(live.askings(config.live_arms(run.arms), run.live, organisations))
     study = _Study(config, run, begun, organisations, arms, families, askings, _searched(config, run, begun))
