@@ -39,12 +39,12 @@ def decide(
     terms = _terms(window, k, price, model, config)
     with _no_cycle_collection():
         reading = read_world(folder)
-        refuse(reading.blocking)
+        redact = Redactor(reading, show_restricted=show_restricted, to_share=True)
+        refuse([redact.message(problem) for problem in reading.blocking])
         if not reading.world.records:
             refuse(reading.problems or [f"{folder}: has no records"])
         beside = _check_free(out := out or folder / "decision.html")
         decided = decision(reading, terms, config)
-        redact = Redactor(reading, show_restricted=show_restricted, to_share=True)
         listed = lists(decided, redact, folder)
         # Without the byte order mark, Excel reads a CSV file in the machine's code page.
         _write({beside: "\ufeff" + listings_csv(listed), out: page(decided, listed, redact, beside.name)})

@@ -1,1 +1,1 @@
-"""From a team's own records, flaws and all, to findings and a choice of shape. No model is asked."""
+"""Finds the problems in a team's own records, and chooses a shape of memory for them. No model is asked."""

@@ -45,7 +45,7 @@ class Addition:
 
 
 def changes(questions: Questions, flaws: Sequence[Flaw], shape: Shape, shown: Retrieved | None) -> list[Change]:
-    """The most gain for each edit first, and then the most gain."""
+    """The kinds of change that gain questions, with the most gain for each edit first."""
     found, now = [], questions.decided(shape, flaws, shown) if flaws else set()
     for kind in dict.fromkeys(flaw.kind for flaw in flaws):
         own = defaultdict(list)

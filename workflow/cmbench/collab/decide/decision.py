@@ -19,7 +19,7 @@ from cmbench.config.view import Config
 
 @dataclass(frozen=True)
 class Decision:
-    """`standings` has the best shape first, and `changes` are for that one. `restricted` counts records."""
+    """The shapes in order, best first, and the changes that the best would gain from. `restricted` counts records."""
 
     reading: Reading
     problems: Sequence[str]

@@ -21,7 +21,7 @@ _ANY_DAY = date(2000, 1, 1)  # for a world in which no date could be read
 
 @dataclass(frozen=True)
 class Flaw:
-    """Within `scope`, no shape can rely on the `lost` classes. `assumed` has the stand-ins, by column."""
+    """Something missing, which loses every shape some classes within a scope. `assumed` has stand-ins by column."""
 
     kind: str
     where: str
@@ -32,7 +32,7 @@ class Flaw:
 
 @dataclass(frozen=True)
 class Mended:
-    """`world` has no items. `recorded` is the part that rests on no stand-in for a date, value, writer or owner."""
+    """A world with a stand-in for each flaw, and no items. `recorded` is the part that needs none but for a source."""
 
     world: World
     recorded: World
@@ -117,7 +117,7 @@ def _catalogue(world: World) -> Iterator[Concept]:
 def _with_owners(
     stated: Sequence[Concept], records: Sequence[Record], teams: Sequence[str]
 ) -> tuple[dict[str, Concept], list[Flaw]]:
-    """The team that wrote most about a concept stands in for its owner."""
+    """Give each concept that has no owner the team that wrote most about it."""
     writers: dict[str, Counter[str]] = defaultdict(Counter)
     for record in records:
         writers[record.concept].update(filter(None, [record.team]))

@@ -11,14 +11,14 @@ from cmbench.collab.world.stored import stored_world, world_files
 from cmbench.config.folders import stored_runs
 from cmbench.config.view import Config
 from cmbench.errors import UserError
-from cmbench.runs.instrument import sha256
 from cmbench.runs.seal import open_checked
 from cmbench.runs.store import MANIFEST
+from cmbench.spreadsheet import as_written_today
 
 
 @dataclass(frozen=True)
 class Measured:
-    """`arms` has the rows of the run's arms table that have an accuracy. A run with a `fault` has none."""
+    """A stored run's accuracy. `arms` has the rows of its arms table that have one, and none if it has a `fault`."""
 
     name: str
     manifest: dict[str, Any]
@@ -27,19 +27,25 @@ class Measured:
 
 
 def measured_runs(world: World, config: Config) -> Iterator[Measured]:
-    digest = sha256(world_files(world.part(world.records, ()))["records.csv"]).encode()
+    """The stored runs on this world. One that cannot be opened comes with its fault."""
+    ours = world_files(world.part(world.records, ()))["records.csv"]
     for name, folder in stored_runs().items():
         try:
-            # A manifest lists the digests of its frozen files, so other worlds' runs need not be opened.
-            if (folder / MANIFEST).is_file() and digest in (folder / MANIFEST).read_bytes() and _is_on(folder, world):
+            if _has_records(folder, ours) and _is_on(folder, world):
                 yield from _scored(name, folder, config)
         except UserError as error:
             yield Measured(name, {}, {}, str(error).splitlines()[0].replace(f"{folder}/", ""))
 
 
+def _has_records(folder: Path, ours: str) -> bool:
+    """Whether a run froze this records table, which is quicker to tell than by opening its world."""
+    path = folder / "world/records.csv"
+    return path.is_file() and as_written_today(path.name, path.read_bytes().decode(errors="replace")) == ours
+
+
 def _is_on(folder: Path, world: World) -> bool:
-    """Its name, its restatement scenarios, our wording of generated questions and added families may all differ."""
-    if not (folder / "world").is_dir() or not (folder / "requests.jsonl").is_file():
+    """Whether a run is on this world, apart from its name, scenarios, generated wording and added families."""
+    if not (folder / MANIFEST).is_file() or not (folder / "requests.jsonl").is_file():
         return False
     frozen, families = stored_world(folder / "world"), {*FAMILIES, *(item.family for item in world.items)}
     generated = all(item.where == "generated" for item in world.items)

@@ -113,7 +113,7 @@ def _classes(names: Iterable[str]) -> FieldClass:
 
 
 def _with_items(read: World, mended: World, families: Mapping[str, str]) -> World:
-    """Numbered afresh, since a flawed table may repeat an id."""
+    """The mended world with its items, numbered afresh since a flawed table may repeat an id."""
     spelling = {name.casefold(): name for name in mended.owners}
     items = (
         replace(item, item_id=str(number), concept=spelling.get(item.concept.casefold(), item.concept))

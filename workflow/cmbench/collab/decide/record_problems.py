@@ -163,7 +163,7 @@ def _stale(world: World, today: Iterable[Contest]) -> Iterator[Line]:
 
 
 def _in_turn(records: Iterable[Record]) -> Iterator[tuple[Record, Record | None]]:
-    """By start, the record that reaches furthest so far and the next one, or None after the last."""
+    """Pair the record that reaches furthest so far with the next to start, or with None after the last."""
     furthest, *others = sorted(records, key=lambda record: record.valid_from)
     for record in others:
         yield furthest, record
@@ -187,7 +187,7 @@ def _gaps(world: World) -> Iterator[Line]:
 
 
 def _overlaps(read: World, mended: Mended) -> Iterator[Line]:
-    """From the rows as read, since two that start on one day overlap too."""
+    """The overlaps among the rows as they were read, since two that start on one day overlap too."""
     series, dated = defaultdict(list), {record.where for record in mended.recorded.records}
     starts = {(r.concept, r.subject, r.team, r.valid_from) for r in mended.recorded.records}
     for r in read.records:

@@ -19,7 +19,7 @@ REPLY_TOKENS = 120  # as a run's plan assumes
 
 @dataclass(frozen=True)
 class Terms:
-    """`price` is in dollars per million tokens, and `model` is empty when the user gave a price alone."""
+    """The user's window, k and price in dollars per million tokens. `model` is empty if a price alone was given."""
 
     window: int
     k: int
@@ -40,7 +40,7 @@ class Way:
 
 @dataclass(frozen=True)
 class Standing:
-    """`competing` is what retrieval leaves when a side catalogue's entries have to be found too."""
+    """How one shape does. `competing` is what it decides when the search must find its catalogue's entries too."""
 
     arm: Arm
     whole: Way
@@ -49,7 +49,7 @@ class Standing:
 
     @property
     def way(self) -> Way:
-        """The whole memory where it fits, since retrieval can only lose."""
+        """How the shape is judged: on the whole memory where it fits, since retrieval can only lose."""
         return self.whole if self.whole.fits or not self.retrieved.fits else self.retrieved
 
     @property
@@ -97,7 +97,7 @@ def _prompt_tokens(world: World) -> list[int]:
 
 
 def ranked(found: Sequence[Standing], *, restricted: bool) -> list[Standing]:
-    """Best first. Where records are restricted, a shape with no release lists comes after every one that has them."""
+    """Sort the shapes, best first. Where records are restricted, those with no release lists come after the rest."""
     return sorted(
         found,
         key=lambda s: (not s.way.fits, restricted and not s.governed, -len(s.way.decided), -s.way.mended, s.way.tokens),

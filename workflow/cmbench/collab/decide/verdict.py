@@ -73,7 +73,7 @@ def headline(decision: Decision) -> str:
 
 
 def reasons(decision: Decision, *, briefly: bool = False) -> Iterator[str]:
-    """Told `briefly`, they leave out the shapes that do worse."""
+    """The sentences that explain the choice. Told `briefly`, they leave out the shapes that do worse."""
     best, others, total, terms = decision.best, decision.standings[1:], decision.questions.total, decision.terms
     if not best.way.fits:
         yield f"Even {count(terms.k, 'retrieved record')} and the question are too long. Raise --window or lower --k."
