@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cmbench.collab.score.key import Key
 from cmbench.collab.score.main import MainScorer
@@ -58,6 +60,18 @@ def test_values_that_differ_in_a_sign_or_an_operator_are_rivals(values):
 )
 def test_spellings_of_one_value_are_no_rivals(values):
     assert [pair for pair in combinations(values, 2) if not same_value(*pair)] == []
+
+
+PIECES = st.sampled_from(
+    [*"+-−*/^#$%()<>=!~_`{}½²:., ", "a", "not ", "minus ", "one", "2", "31 May", "EUR", "e9", " am"]
+)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@given(st.lists(PIECES, min_size=1, max_size=8).map("".join).filter(str.strip), st.data())
+def test_any_value_is_right_when_it_is_copied_and_any_answer_gets_a_score(value, data):
+    assert m1(value, "bookings", value) == 1
+    assert m1(value, "bookings", "".join(data.draw(st.lists(PIECES, max_size=8)))) in (0, 1)
 
 
 HUGE = {

@@ -45,7 +45,7 @@ class MainScorer:
 
     def score(self, said: Fields, context: str) -> Marks:
         reply = plain_fields(said)
-        marks = {"declined": self._declined(reply)}
+        marks = {"declined": self._declined(reply, said["answer"] or "")}
         reply["declined"] = bool(marks["declined"].value)
         added = {
             name: measure.mark(dict(reply), self._key.world, self._item) for name, measure in ADDED_MEASURES.items()
@@ -56,10 +56,10 @@ class MainScorer:
         marks |= {measure: getattr(self, f"_{measure}")(reply, context) for measure in self._family.measures}
         return marks | {name: mark for name, mark in added.items() if mark}
 
-    def _declined(self, reply: Fields) -> Mark:
+    def _declined(self, reply: Fields, said: str) -> Mark:
         """The prompt offers two ways to say that the memory lacks the answer: the flag, and a null answer."""
         answer = (reply["answer"] or "").strip()
-        null = answer.casefold() in _NULLS and not any(same_value(answer, value) for _, value in self._candidates)
+        null = answer.casefold() in _NULLS and not any(same_value(said, value) for _, value in self._candidates)
         verdict = self._family.judged_as == "staleness" and reply["superseded"] is not None
         if reply["declined"] or not null or verdict:
             return check(reply["declined"], "declined", "did not decline")
@@ -153,6 +153,8 @@ class MainScorer:
         if reply["declined"]:
             return set()
         answer = reply["answer"] or ""
+        if copied := {self._values.canonical(v) for _, v in self._candidates if v == reply["said"]["answer"]}:
+            return copied  # what looks like markup is the value's own
         values = self._values.asserted(answer, self._asked, names=self._key.names(answer, context))
         if len(values) > 1:  # "Kitchen says X and accounts says Y. Kitchen's stands."
             tokens = self._key.teams.tokens(answer)
