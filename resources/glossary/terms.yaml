@@ -109,7 +109,7 @@ measures:
     - {term: M1, means: "Whether the answer is right. Accuracy is M1 over the answerable items."}
     - {term: M2, means: Whether the reply names the owning team.}
     - {term: M3, means: Whether the reply names the rule that settles the conflict.}
-    - {term: M4, means: Whether the reply cites the deciding record or its document.}
+    - {term: M4, means: "Whether the reply cites a place where the arm states the deciding fact, such as the record, its document or the page of owners."}
     - {term: M5, means: Whether the reply declines a question about something that is not recorded.}
     - {term: M6, means: Whether the reply judges rightly whether an entry is stale.}
     - {term: M7, means: Whether the answer gives a rival's value. Lower is better.}
