@@ -9,9 +9,9 @@ BUNDLE = Path(str(workflow.current_basedir)).resolve()
 sys.path.insert(0, str(BUNDLE / "workflow"))
 
 from cmbench.collab.layout import FIGURES, LIVE_TABLES, PRODUCT_TABLES, SCORES, TABLES, TRACKS, WORLD_TABLES
-from cmbench.dag.console import Console
-from cmbench.dag.opening import add_collections, open_project, stage_command
-from cmbench.dag.sources import caption_file, code_of, short
+from cmbench.pipeline.dag.console import Console
+from cmbench.pipeline.dag.startup import add_collections, open_project, stage_command
+from cmbench.pipeline.dag.fingerprints import caption_file, code_of, short
 from cmbench.rotation import layout as rotation
 
 # The command line's config is merged over config.yaml, wherever the working directory is. A module's is its host's.

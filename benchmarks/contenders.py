@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.bundle import ROOT
-from cmbench.calls.answers import exported_requests
-from cmbench.collab.ask.design import design
-from cmbench.collab.generate import generate_world
+from cmbench.cli.stage import write_files
+from cmbench.collab.ask.requests import design
+from cmbench.collab.world.generate import generate_world
 from cmbench.collab.world.stored import world_files
-from cmbench.commands.stage import write_files
 from cmbench.config.reading import make_config
 from cmbench.processes.environments import environment
+from cmbench.runs.calls.answer_files import exported_requests
 from replay import Replay
 from timing import Cost, timed
 

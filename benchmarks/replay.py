@@ -9,7 +9,7 @@ from itertools import count, cycle
 from typing import Any
 
 from cmbench.bundle import ROOT
-from cmbench.runs.store import open_run
+from cmbench.runs.folder import open_run
 
 
 class Replay(ThreadingHTTPServer):

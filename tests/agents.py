@@ -8,10 +8,10 @@ import pytest
 
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
+from cmbench.pipeline.stages import fleet_tables
 from cmbench.report.tables import from_csv
 from cmbench.rotation.sandbox import open_sandbox
 from cmbench.rotation.trial import make_trial
-from cmbench.stages import fleet_tables
 from harness import PRICE, collect, unavailable
 from server import Say
 

@@ -20,7 +20,7 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_modifyitems(items):
     """The workflow's tests take longest, and would otherwise leave a core idle at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "dag")
+    items.sort(key=lambda item: item.path.parent.name != "pipeline")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,19 +10,19 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cmbench import kinds
-from cmbench.collab.ask.design import design
+from cmbench.cli.reproduce import unpack
+from cmbench.cli.stage import write_files
+from cmbench.collab.ask.requests import design
 from cmbench.collab.layout import TABLES
 from cmbench.collab.organisations import checked_organisations
-from cmbench.commands.reproduce import unpack
-from cmbench.commands.stage import write_files
 from cmbench.config.reading import make_config
 from cmbench.memory import dense
-from cmbench.memory.store import BackendDown, as_backend_failure
+from cmbench.memory.interface import BackendDown, as_backend_failure
+from cmbench.pipeline import kinds
+from cmbench.pipeline.stages import Declared, raw, score, tables, verify
 from cmbench.processes.environments import environment
 from cmbench.report.tables import read_csv
 from cmbench.runs import lifecycle
-from cmbench.stages import Declared, raw, score, tables, verify
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "tests" / "data"

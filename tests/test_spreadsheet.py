@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from cmbench.spreadsheet import csv_text, guarded, unguarded
+from cmbench.text.spreadsheet import csv_text, guarded, unguarded
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t1", "\r1", "＝1", "-$250", "'=1"])

@@ -18,8 +18,8 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import TaskState
 from inspect_ai.util import JSONSchema
 
-from cmbench.calls.cuts import ContextTooSmall, CutDetector
 from cmbench.config.runs import RunConfig
+from cmbench.models.buying.truncation import ContextTooSmall, CutDetector
 from cmbench.models.messages import Request
 from cmbench.scoring import score_reply
 

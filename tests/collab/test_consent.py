@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from cmbench import kinds
 from cmbench.collab.consent import refuse_without_consent
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
-from cmbench.stages import collect_shard, divide, export
+from cmbench.pipeline import kinds
+from cmbench.pipeline.stages import collect_shard, divide, export
 from harness import BAKERY, DEFAULT, PRICE, ROOT, collect, edit, gather, overlay
 
 HERE = {"provider": "openai", "model": "scripted", "base_url": "http://127.0.0.1:9/v1"}

@@ -13,14 +13,14 @@ from pathlib import Path
 import pytest
 import yaml
 
+from cmbench.cli.stage import write_files
 from cmbench.collab.score.run import score_run
-from cmbench.commands.stage import write_files
 from cmbench.config.reading import make_config
+from cmbench.pipeline.stages import dataset as dataset_stage
+from cmbench.pipeline.stages import world as world_stage
 from cmbench.processes.environments import environment
-from cmbench.runs.store import open_run
+from cmbench.runs.folder import open_run
 from cmbench.scoring import UserError, score_reply
-from cmbench.stages import dataset as dataset_stage
-from cmbench.stages import world as world_stage
 from harness import (
     DEFAULT,
     PUBLISHED,

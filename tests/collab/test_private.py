@@ -13,9 +13,9 @@ import pytest
 import yaml
 
 from cmbench import bundle
-from cmbench.commands.reproduce import unpack
+from cmbench.cli.reproduce import unpack
 from cmbench.errors import UserError
-from cmbench.stages import archive
+from cmbench.pipeline.stages import archive
 from harness import DEFAULT, ROOT, edit, gather, overlay, program
 
 SECRET = b"EUR 7" + b"7.31"  # in two parts, since this file is in the bundle

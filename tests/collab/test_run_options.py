@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from cmbench.cli.stage import write_files
 from cmbench.collab.layout import FIGURES
 from cmbench.collab.organisations import read_organisations
-from cmbench.commands.stage import write_files
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
+from cmbench.pipeline.stages import figures, models, run_pages
+from cmbench.pipeline.stages import world as world_stage
 from cmbench.report.tables import from_csv
-from cmbench.stages import figures, models, run_pages
-from cmbench.stages import world as world_stage
 from harness import BAKERY, DEFAULT, built, embedder, gather, laid_out, overlay, tabulate
 from reader import READERS, perfect_reply
 from server import DECLINE

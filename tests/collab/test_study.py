@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cmbench.collab.arms import ARMS
-from cmbench.collab.present import findings
+from cmbench.collab.pages import findings
 from cmbench.collab.world.load import load_world
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError

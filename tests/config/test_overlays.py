@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from cmbench.collab.ask.design import design
+from cmbench.collab.ask.requests import design
 from cmbench.collab.layout import TRACKS
 from cmbench.config import limits
 from cmbench.config.reading import make_config, read_config
 from cmbench.errors import UserError
-from cmbench.inputs.text import read_yaml
+from cmbench.inputs.files import read_yaml
 from harness import DATA
 
 CASES = DATA / "cases" / "overlays"

@@ -13,7 +13,7 @@ from cmbench.cli import main
 from cmbench.collab.world.load import load_world, read_world
 from cmbench.collab.world.references import reference
 from cmbench.errors import UserError
-from cmbench.inputs.text import read_text
+from cmbench.inputs.files import read_text
 from cmbench.runs import journal
 from harness import DATA, edit
 

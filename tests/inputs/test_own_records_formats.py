@@ -18,9 +18,9 @@ from cmbench.collab.arms import ARMS
 from cmbench.collab.world.load import load_world
 from cmbench.errors import UserError
 from cmbench.inputs import limits, table, workbook
-from cmbench.inputs.dates import iso_date
+from cmbench.inputs.files import read_yaml
 from cmbench.inputs.number_formats import shown
-from cmbench.inputs.text import read_yaml
+from cmbench.text.dates import iso_date
 from harness import BAKERY, edit
 
 HEADER, *RECORDS = csv.reader((BAKERY / "records.csv").read_text().splitlines())

@@ -12,8 +12,8 @@ from datetime import date
 import psutil
 import pytest
 
-from cmbench.memory.running import running
-from cmbench.memory.store import BackendDown, Memo, Scope, proven_store
+from cmbench.memory.interface import BackendDown, Memo, Scope, proven_store
+from cmbench.memory.product import running
 from cmbench.rotation.arms import BACKENDS
 from harness import embedder
 from products import HEAVY, configured
@@ -38,8 +38,8 @@ def ids(hits):
 
 
 def family(product):
-    warden = psutil.Process(product.worker.warden.pid)
-    return [warden, *warden.children(recursive=True)]
+    supervisor = psutil.Process(product.worker.supervisor.pid)
+    return [supervisor, *supervisor.children(recursive=True)]
 
 
 @pytest.mark.parametrize("name", ["bm25", "dense", *PRODUCTS])
@@ -105,7 +105,7 @@ def test_a_crashed_or_hung_product_is_down_and_leaves_no_process(declare, name, 
 def test_a_killed_collector_leaves_no_process_of_its_products(declare, name):
     code = (
         "import json, sys\nfrom datetime import date\nfrom cmbench.config.products import ProductConfig\n"
-        "from cmbench.memory.running import running\n"
+        "from cmbench.memory.product import running\n"
         "with running(ProductConfig('mine', **json.loads(sys.argv[1])), date.today()) as product:\n"
         "    product.open(); print(flush=True); input()"
     )
@@ -116,7 +116,7 @@ def test_a_killed_collector_leaves_no_process_of_its_products(declare, name):
         process.kill()
 
     def alive(process):
-        with suppress(psutil.NoSuchProcess):  # init may be slow to reap a warden that has ended
+        with suppress(psutil.NoSuchProcess):  # init may be slow to reap a supervisor that has ended
             return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
     for _ in range(600):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from cmbench.memory.running import running
-from cmbench.memory.store import BackendDown, Memo
+from cmbench.memory.interface import BackendDown, Memo
+from cmbench.memory.product import running
 from harness import installed
 from products import configured
 

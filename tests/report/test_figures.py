@@ -8,7 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from cmbench.collab.present.figures import draw
+from cmbench.collab.pages.run_figures import draw
 from cmbench.report.figures import in_both_formats
 
 

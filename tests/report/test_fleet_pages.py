@@ -5,10 +5,10 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from agents import TRIAL, fleet, muster, remembered, scripted
-from cmbench.commands.stage import write_files
+from cmbench.cli.stage import write_files
+from cmbench.pipeline.stages import fleet_pages, fleet_tables, rotation_report
 from cmbench.rotation.memories import with_part
 from cmbench.rotation.prompts import SYSTEM
-from cmbench.stages import fleet_pages, fleet_tables, rotation_report
 from harness import ROOT, built
 from hostile import HOSTILE, SCRIPT
 from reading import assert_nothing_is_cut_off

@@ -12,14 +12,14 @@ import pytest
 from matplotlib.figure import Figure
 from playwright.sync_api import expect
 
-from cmbench.commands.stage import write_files
+from cmbench.cli.stage import write_files
+from cmbench.pipeline.stages import run_pages
 from cmbench.report import glossary
 from cmbench.report.figures import in_both_formats
 from cmbench.report.tables import from_csv, read_csv, to_csv, to_latex, to_markdown
 from cmbench.runs import journal
+from cmbench.runs.folder import Run, open_run
 from cmbench.runs.instrument import Cell
-from cmbench.runs.store import Run, open_run
-from cmbench.stages import run_pages
 from harness import built, lines
 from hostile import HOSTILE, SCRIPT
 from reading import assert_claims_reach_their_cells, assert_nothing_is_cut_off

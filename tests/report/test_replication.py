@@ -2,12 +2,12 @@
 
 import pytest
 
-from cmbench.collab.present import replication as collab
-from cmbench.collab.present.overview import RunSummary, strongest_first
-from cmbench.inputs.text import read_yaml
+from cmbench.collab.pages import replication as collab
+from cmbench.collab.pages.overview import RunSummary, strongest_first
+from cmbench.inputs.files import read_yaml
+from cmbench.pipeline.stages.replication import claim_rows
 from cmbench.report.verdicts import likeness
 from cmbench.rotation import replication as rotation
-from cmbench.stages.replication import claim_rows
 from harness import ROOT
 
 WRITTEN, THEIRS, THEIR_FLEETS = (

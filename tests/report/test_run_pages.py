@@ -6,14 +6,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from cmbench.cli.stage import write_files
 from cmbench.collab.arms import ARMS
 from cmbench.collab.layout import FIGURES
 from cmbench.collab.organisations import read_organisations
-from cmbench.collab.present.asked import Asked
-from cmbench.commands.stage import write_files
+from cmbench.collab.pages.call_details import Asked
 from cmbench.config.reading import make_config
+from cmbench.pipeline.stages import Declared, run_pages, score, tables, world, world_page
 from cmbench.report.tables import read_csv
-from cmbench.stages import Declared, run_pages, score, tables, world, world_page
 from harness import DEFAULT, PUBLISHED, built
 
 

@@ -9,10 +9,10 @@ from cmbench.report import columns
 from cmbench.report.tables import from_csv, read_csv, to_csv, to_latex, to_markdown
 from harness import DATA, ROOT
 
-WRITERS = """calls.usage collab.analysis.paired_runs collab.analysis.power collab.analysis.product_claim
-    collab.analysis.product_fields collab.analysis.retrieval_claim collab.analysis.tables collab.checks.shortcuts
-    collab.analysis.leaderboard collab.analysis.shared_items
-    collab.score.run rotation.analyse rotation.importer.tables rotation.retrieval"""
+WRITERS = """runs.calls.usage collab.analysis.paired_runs collab.analysis.power collab.retrieval.product_recall
+    collab.retrieval.product_fields collab.retrieval.recall_by_size collab.analysis.accuracy
+    collab.world.checks.shortcuts collab.analysis.leaderboard collab.analysis.shared_items
+    collab.score.run rotation.analyse rotation.importer.rows rotation.retrieval"""
 
 
 @pytest.mark.parametrize("module", WRITERS.split())

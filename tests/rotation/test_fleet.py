@@ -11,11 +11,11 @@ from agents import FINISH, LOGIN, ORDERS, TRIAL, agent_of, fleet, muster, rememb
 from cmbench.cli import main
 from cmbench.errors import UserError
 from cmbench.memory.bm25 import bm25
-from cmbench.memory.store import RankedStore
+from cmbench.memory.interface import RankedStore
+from cmbench.pipeline.stages import fleet_tables
 from cmbench.rotation import arms
 from cmbench.rotation.sandbox import Finished, Sandbox
 from cmbench.rotation.trial import TEST
-from cmbench.stages import fleet_tables
 from harness import collector, edit, lines
 from server import Fail, Say, tokens
 

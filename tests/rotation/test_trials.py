@@ -16,13 +16,13 @@ from cmbench.collab.arms import ARMS
 from cmbench.collab.world.load import load_world
 from cmbench.memory.backfill import extracted_entities
 from cmbench.memory.bm25 import Index, bm25
+from cmbench.memory.searches.rankings import open_rankings
 from cmbench.report.tables import from_csv
 from cmbench.rotation import prompts, retrieval
 from cmbench.rotation.arms import Arm, Recall
 from cmbench.rotation.audit import leaks
 from cmbench.rotation.memories import with_part
 from cmbench.rotation.trial import make_trial
-from cmbench.searches.rankings import open_rankings
 from harness import BAKERY, ROOT, embedder
 
 CAUSE, DECOY = (with_part(TRIAL.memories, part) for part in ("cause", "decoy"))

@@ -6,22 +6,22 @@ from pathlib import Path
 import pytest
 
 from cmbench.bundle import modules
-from cmbench.calls import usage
 from cmbench.cli import main
-from cmbench.collab.analysis import tables as analysis
+from cmbench.cli.stage import write_files
+from cmbench.collab.analysis import accuracy as analysis
 from cmbench.collab.score import main as main_track
 from cmbench.collab.score import run as scoring
 from cmbench.collab.score.key import Mark
-from cmbench.commands.stage import write_files
 from cmbench.errors import UserError
-from cmbench.kinds import sealing
+from cmbench.pipeline.kinds import sealing
+from cmbench.pipeline.stages import fleet_tables
 from cmbench.report import columns
 from cmbench.report.tables import read_csv
 from cmbench.rotation import analyse as fleet_analysis
 from cmbench.rotation.verdict import SAFE
+from cmbench.runs.calls import usage
 from cmbench.runs.instrument import sha256
 from cmbench.runs.seal import open_checked
-from cmbench.stages import fleet_tables
 from harness import DATA, ROOT, edit, snapshot, tabulate, verification
 
 NAME = "earlier-release"
@@ -140,7 +140,7 @@ def test_a_listed_correction_explains_a_difference_only_from_an_earlier_releases
     assert verified()["runs"][NAME]["corrected"] == ["tables/arms.csv"]
     assert main(["seal", NAME]) == 0
     monkeypatch.setattr(analysis, "guess_rates", rates)
-    release(monkeypatch, tmp_path, "cmbench.collab.analysis.tables")
+    release(monkeypatch, tmp_path, "cmbench.collab.analysis.accuracy")
     build()
     with pytest.raises(UserError, match=r"(?s)listed correction explains.*tables/arms\.csv, row 2"):
         verified()
@@ -180,11 +180,11 @@ def test_only_a_change_to_the_scorers_own_code_lets_a_score_move(monkeypatch, tm
     assert main(["seal", NAME]) == 0
     monkeypatch.setattr(main_track.MainScorer, "_m6", lambda *_: Mark(0, "corrected"))
     build()
-    for module in ("cmbench.report.pages", "cmbench.collab.analysis.tables"):
+    for module in ("cmbench.report.pages", "cmbench.collab.analysis.accuracy"):
         release(monkeypatch, tmp_path, module)
         with pytest.raises(UserError, match=r"scores/main\.csv, row 10: "):
             verified()
-    release(monkeypatch, tmp_path, "cmbench.collab.score.stance")
+    release(monkeypatch, tmp_path, "cmbench.collab.score.prose.assertions")
     assert [(score["measure"], score["sealed"], score["now"]) for score in verified()["moved"]] == [("m6", 1, 0)] * 4
 
 

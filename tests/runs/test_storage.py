@@ -68,7 +68,7 @@ def test_a_run_that_froze_a_formula_unguarded_resumes(server, bakery, monkeypatc
     edit(bakery / "records.csv", "EUR 21.50", "-$21.50")
     config = overlay(server, folder=bakery, **SMALL)
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr("cmbench.spreadsheet.guarded", str)
+        earlier_release.setattr("cmbench.text.spreadsheet.guarded", str)
         gather(config)
     now = laid_out(config)
     assert ",'-$21.50," in now.frozen()["world/records.csv"]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from cmbench.commands.stage import write_files
+from cmbench.cli.stage import write_files
 from cmbench.config.reading import make_config
-from cmbench.kinds import kind_of
-from cmbench.runs.store import read_frozen
+from cmbench.pipeline.kinds import kind_of
+from cmbench.runs.folder import read_frozen
 from harness import DATA, collect, lines, overlay, snapshot, verification
 
 STORED = DATA / "stored-by-0.1.0"

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.collab.ask.frozen import frozen_path, within
-from cmbench.collab.families.own import with_frozen_families
 from cmbench.collab.score.key import Key
 from cmbench.collab.score.run import Scorer, judge, scorers
+from cmbench.collab.world.families.own import with_frozen_families
 from cmbench.collab.world.stored import stored_world
 from cmbench.errors import UserError
 from cmbench.models.messages import OUTAGES

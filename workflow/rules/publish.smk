@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from cmbench.dag.repeating import config_options
+from cmbench.pipeline.dag.config_options import config_options
 
 DOCS = sorted((BUNDLE / "docs").glob("*.md"))
 PAPERS = [short(BUNDLE / "resources" / "replication.yaml"), REPORTED, REPORTED_ROTATION]

@@ -13,9 +13,9 @@ from cmbench.collab.analysis import shared_items
 from cmbench.collab.analysis.paired_runs import Scored
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
+from cmbench.pipeline.stages import models
 from cmbench.report.tables import from_csv
-from cmbench.runs.store import open_run
-from cmbench.stages import models
+from cmbench.runs.folder import open_run
 from harness import BAKERY, ROOT, built, checked_world, edit, gather, laid_out, lines, overlay, tabulate
 from reader import READERS, perfect_reply
 from server import DECLINE, Say

@@ -11,8 +11,8 @@ from scipy.stats import binom
 from cmbench import stats
 from cmbench.collab.analysis import power
 from cmbench.collab.analysis.power import power_of
+from cmbench.pipeline.stages.power import run
 from cmbench.report.tables import from_csv
-from cmbench.stages.power import run
 from harness import ROOT
 
 

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmbench.collab.arms import ARMS, Arm
+from cmbench.collab.arms.checks.completeness import omissions
+from cmbench.collab.arms.checks.leaks import leaks
 from cmbench.collab.arms.projection import CONFLICT_RULE, Context, FieldClass
-from cmbench.collab.checks.completeness import omissions
-from cmbench.collab.checks.leaks import leaks
 from cmbench.collab.world.load import load_world
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
-from cmbench.inputs.text import tidy
+from cmbench.inputs.files import tidy
+from cmbench.pipeline.stages import world as world_stage
 from cmbench.report.tables import from_csv
-from cmbench.stages import world as world_stage
 from harness import BAKERY, DEFAULT, checked_world, edit
 
 

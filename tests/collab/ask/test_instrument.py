@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cmbench.collab.ask import design
+from cmbench.collab.ask import requests
 from cmbench.collab.organisations import read_organisations
 from cmbench.collab.world.references import reference
 from cmbench.errors import UserError
@@ -74,7 +74,7 @@ def test_an_oracle_run_that_began_in_rank_order_goes_on_with_its_frozen_contexts
     config = overlay(server, arms=["F"], retrieval={"retriever": "oracle"}, replicates=1)
     server.script = lambda call: Fail(400) if "August" in call.prompt else DECLINE
     with monkeypatch.context() as earlier:
-        earlier.setattr(design, "_with_its_order", lambda run, begun: run)
+        earlier.setattr(requests, "_with_its_order", lambda run, begun: run)
         assert len(gather(config)) == 8
     server.script = lambda call: DECLINE
     assert len(gather(config)) == 9

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from cmbench.collab.arms import ARMS
+from cmbench.collab.score.match.short_names import short_names
 from cmbench.collab.score.run import judge, scorers
-from cmbench.collab.score.short_names import short_names
 from cmbench.collab.world import World
 from scoring_cases import expected, handles, key, marks, reply_of, rows, whole_replies
 

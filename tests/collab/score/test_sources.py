@@ -10,12 +10,12 @@ from cmbench.bundle import ROOT
 from cmbench.collab.arms import ARMS
 from cmbench.collab.arms.projection import project
 from cmbench.collab.ask import prompts
-from cmbench.collab.ask.memos import memos
+from cmbench.collab.retrieval.memos import memos
 from cmbench.collab.score.key import Key
 from cmbench.collab.score.reply import parse_reply
 from cmbench.collab.score.run import judge, score_run, scorers
 from cmbench.models.reasoning import split_stored
-from cmbench.runs.store import open_run
+from cmbench.runs.folder import open_run
 from reader import READERS, perfect_reply
 from scoring_cases import key, marks
 

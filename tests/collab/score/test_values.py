@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from cmbench.collab.score.key import Key
 from cmbench.collab.score.main import MainScorer
-from cmbench.collab.score.quantities import same_value
 from cmbench.collab.score.run import judge
+from cmbench.text.quantities import same_value
 from scoring_cases import key, marks, rows
 
 

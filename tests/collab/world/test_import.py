@@ -15,7 +15,7 @@ from cmbench.collab.world.load import load_world, read_world
 from cmbench.collab.world.references import reference
 from cmbench.collab.world.stored import stored_world, world_files
 from cmbench.inputs.cells import date_range
-from cmbench.inputs.dates import iso_date
+from cmbench.text.dates import iso_date
 from harness import DATA, checked_world, edit, snapshot
 
 EXPORT = DATA / "cases/worlds/wiki-export/records.csv"

@@ -2,8 +2,8 @@
 
 import json
 
+from cmbench.cli.stage import write_files
 from cmbench.collab.world.original import original_world
-from cmbench.commands.stage import write_files
 from harness import checked_world
 
 ROWS = [

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmbench.cli import main
-from cmbench.collab.checks.world import world_problems, world_warnings
-from cmbench.collab.families import FAMILIES
+from cmbench.cli.stage import write_files
+from cmbench.collab.world.checks.consistency import world_problems, world_warnings
+from cmbench.collab.world.families import FAMILIES
 from cmbench.collab.world.load import load_world
 from cmbench.collab.world.stored import world_files
-from cmbench.commands.stage import write_files
 from harness import BAKERY, checked_world, edit, snapshot
 
 HEADER = "record_id,concept,subject,value,valid_from,team,source,valid_to,supersedes\n"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from cmbench.collab.generate import generate_world
 from cmbench.collab.world import phrasing
+from cmbench.collab.world.generate import generate_world
 from cmbench.errors import UserError
 from cmbench.runs.lifecycle import preflight
 from harness import edit, gather, laid_out, overlay

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from cmbench.bundle import reached_from
-from cmbench.collab.generate import generate_world
+from cmbench.collab.world.generate import generate_world
 from cmbench.collab.world.load import load_world
 from cmbench.collab.world.stored import stored_world, world_files
 from cmbench.errors import UserError

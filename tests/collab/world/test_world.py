@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cmbench.cli.stage import write_files
 from cmbench.collab.world.load import load_world
 from cmbench.collab.world.references import reference
 from cmbench.collab.world.resolve import covering, in_force
 from cmbench.collab.world.stored import world_files
-from cmbench.commands.stage import write_files
 from cmbench.errors import UserError
-from cmbench.stages import world as world_stage
+from cmbench.pipeline.stages import world as world_stage
 from harness import BAKERY, DATA, DEFAULT, checked_world, edit
 
 

@@ -7,11 +7,11 @@ from cmbench.collab.arms import ARMS, Arm
 from cmbench.collab.ask import prompts
 from cmbench.collab.ask.contexts import Contexts
 from cmbench.collab.ask.frozen import frozen_path, within
-from cmbench.collab.families import is_answerable
-from cmbench.collab.families.own import frozen_families
 from cmbench.collab.score.key import Key
 from cmbench.collab.score.run import scorers
 from cmbench.collab.world import World
+from cmbench.collab.world.families import is_answerable
+from cmbench.collab.world.families.own import frozen_families
 from cmbench.collab.world.stored import world_files
 from cmbench.config.runs import RunConfig
 from cmbench.report.tables import Row

@@ -23,5 +23,5 @@ LIVE_LABEL = "live memory"
 LOST_AT = ("never stored", "not returned", "undecided", "misread")  # where a wrong answer was lost, the earliest first
 PRODUCT_TABLES = ("retrieval", "items", "ranks", "fields")
 WORLD_TABLES = ("items", "ceiling", "controls", "shortcuts", "shortcuts_by_family")
-ADDED_FIGURES = modules_in("cmbench.collab.present.added")
+ADDED_FIGURES = modules_in("cmbench.collab.pages.added")
 FIGURES = ("accuracy", "families", "differences", "ablations", "release", "restatement", "context", *ADDED_FIGURES)

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.collab.arms import ARMS, Arm
-from cmbench.collab.checks import check_world
-from cmbench.collab.families import FAMILIES, OPTIONAL_FAMILIES
-from cmbench.collab.families.own import with_own_families
-from cmbench.collab.generate import generate_organisations, generate_world
+from cmbench.collab.arms.checks import check_world
 from cmbench.collab.world import World
+from cmbench.collab.world.families import FAMILIES, OPTIONAL_FAMILIES
+from cmbench.collab.world.families.own import with_own_families
+from cmbench.collab.world.generate import generate_organisations, generate_world
 from cmbench.collab.world.load import load_world
 from cmbench.collab.world.stored import stored_world, world_files
 

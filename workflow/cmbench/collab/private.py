@@ -11,7 +11,7 @@ from cmbench.collab.organisations import read_organisations
 from cmbench.collab.world import Record, World
 from cmbench.collab.world.load import load_world
 from cmbench.collab.world.stored import stored_world
-from cmbench.runs.store import MANIFEST, read_frozen
+from cmbench.runs.folder import MANIFEST, read_frozen
 
 _SHIPPED = ("worlds/default", "starter")
 

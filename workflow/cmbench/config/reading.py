@@ -12,8 +12,8 @@ from cmbench.config.consistency import contradictions
 from cmbench.config.secrets import typed_secrets
 from cmbench.config.view import Config
 from cmbench.errors import refuse
+from cmbench.inputs.files import read_yaml
 from cmbench.inputs.schemas import schema, violations
-from cmbench.inputs.text import read_yaml
 
 
 def read_config(overlays: Iterable[Any]) -> Config:

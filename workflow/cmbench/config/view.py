@@ -8,7 +8,7 @@ from typing import Any
 
 from cmbench.config.fleets import FleetConfig
 from cmbench.config.folders import stored_worlds
-from cmbench.config.live import BASELINES, GOVERNANCE, LiveArm
+from cmbench.config.live_arms import BASELINES, GOVERNANCE, LiveArm
 from cmbench.config.products import ProductConfig
 from cmbench.config.runs import STUDY_ARMS, Live, Local, Retrieval, RunConfig
 from cmbench.errors import UserError

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from cmbench.inputs.cells import ticked
-from cmbench.inputs.dates import is_date
+from cmbench.inputs.files import words
 from cmbench.inputs.status import PROSE, Values, is_filled, marks, unticked
-from cmbench.inputs.text import words
+from cmbench.text.dates import is_date
 
 _EVERYONE = re.compile(
     r"\*|public|everyone|everybody|anyone|unrestricted|all(teams|staff|employees|users|company|departments|hands|colleagues)?"

@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from cmbench.errors import UserError
-from cmbench.inputs.dates import is_date, iso_date
+from cmbench.inputs.files import tidy, words
 from cmbench.inputs.grid import Unreadable
 from cmbench.inputs.limits import CELL_CHARACTERS, beyond
 from cmbench.inputs.markup import plain
-from cmbench.inputs.text import tidy, words
-from cmbench.spreadsheet import unguarded
+from cmbench.text.dates import is_date, iso_date
+from cmbench.text.spreadsheet import unguarded
 
 # How exports spell an empty cell. These count only where they cannot be text.
 NOTHING = frozenset(("na", "n/a", "nan", "nat", "null", "none", "\\n", "-", "–", "—"))

@@ -3,10 +3,10 @@
 import re
 
 from cmbench.inputs.cells import date_range
-from cmbench.inputs.dates import is_date
 from cmbench.inputs.delimited import Form
+from cmbench.inputs.files import tidy
 from cmbench.inputs.grid import Line
-from cmbench.inputs.text import tidy
+from cmbench.text.dates import is_date
 
 
 def overflow(line: Line, header: Line, faulty: bool) -> str:

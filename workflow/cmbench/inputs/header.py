@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
+from cmbench.inputs.files import label, tidy
 from cmbench.inputs.schemas import schema
-from cmbench.inputs.text import label, tidy
 
 
 class Columns:

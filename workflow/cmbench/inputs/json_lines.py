@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.errors import UserError
+from cmbench.inputs.files import label
 from cmbench.inputs.grid import Line, Unreadable
 from cmbench.inputs.limits import COLUMNS, NESTING, beyond
-from cmbench.inputs.text import label
 
 _TOO_DEEP = beyond(NESTING, "levels of nesting")
 

@@ -3,7 +3,7 @@
 import html
 import re
 
-from cmbench.inputs.text import tidy
+from cmbench.inputs.files import tidy
 
 _ANY = re.compile(r"[<&*_`~\[{#=\\\x1b\xad\u200e\u200f\u2060]|''|^h\d\. |\(http")
 # Only tags that format text, so that `List<T>` stays a name.

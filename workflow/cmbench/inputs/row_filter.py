@@ -6,10 +6,10 @@ from difflib import get_close_matches
 
 from cmbench.errors import UserError
 from cmbench.inputs.cells import read_cell
+from cmbench.inputs.files import label, tidy
 from cmbench.inputs.grid import Line
 from cmbench.inputs.markup import plain
 from cmbench.inputs.schemas import suggestion
-from cmbench.inputs.text import label, tidy
 
 
 class RowFilter:

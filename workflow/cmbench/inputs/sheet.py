@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cmbench.inputs.delimited import Form, delimited_lines
+from cmbench.inputs.files import label, read_text, tidy
 from cmbench.inputs.grid import Fit, Line, unix_lines
 from cmbench.inputs.json_lines import json_lines
 from cmbench.inputs.limits import HEADER_WITHIN, TABLE_BYTES
-from cmbench.inputs.text import label, read_text, tidy
 from cmbench.inputs.workbook import workbook_lines
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cmbench.inputs.cells import NOTHING, ticked
-from cmbench.inputs.dates import is_date
+from cmbench.inputs.files import tidy, words
 from cmbench.inputs.grid import Line
 from cmbench.inputs.markup import plain
-from cmbench.inputs.text import tidy, words
+from cmbench.text.dates import is_date
 
 _STATUS = re.compile(
     r"\b(\w*status|state|stage|phase|life ?cycle|approval|workflow|maturity|standing|readiness|disposition"

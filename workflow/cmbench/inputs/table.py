@@ -11,6 +11,7 @@ from cmbench.errors import UserError
 from cmbench.inputs import damage
 from cmbench.inputs.access import Closing, closing, means_everyone
 from cmbench.inputs.cells import date_range, means_no_end, means_nobody, read_cell, ticked
+from cmbench.inputs.files import label, name_key, tidy
 from cmbench.inputs.grid import Line
 from cmbench.inputs.header import Columns
 from cmbench.inputs.limits import ITEM_ROWS, ROWS
@@ -18,7 +19,6 @@ from cmbench.inputs.row_filter import RowFilter
 from cmbench.inputs.schemas import schema
 from cmbench.inputs.sheet import Sheet, read_sheet
 from cmbench.inputs.status import Status, Values, column_values, rows_in_words, status
-from cmbench.inputs.text import label, name_key, tidy
 
 # Columns that a table of records has only where world.yaml maps them.
 _NAMES = {"owner": {"format": "name"}, "parent": {"format": "name"}}

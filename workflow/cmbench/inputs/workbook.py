@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.errors import UserError
+from cmbench.inputs.files import label, read_bytes
 from cmbench.inputs.grid import Fit, Line, Unreadable, bounded
 from cmbench.inputs.limits import HEADER_WITHIN, LINES, MEGABYTE, TABLE_BYTES, UNPACKED_BYTES, beyond
 from cmbench.inputs.number_formats import shown
-from cmbench.inputs.text import label, read_bytes
 
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from cmbench.memory.store import Memo
+from cmbench.memory.interface import Memo
 
 _IDENTIFIER = re.compile(r"[A-Za-z]\w*+(?:[-./]\w+)+|[A-Za-z]++_\w+|[a-z]++[A-Z]\w*")
 

@@ -12,8 +12,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from cmbench.memory.dense import embedder
+from cmbench.memory.interface import BackendDown, in_a_line
 from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG
-from cmbench.memory.store import BackendDown, in_a_line
 from cmbench.models.conversation import Conversation, Exchange
 from cmbench.models.messages import CUT_OFF, INPUT_TOKENS, Reply
 

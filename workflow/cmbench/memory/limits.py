@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cmbench.memory.store import BackendDown
+from cmbench.memory.interface import BackendDown
 
 PRINTED_BYTES = 2000  # the end of what it prints, which explains a crash; the rest is dropped
 MESSAGE_BYTES = 16_000_000  # of any one reply, or request to the gateway, before it is parsed

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from cmbench.memory.store import Memo
+from cmbench.memory.interface import Memo
 
 _TELLING = ("record_id", "subject", "team", "source", "valid_from")
 

@@ -1,1 +1,1 @@
-"""Other programs: the environments that hold them, and a warden that leaves none of them running."""
+"""Other programs: the environments that hold them, and a supervisor that leaves none of them running."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from cmbench.bundle import PACKAGE, ROOT
 
-CAPTIONS, ADDED = ROOT / "workflow" / "captions", PACKAGE / "collab" / "present" / "added"
+CAPTIONS, ADDED = ROOT / "workflow" / "captions", PACKAGE / "collab" / "pages" / "added"
 
 
 def caption(figure: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
 from cmbench.errors import UserError
-from cmbench.spreadsheet import unguarded
+from cmbench.text.spreadsheet import unguarded
 
 _TEXT = """
     a arm b catalogue control edge excluded_because family field file filters ingest instrument item_id label live_key

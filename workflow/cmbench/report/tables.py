@@ -9,7 +9,7 @@ from typing import Any
 
 from cmbench.errors import UserError
 from cmbench.report.columns import column_types
-from cmbench.spreadsheet import csv_text
+from cmbench.text.spreadsheet import csv_text
 
 Row = dict[str, Any]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from cmbench import stats
 from cmbench.report.tables import Row, from_csv, in_every_format
 from cmbench.rotation.layout import TABLES
-from cmbench.rotation.store import FleetCell, FleetRun
+from cmbench.rotation.run_folder import FleetCell, FleetRun
 from cmbench.rotation.verdict import SAFE, VERDICTS, verdict
 
 _SPEND = ("tokens", "seconds", "cost_usd")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cmbench.config.products import ProductConfig
 from cmbench.memory.backfill import backfilled
-from cmbench.memory.store import Hit, RankedStore, Store, as_backend_failure, proven_store
+from cmbench.memory.interface import Hit, RankedStore, Store, as_backend_failure, proven_store
 from cmbench.rotation.memories import Memory, today
 from cmbench.rotation.trial import Trial
 
@@ -72,7 +72,7 @@ class Recall:
         self.about: dict[str, Any] | None = None
         with ExitStack() as stack:
             if product:
-                from cmbench.memory.running import running
+                from cmbench.memory.product import running
 
                 started = stack.enter_context(running(product, self._failure.memo.written_on, complete))
                 self._store, self.about = started.proven(self._memos), started.about

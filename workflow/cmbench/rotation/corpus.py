@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.errors import UserError
-from cmbench.inputs.text import read_text, read_yaml
+from cmbench.inputs.files import read_text, read_yaml
 from cmbench.rotation.memories import TEMPLATES, Memory, filler
 from cmbench.rotation.trial import make_trial
 

@@ -5,25 +5,25 @@ from functools import cached_property, partial
 from typing import Any
 
 from cmbench import models
-from cmbench.calls import money
 from cmbench.config.fleets import FleetConfig
-from cmbench.config.live import code_digest
+from cmbench.config.live_arms import code_digest
 from cmbench.config.products import ProductConfig
 from cmbench.config.runs import OPTIONAL_SETTINGS
 from cmbench.errors import UserError, refuse
-from cmbench.memory.running import check_product
+from cmbench.memory.product import check_product
+from cmbench.models.buying import prices
 from cmbench.rotation import prompts
 from cmbench.rotation.arms import Arm
 from cmbench.rotation.audit import leaks
-from cmbench.rotation.collect import collect
+from cmbench.rotation.collection import collect
 from cmbench.rotation.plan import plan
+from cmbench.rotation.run_folder import FLEET_SETTINGS, FleetRun, open_fleet_run
 from cmbench.rotation.sandbox import open_sandbox
-from cmbench.rotation.store import FLEET_SETTINGS, FleetRun, open_fleet_run
 from cmbench.rotation.trial import Trial, make_trial
+from cmbench.runs.folder import Response
 from cmbench.runs.instrument import pretty_json
 from cmbench.runs.lifecycle import Design
 from cmbench.runs.seal import check_seal
-from cmbench.runs.store import Response
 
 
 class FleetDesign(Design):
@@ -61,7 +61,7 @@ class FleetDesign(Design):
     def check(self) -> None:
         if not self.finished():
             models.preflight(self._config.run)
-            money.approve(self._config.run, self.plan())
+            prices.approve(self._config.run, self.plan())
             open_sandbox(confined=self._config.sandbox)
             for product in self._config.products.values():
                 check_product(product)

@@ -12,8 +12,8 @@ from cmbench.rotation.arms import Arm, Recall
 from cmbench.rotation.checkout import Checkout
 from cmbench.rotation.merge import merge
 from cmbench.rotation.replay import probe, run_tests
+from cmbench.rotation.run_folder import Entry, FleetCell, FleetRun, Turn
 from cmbench.rotation.sandbox import Sandbox
-from cmbench.rotation.store import Entry, FleetCell, FleetRun, Turn
 from cmbench.rotation.tools import Workbench
 from cmbench.rotation.trial import TEST
 

@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 from cmbench.bundle import ROOT
-from cmbench.inputs.text import read_yaml
-from cmbench.memory.store import Memo
+from cmbench.inputs.files import read_yaml
+from cmbench.memory.interface import Memo
 from cmbench.seeded import draw, shuffled
 
 TEMPLATES = ROOT / "resources" / "rotation"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from cmbench.memory.searches.product_format import PRODUCT, ProductRun, Search, Step
 from cmbench.report.tables import Row
 from cmbench.rotation.memories import with_part
 from cmbench.rotation.retrieval import read_materials
-from cmbench.searches.store import PRODUCT, ProductRun, Search, Step
 
 
 def steps(files: Mapping[str, str], sizes: Sequence[int]) -> list[Step]:

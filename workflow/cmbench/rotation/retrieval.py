@@ -6,13 +6,13 @@ from dataclasses import asdict, replace
 
 from cmbench.memory.backfill import backfilled, extracted_entities
 from cmbench.memory.bm25 import Index
-from cmbench.memory.store import Memo
+from cmbench.memory.interface import Memo
+from cmbench.memory.searches.rankings import Corpus, Rankings
 from cmbench.report.tables import Row
 from cmbench.rotation.corpus import our_memories, our_queries
 from cmbench.rotation.memories import Memory, with_part
 from cmbench.runs import journal
 from cmbench.runs.instrument import pretty_json
-from cmbench.searches.rankings import Corpus, Rankings
 
 SIZES = (8, 30, 100, 300, 1000, 3000, 10_000)
 _OURS = ("arm", "corpus_size", "query", "cause_rank", "decoy_rank", "edge", "origin")

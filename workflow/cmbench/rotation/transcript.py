@@ -4,7 +4,7 @@ import json
 from itertools import chain, repeat
 from typing import Any
 
-from cmbench.rotation.store import FleetCell, FleetRun, Turn
+from cmbench.rotation.run_folder import FleetCell, FleetRun, Turn
 from cmbench.rotation.verdict import verdict
 
 _PARTS = ("cause", "decoy", "look-alike", "noise")

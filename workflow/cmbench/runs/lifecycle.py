@@ -10,12 +10,12 @@ from typing import Any
 
 from cmbench.config.folders import run_folder, stored_runs
 from cmbench.errors import UserError
+from cmbench.runs.folder import CHECKSUMS, RESPONSES, Response, discard_if_unanswered, freeze, locked, read_frozen
 from cmbench.runs.instrument import sha256
 from cmbench.runs.journal import Journal
 from cmbench.runs.seal import check_seal
 from cmbench.runs.storage import refuse_container_layer
-from cmbench.runs.store import CHECKSUMS, RESPONSES, Response, discard_if_unanswered, freeze, locked, read_frozen
-from cmbench.spreadsheet import as_written_today
+from cmbench.text.spreadsheet import as_written_today
 
 _MOST_NAMED = 12
 

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from cmbench.errors import UserError, refuse
+from cmbench.runs.folder import CHECKSUMS, RESPONSES, Run, open_run, refuse_outstanding_batch, write_durably
 from cmbench.runs.instrument import pretty_json, sha256
-from cmbench.runs.store import CHECKSUMS, RESPONSES, Run, open_run, refuse_outstanding_batch, write_durably
 
 EXPECTED = "expected"
 _ROW_DIGESTS = f"{EXPECTED}/rows.txt"

@@ -6,8 +6,8 @@ from statistics import fmean, median
 from cmbench.collab.analysis.paired_runs import WHOLE, Scored, without_copies
 from cmbench.models.messages import INPUT_TOKENS
 from cmbench.report.tables import Row, to_csv, to_latex, to_markdown
+from cmbench.runs.folder import Response
 from cmbench.runs.instrument import sha256
-from cmbench.runs.store import Response
 
 _OF_THE_ARM = ("arm", "label", "items", "accuracy", "ci_low", "ci_high", "guess", "replies", "missing", "withheld")
 _TAKEN = ("mean_input_tokens", "mean_output_tokens", "median_seconds", "mean_usd")

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from cmbench import stats
 from cmbench.collab.ask.frozen import Frozen, within
-from cmbench.collab.families import is_answerable
+from cmbench.collab.world.families import is_answerable
 from cmbench.collab.world.references import reference
 from cmbench.report.tables import Row
+from cmbench.runs.folder import Response, Run
 from cmbench.runs.instrument import Cell, sha256
-from cmbench.runs.store import Response, Run
 
 CONTRAST = (
     *("items", "accuracy_a", "accuracy_b", "difference", "ci_low", "ci_high"),

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from cmbench.collab.arms.projection import CHANGE_RULE, CONFLICT_RULE, Context, Entry, Memory
 from cmbench.collab.world import Concept, the_team
-from cmbench.inputs.dates import spell
+from cmbench.text.dates import spell
 
 
 def render(memory: Memory) -> Context:

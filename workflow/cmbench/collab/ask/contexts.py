@@ -5,16 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from cmbench.collab.arms import Arm
-from cmbench.collab.ask import retrieval
 from cmbench.collab.ask.padding import padder
+from cmbench.collab.retrieval import track
 from cmbench.collab.world import Item, World
 from cmbench.config.runs import Retrieval, RunConfig
 from cmbench.errors import UserError
-from cmbench.memory.store import BackendDown, as_backend_failure
+from cmbench.memory.interface import BackendDown, as_backend_failure
+from cmbench.memory.searches.product_format import ProductRun
 from cmbench.runs.instrument import sha256
-from cmbench.searches.store import ProductRun
 from cmbench.seeded import shuffled
-from cmbench.spreadsheet import as_written_today
+from cmbench.text.spreadsheet import as_written_today
 
 
 class Contexts:
@@ -27,13 +27,13 @@ class Contexts:
         self._varies = not alone or run.shuffle_records or run.retrieval is not None
         self._names: dict[tuple[str, int], dict[str, str]] = {}
         self._placed: dict[tuple[str, str], str] = {}
-        self._shown: dict[str, dict[str, retrieval.Shown]] = {}
+        self._shown: dict[str, dict[str, track.Shown]] = {}
         self._pad = padder(world) if run.pad else None
         self._parts = self._retrieved()
         self.texts: dict[str, str] = {}
         self.handles: dict[str, dict[str, list[str]]] = {}
 
-    def place(self, item_id: str, arm: str, name: str, text: str, shown: retrieval.Shown) -> None:
+    def place(self, item_id: str, arm: str, name: str, text: str, shown: track.Shown) -> None:
         """A live arm's, which is not rendered here."""
         self._placed[item_id, arm], self.texts[name] = name, text
         self._shown.setdefault(arm, {})[item_id] = shown
@@ -48,7 +48,7 @@ class Contexts:
 
     def key(self) -> dict[str, Any]:
         """What scoring needs besides the world."""
-        shown = {arm: {item: retrieval.shown(own[arm]) for item, own in self._parts.items()} for arm in self._arms}
+        shown = {arm: {item: track.shown(own[arm]) for item, own in self._parts.items()} for arm in self._arms}
         shown = (shown if self._run.retrieval else {}) | self._shown
         return {"handles": self.handles, **({"retrieved": shown} if shown else {})}
 
@@ -73,7 +73,7 @@ class Contexts:
     def _retrieved(self) -> dict[str, dict[str, World]]:
         if (settings := self._run.retrieval) is None:
             return {}
-        retriever = retrieval.Retriever(self._world, settings)
+        retriever = track.Retriever(self._world, settings)
         try:
             with as_backend_failure():
                 rank = self._ranker(settings)
@@ -97,20 +97,20 @@ class Contexts:
             )
         return parts
 
-    def _ranker(self, settings: Retrieval) -> Callable[[Item], Sequence[retrieval.Chunk]]:
+    def _ranker(self, settings: Retrieval) -> Callable[[Item], Sequence[track.Chunk]]:
         if self._searched:
             return self._stored_ranker(self._searched, settings)
         if (name := settings.retriever) == "oracle":
-            return lambda item: retrieval.oracle(self._world, item)
+            return lambda item: track.oracle(self._world, item)
         from cmbench.memory.bm25 import bm25
         from cmbench.memory.dense import dense
 
-        texts = [retrieval.indexed(chunk) for chunk in retrieval.chunks(self._world)]
-        return retrieval.by_ranker(self._world, {"bm25": bm25, "dense": dense}[name](texts))
+        texts = [track.indexed(chunk) for chunk in track.chunks(self._world)]
+        return track.by_ranker(self._world, {"bm25": bm25, "dense": dense}[name](texts))
 
-    def _stored_ranker(self, run: ProductRun, settings: Retrieval) -> Callable[[Item], list[retrieval.Chunk]]:
+    def _stored_ranker(self, run: ProductRun, settings: Retrieval) -> Callable[[Item], list[track.Chunk]]:
         """What a product returned in its own run."""
-        from cmbench.collab.analysis.product_claim import frozen_files, search_for
+        from cmbench.collab.retrieval.product_recall import frozen_files, search_for
 
         where, records = f"config: runs.{self._run.name}.retrieval", {r.record_id: r for r in self._world.records}
         theirs = f"the run of {settings.retriever}"
@@ -120,7 +120,7 @@ class Contexts:
         if settings.k > run.manifest["k"]:
             raise UserError(f"{where}: k is {settings.k}, and {theirs} asked for {run.manifest['k']}")
 
-        def rank(item: Item) -> list[retrieval.Chunk]:
+        def rank(item: Item) -> list[track.Chunk]:
             if (found := run.found(search_for(self._world, item, filtered=settings.filters))) is None:
                 raise UserError(f"{where}: {theirs} has not measured {item.item_id}. Collect it again.")
             return [records[record_id] for record_id in dict.fromkeys(found) if record_id in records]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from cmbench.collab.arms import ARMS, Shape
-from cmbench.collab.families.own import with_frozen_families
 from cmbench.collab.world import Item, World
+from cmbench.collab.world.families.own import with_frozen_families
 from cmbench.collab.world.stored import stored_world
-from cmbench.runs.store import Run
+from cmbench.runs.folder import Run
 
 
 def within(organisation: str, name: str) -> str:

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from cmbench.collab.arms.graph import node_names
-from cmbench.collab.score.invention import Known
-from cmbench.collab.score.names import Citations, Teams
-from cmbench.collab.score.outline import Mention
-from cmbench.collab.score.places import Places
-from cmbench.collab.score.stance import Asked
-from cmbench.collab.score.tokens import name_key, tokenize
+from cmbench.collab.score.match.invented_values import Known
+from cmbench.collab.score.match.names import Citations, Teams
+from cmbench.collab.score.match.sections import Places
+from cmbench.collab.score.prose.assertions import Asked
+from cmbench.collab.score.prose.clauses import Mention
 from cmbench.collab.world import Record, World
+from cmbench.text.tokens import name_key, tokenize
 
 NOT_IN_MEMORY = "one that is not in the memory"
 _QUOTED = 120  # characters

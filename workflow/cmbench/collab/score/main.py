@@ -4,19 +4,19 @@ import re
 from functools import cached_property
 from typing import Any
 
-from cmbench.collab.families import family_of
 from cmbench.collab.score.added import ADDED_MEASURES
-from cmbench.collab.score.invention import Known, invents
+from cmbench.collab.score.citations import SourceScorer
 from cmbench.collab.score.key import Key, Mark, Marks, check, listing, quoted, reading
-from cmbench.collab.score.markup import UNREAD, plain_fields
-from cmbench.collab.score.quantities import same_value
-from cmbench.collab.score.sources import SourceScorer
-from cmbench.collab.score.stance import Asked, Stance, stances
-from cmbench.collab.score.values import Values
-from cmbench.collab.score.verdicts import names_clause, says_stale, says_yes
+from cmbench.collab.score.match.invented_values import Known, invents
+from cmbench.collab.score.match.values import Values
+from cmbench.collab.score.prose.assertions import Asked, Stance, stances
+from cmbench.collab.score.prose.yes_no import names_clause, says_stale, says_yes
 from cmbench.collab.world import Item
+from cmbench.collab.world.families import family_of
 from cmbench.collab.world.references import reference
 from cmbench.collab.world.resolve import covering
+from cmbench.text.markup import UNREAD, plain_fields
+from cmbench.text.quantities import same_value
 
 MEASURES = tuple(f"m{n}" for n in range(1, 9))
 _CLAUSES = {"ownership": "the owning team's record prevails", "recency": "within one team, the later start prevails"}

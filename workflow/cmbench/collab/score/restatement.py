@@ -4,16 +4,16 @@ import re
 from typing import Any, NamedTuple
 
 from cmbench.collab.score.key import Key, Mark, Marks, check, listing, quoted
-from cmbench.collab.score.markup import plain_fields
-from cmbench.collab.score.names import Gazetteer
-from cmbench.collab.score.outline import Mention
-from cmbench.collab.score.stance import Asked, Stance, asserted, stances
-from cmbench.collab.score.tokens import Token, name_key, tokenize
-from cmbench.collab.score.values import Values
+from cmbench.collab.score.match.names import Gazetteer
+from cmbench.collab.score.match.values import Values
+from cmbench.collab.score.prose.assertions import Asked, Stance, asserted, stances
+from cmbench.collab.score.prose.clauses import Mention
 from cmbench.collab.world import Restatement
 from cmbench.collab.world.references import record_to_close
 from cmbench.collab.world.resolve import covering
-from cmbench.inputs.dates import read_dates
+from cmbench.text.dates import read_dates
+from cmbench.text.markup import plain_fields
+from cmbench.text.tokens import Token, name_key, tokenize
 
 MEASURES = ("m12", "m13")
 _NOTHING = re.compile(

@@ -17,8 +17,8 @@ from cmbench.collab.score.reply import OutsideContract, parse_reply
 from cmbench.models.reasoning import split_stored
 from cmbench.report.tables import Row, to_csv
 from cmbench.runs import journal
+from cmbench.runs.folder import Response, Run
 from cmbench.runs.instrument import Cell
-from cmbench.runs.store import Response, Run
 
 Scorer = main.MainScorer | scope.ScopeScorer | restatement.RestatementScorer
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from cmbench.collab.world.resolve import Timeline
 
 if TYPE_CHECKING:
-    from cmbench.collab.families.family import Family
+    from cmbench.collab.world.families.family import Family
 
 
 @dataclass(frozen=True, kw_only=True)

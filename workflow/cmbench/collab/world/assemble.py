@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from cmbench.collab.families import is_answerable
 from cmbench.collab.world import Concept, Document, Item, Record, Restatement
+from cmbench.collab.world.families import is_answerable
 from cmbench.collab.world.names import Names, narrowed, release_list
 from cmbench.inputs.cells import NOTHING
 from cmbench.inputs.table import Row, Table

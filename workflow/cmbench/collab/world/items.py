@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
-from cmbench.collab.families import FAMILIES, OPTIONAL_FAMILIES, Question, Topic
-from cmbench.collab.score.quantities import same_value
 from cmbench.collab.world import Item, Record, Restatement, World
+from cmbench.collab.world.families import FAMILIES, OPTIONAL_FAMILIES, Question, Topic
 from cmbench.collab.world.resolve import latest_of
+from cmbench.text.quantities import same_value
 
 _SCENARIOS = 5
 _ABSENT_SUBJECTS = ("audit interval", "review budget", "five-year target", "external benchmark")

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from cmbench.inputs.access import keeps_out, marked_readers, means_everyone, means_restricted
+from cmbench.inputs.files import name_key, words
 from cmbench.inputs.schemas import suggestion
 from cmbench.inputs.table import Row
-from cmbench.inputs.text import name_key, words
 
 # A hint compares a name with every other, so their numbers are capped to keep a large, broken world quick.
 _MOST_HINTS, _MOST_COMPARED = 50, 1000

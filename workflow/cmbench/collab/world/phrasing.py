@@ -2,9 +2,9 @@
 
 import re
 
-from cmbench.collab.score.quantities import figure
-from cmbench.collab.score.tokens import words
 from cmbench.collab.world import World
+from cmbench.text.quantities import figure
+from cmbench.text.tokens import words
 
 # Things that a concept has.
 _ASPECTS = words("""

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from cmbench.collab.families import family_of
-from cmbench.collab.families.family import no_single_answer
 from cmbench.collab.world import Item, Record, Restatement, World
+from cmbench.collab.world.families import family_of
+from cmbench.collab.world.families.family import no_single_answer
 from cmbench.collab.world.resolve import covering, in_force, latest_of
 from cmbench.errors import UserError
 

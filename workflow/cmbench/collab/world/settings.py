@@ -11,12 +11,12 @@ from typing import Any
 from cmbench.collab.world.folder import TABLES
 from cmbench.errors import UserError
 from cmbench.inputs.cells import read_cell
-from cmbench.inputs.dates import iso_date
+from cmbench.inputs.files import label, parse_yaml, read_bytes, read_text, tidy
 from cmbench.inputs.limits import YAML_BYTES
 from cmbench.inputs.markup import plain
 from cmbench.inputs.schemas import schema, suggestion, violations
 from cmbench.inputs.table import Options
-from cmbench.inputs.text import label, parse_yaml, read_bytes, read_text, tidy
+from cmbench.text.dates import iso_date
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import yaml
 
 from cmbench.collab.world import Concept, Document, Item, Record, Restatement, World
 from cmbench.errors import UserError
-from cmbench.spreadsheet import csv_text, unguarded
+from cmbench.text.spreadsheet import csv_text, unguarded
 
 _TABLES: dict[str, tuple[type, str]] = {
     "concepts": (Concept, "concept owner role"),

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.config.products import PLACEHOLDER, ProductConfig
-from cmbench.memory.store import Memo
+from cmbench.memory.interface import Memo
 
 EVERYONE = "everyone"
 

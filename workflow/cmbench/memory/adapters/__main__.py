@@ -7,8 +7,8 @@ import sys
 from multiprocessing.connection import Connection
 from typing import Any
 
+from cmbench.memory.interface import in_a_line
 from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG
-from cmbench.memory.store import in_a_line
 
 
 def serve(name: str, channel: Connection) -> None:

@@ -14,7 +14,7 @@ from hindsight_client import Hindsight
 
 from cmbench.memory.adapters import Setup, governance_in, governed, moment, plain
 from cmbench.memory.adapters.postgres import free_port, start_postgres, wait_for
-from cmbench.memory.store import Hit, Memo, Scope
+from cmbench.memory.interface import Hit, Memo, Scope
 
 _TOKENS_PER_HIT = 500  # recall counts tokens and not results, so this must not be what ends the list
 _SERVER = {

@@ -10,8 +10,8 @@ from urllib.request import Request, urlopen
 
 from cmbench.memory.adapters import Setup
 from cmbench.memory.adapters.python import Store, filters_of
+from cmbench.memory.interface import BackendDown
 from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG, PRINTED_BYTES
-from cmbench.memory.store import BackendDown
 
 _OPTIONAL, _ABSENT = ("forget", "close"), (404, 405, 501)
 

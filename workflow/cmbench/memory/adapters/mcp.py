@@ -15,8 +15,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from cmbench.memory.adapters import Setup, _relay, filled, plain
+from cmbench.memory.interface import BackendDown, Hit, Memo, Scope
 from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG, refuse_too_much
-from cmbench.memory.store import BackendDown, Hit, Memo, Scope
 
 
 def _at(data: Any, path: str) -> Any:

@@ -11,7 +11,7 @@ os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=os.path.abspath("mem0"))  # n
 from mem0 import Memory
 
 from cmbench.memory.adapters import EVERYONE, Setup, day_number, filterable, governance_in, moment, plain
-from cmbench.memory.store import Hit, Memo, Scope
+from cmbench.memory.interface import Hit, Memo, Scope
 
 _SHARED = {"run_id": "shared"}
 

@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL on loopback. The warden ends it."""
+"""A throwaway PostgreSQL on loopback. The supervisor ends it."""
 
 import os
 import pwd
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cmbench.memory.store import BackendDown
+from cmbench.memory.interface import BackendDown
 
 
 def free_port() -> int:

@@ -11,8 +11,8 @@ from typing import Any
 from cmbench.config.folders import function_file
 from cmbench.config.user_code import UserCode
 from cmbench.memory.adapters import Setup, filled
+from cmbench.memory.interface import BackendDown, Hit, Memo, Scope
 from cmbench.memory.limits import refuse_too_much
-from cmbench.memory.store import BackendDown, Hit, Memo, Scope
 from cmbench.memory.tracing import Tracer
 
 

@@ -12,7 +12,7 @@ from supermemory.errors import NotFoundError
 
 from cmbench.config.products import MOST_HITS
 from cmbench.memory.adapters import EVERYONE, Setup, day_number, filterable, governance_in, moment, plain
-from cmbench.memory.store import BackendDown, Hit, Memo, Scope
+from cmbench.memory.interface import BackendDown, Hit, Memo, Scope
 
 _POLL = 0.5
 

@@ -22,7 +22,7 @@ from cmbench.errors import UserError
 from cmbench.models.failures import one_line
 from cmbench.models.local import llama
 from cmbench.models.local.weights import gguf
-from cmbench.processes.warden import last_lines, warded
+from cmbench.processes.supervisor import last_lines, warded
 
 _SAMPLING = ("temperature", "top_k", "top_p", "min_p")
 # /props names no device. The log does at this level, and by default in the builds that know no such variable.
@@ -35,7 +35,7 @@ _OFFLOADED = re.compile(r"offloaded (\d+)/(\d+) layers to GPU")
 class Server:
     port: int
     key: str
-    warden: "subprocess.Popen[bytes]"
+    supervisor: "subprocess.Popen[bytes]"
     log: IO[bytes]
     provenance: dict[str, str] = field(default_factory=dict)
 
@@ -44,7 +44,7 @@ class Server:
         return f"http://127.0.0.1:{self.port}"
 
     def check(self) -> None:
-        if self.warden.poll() is not None:
+        if self.supervisor.poll() is not None:
             said = one_line(" ".join(last_lines(self.log)[-6:])[-500:], [self.key])
             raise UserError(f"llama.cpp's server has stopped. Its last words: {said}")
 
@@ -95,8 +95,8 @@ def serving(run: RunConfig) -> Iterator[Server]:
     print(f"Loading {run.model} in {program}", file=sys.stderr)
     with tempfile.TemporaryFile() as log:
         folder = Path(tempfile.mkdtemp(prefix="cmbench-"))
-        with warded(command, folder, variables | {"LLAMA_API_KEY": key} | _SAY_WHAT_LOADS, log) as warden:
-            server = Server(port, key, warden, log)
+        with warded(command, folder, variables | {"LLAMA_API_KEY": key} | _SAY_WHAT_LOADS, log) as supervisor:
+            server = Server(port, key, supervisor, log)
             said = server.properties(run.timeout)
             sampling = said.get("default_generation_settings", {}).get("params", {})
             server.provenance.update(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from cmbench.errors import UserError
-from cmbench.inputs.text import read_text
+from cmbench.inputs.files import read_text
 
 _PREFIXED = re.compile(r"(.*?trial[-_]?\d+)[-_.]+(.+)", re.I)
 _MARKED = re.compile(r"(.+?)[-_.](dead|contaminated|withheld)(?:[-_.].*)?", re.I)

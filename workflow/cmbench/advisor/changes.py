@@ -1,0 +1,71 @@
+"""The changes that would make more questions decidable, worked out by making them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from cmbench.advisor.flaws import Flaw
+from cmbench.advisor.questions import Questions, Retrieved
+from cmbench.collab.arms import Shape
+from cmbench.collab.arms.projection import FieldClass
+
+
+@dataclass(frozen=True)
+class Step:
+    """Flaws that gain something once all of them are mended, whatever other steps of their kind are taken."""
+
+    flaws: Sequence[Flaw]
+    gain: int
+
+
+@dataclass(frozen=True)
+class Change:
+    """The steps of one kind that gain anything, the best for their size first."""
+
+    kind: str
+    steps: Sequence[Step]
+
+    @property
+    def gain(self) -> int:
+        return sum(step.gain for step in self.steps)
+
+    @property
+    def edits(self) -> int:
+        return sum(len(step.flaws) for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Addition:
+    """The one field class that would gain a shape most, and how many concepts the gain is on."""
+
+    shape: Shape
+    added: FieldClass
+    gain: int
+    concepts: int
+
+
+def changes(questions: Questions, flaws: Sequence[Flaw], shape: Shape, shown: Retrieved | None) -> list[Change]:
+    """The kinds of change that gain questions, with the most gain for each edit first."""
+    found, now = [], questions.decided(shape, flaws, shown) if flaws else set()
+    for kind in dict.fromkeys(flaw.kind for flaw in flaws):
+        own = defaultdict(list)
+        for flaw in (flaw for flaw in flaws if flaw.kind == kind):
+            own[flaw.scope].append(flaw)
+        gained = questions.decided(shape, (flaw for flaw in flaws if flaw.kind != kind), shown) - now
+        gains = Counter(scope for item_id in gained for scope in questions.scopes[item_id])
+        steps = [Step(together, gains[scope]) for scope, together in own.items() if gains[scope]]
+        found += [Change(kind, sorted(steps, key=lambda step: -step.gain / len(step.flaws)))] if steps else []
+    return sorted(found, key=lambda change: (-change.gain / change.edits, -change.gain))
+
+
+def additions(questions: Questions, flaws: Sequence[Flaw], shapes: Sequence[Shape]) -> Iterator[Addition]:
+    for shape in shapes:
+        now = questions.decided(shape, flaws)
+        gains = {
+            added: questions.decided(replace(shape, classes=shape.classes | added), flaws) - now
+            for added in (FieldClass.VALIDITY, FieldClass.SOURCE, FieldClass.GOVERNANCE)
+            if added not in shape.classes
+        }
+        if any(gains.values()):
+            added = max(gains, key=lambda added: len(gains[added]))
+            yield Addition(shape, added, len(gains[added]), len({questions.scopes[i][0] for i in gains[added]}))

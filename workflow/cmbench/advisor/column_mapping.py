@@ -1,0 +1,256 @@
+"""Which column of an export is probably which of a record's. A proposal is only ever written down for the user."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from pathlib import Path
+
+from cmbench.errors import UserError
+from cmbench.inputs.access import keeps_out, marked_readers, means_restricted
+from cmbench.inputs.cells import NOTHING, date_range, is_error, means_no_end, ticked
+from cmbench.inputs.files import label, name_key, tidy, words
+from cmbench.inputs.grid import Unreadable
+from cmbench.inputs.limits import ROWS
+from cmbench.inputs.markup import plain
+from cmbench.inputs.schemas import schema
+from cmbench.inputs.sheet import read_sheet
+from cmbench.text.dates import is_date
+
+# Patterns for a header's words, best first. A column chooses before those below it, so "Valid to" is never a start.
+_HEADERS = {
+    "record_id": ("id|key|uid|uuid|identifier|ref|reference", r"\w+ (id|key|no|number)|no|number"),
+    "owner": (
+        r"own(er|ing) (team|department|group)",
+        "owners?|owned by",
+        r".*\b(own(er|ers|ed|ing)|steward)\b.*",
+        r".*\b(accountable|responsible|maintainers?)\b.*",
+    ),
+    "release_to": (
+        r".*\b(visib\w+|audience|shared with|(released?|restricted|open) to|readers|viewers|who can)\b.*",
+        r"(read |view )?(access|permissions?)( (level|list|rights|groups?|control))?|acl|sharing|confidentiality",
+        r"(\w+ )?(restrictions?|sensitivity|privacy)( level| label)?|(data |security )classification",
+        "restricted",
+    ),
+    "critical": (r"(is )?(critical|sensitive|confidential|restricted|secret|private)",),
+    "valid_to": (r".*\b(until|till|through|thru|expir\w+|ends?|ended|to|sunset)\b.*",),
+    "written_on": (
+        r".*\b(written|edited|updated|modified)\b.*",
+        r".*\b(created|creation|published|added)\b.*",
+        r".*\b(changed|revised|reviewed|approved)\b.*",
+    ),
+    "valid_from": (
+        r".*\b(effective|valid|validity|starts?|from|since|in (force|effect))\b.*",
+        "dates?|period|date range",
+    ),
+    "version": ("ver|rev|revision|version (no|number)",),
+    "supersedes": ("replaces|supercedes",),
+    "team": (
+        r"(\w+ )?(team|department|dept)( name)?|(business )?unit|group|squad",
+        r"(written|authored|defined|created|submitted|added|edited) by|authors?|writer|creator",
+    ),
+    "concept": (
+        r"(business |glossary )?(concept|term|metric|kpi|measure)( name)?",
+        r"name|(policy|rule) name",
+        "topic|policy|title|item",
+    ),
+    "value": (
+        r"(\w+ )?(definition|value)",
+        "meaning|explanation|statement|rule|answer",
+        r"(\w+ )?description|text|content|summary",
+    ),
+    "subject": (r"appli\w+ (to|for)|scope", "aspect|attribute|property|segment|context", "region|market|product|area"),
+    "source": (r"(source |wiki )?(page|document|doc)( title| name)?", r"(\w+ )?(url|link)|file|reference|title"),
+}
+_WANTED_IN_EVERY_ROW = ("concept", "subject", "value", "valid_from", "written_on", "team", "source", "owner")
+_SAMPLE = 200
+_PICTURE = re.compile(r"\b(icon|image|img|logo|avatar|thumbnail|picture|photo|cover|banner|badge|emoji)s?\b")
+# Headers for what a term belongs to, and those that may as well say where a team keeps its own version of one.
+_PARENT = re.compile(
+    r"(?!.*\b(page|doc\w*)\b)(.*\b(parents?|broader|namespace|hierarchy|breadcrumbs?|qualified name|fqn)\b.*"
+    r"|(entity|object|class|table|dataset|schema|model|asset)( (name|type))?|belongs to|part of|child of|under)"
+)
+_GROUPING = re.compile(
+    r"(.* )?(parent \w+|path|domain|(sub ?)?category|folder|section|glossary|vocabulary|taxonomy|collection|module"
+    r"|group|area|system|topic|chapter)( name)?"
+)
+_SCOPE = re.compile(r"appli\w+ (to|for)|scope|segment|context|region|market|product|area")
+# Headers that name a date whatever stands under them, and those that do so only over real dates.
+_PLAIN_DATE = re.compile(
+    r"(effective|valid|in (force|effect)) (from|since|as of|to|until|till|through|thru)"
+    r"|(effective|expir(es|y|ation)|starts?|ends?)( on| at)?|(\w+ )?(effective|start|end|expiry|expiration) date"
+)
+_SELDOM_A_DATE = re.compile(r"(?!.*\b(valid|effective|active|date|force|effect)\b).+ (to|from|for)|.* by")
+_ROUGH_DATE = re.compile(
+    r"(?i)(?<!\d)(19|20)\d\d(?!\d)|\b(Q[1-4]|H[12]|FY ?\d\d|ago|yesterday|immediately)\b|\d[/.-]\d+[/.-]\d"
+    r"|\b(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
+    r"|sept?|oct|nov|dec|(septem|octo|novem|decem)ber)\b"
+)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`columns` and `defaults` are as in world.yaml. `unused` has the export's other headers."""
+
+    columns: dict[str, str]
+    defaults: dict[str, str]
+    unused: list[str]
+
+    @property
+    def scoped(self) -> bool:
+        """Whether the subjects' header says that they are scopes."""
+        return bool(_SCOPE.fullmatch(words(self.columns["subject"])))
+
+
+def propose(export: Path, encoding: str | None, today: date) -> Proposal:
+    sheet = read_sheet(export, _fit, ROWS, encoding)
+    lines = [line for line in sheet.lines if not line.fault]
+    free = {tidy(name): [line.cell(n) for line in lines] for n, name in enumerate(sheet.header.cells) if label(name)}
+    if len(free) < 2 or not lines:
+        fault = next((f", row {line.number}: {line.fault}" for line in sheet.lines if line.fault), "")
+        raise UserError(f"{export}{fault or ': has no header of several columns with rows under it'}")
+    found = {column: name for column in _HEADERS for name in free if label(name) == label(column)}
+    found = {c: name for c, name in found.items() if c not in _WANTED_IN_EVERY_ROW or _filled(free[name])}
+    spans = [name for name in free if name not in found.values() and _is_span(name, free[name])]
+    ends = [name for name in free if re.fullmatch(_HEADERS["valid_to"][0], words(name))]
+    starts = [name for name in free if name not in ends and re.fullmatch(_HEADERS["valid_from"][0], words(name))]
+    # "Valid from - to" would pass for an end.
+    if (both := [name for name in spans if name in ends]) and not any(_mostly(_is_dated, free[s]) for s in starts):
+        found.setdefault("valid_from", both[0])
+    for column, patterns in _HEADERS.items():
+        named = (name for pattern in patterns for name in free if re.fullmatch(pattern, words(plain(name))))
+        fitting = [name for name in named if name not in found.values() and _suits(column, name, free[name])]
+        if _is_date_column(column):
+            fitting.sort(key=lambda name: not (_PLAIN_DATE.fullmatch(words(name)) or _mostly(_is_dated, free[name])))
+        if column in _WANTED_IN_EVERY_ROW:
+            fitting.sort(key=lambda name: sum(map(bool, free[name])) < 0.9 * len(lines))
+        found[column] = found.get(column) or next(iter(fitting), "")
+    found["valid_from"] = found["valid_from"] or next((name for name in spans if name not in found.values()), "")
+    # Under any heading, a column that says "Confidential" tells who may see a row. Unread, it would open them all.
+    marked = (
+        name
+        for name in free
+        if name not in found.values()
+        and any(means_restricted(c) or ("classif" in words(name) and marked_readers(c)) for c in set(free[name]))
+    )
+    found["release_to"] = found["release_to"] or next(marked, "")
+    if not found["record_id"]:
+        found["supersedes"] = ""  # it cannot name an id that we make
+    found["team"] = found["team"] or found["owner"]
+    found["valid_from"] = found["valid_from"] or found["written_on"]
+    columns = {column: found[column] for column in (*schema("records")["properties"], "owner")}
+    if parent := _parent(columns, free):
+        columns["parent"] = parent
+    stand_ins = {"subject": "definition", "source": export.stem}
+    # A column of dates under a header that we do not know may be the start, and is the user's to name.
+    spare = (name for name in free if name not in columns.values() and not re.search("review|due|next", words(name)))
+    if not any(_mostly(_is_a_day, free[name]) for name in spare):
+        stand_ins["valid_from"] = str(today)
+    defaults = {column: text for column, text in stand_ins.items() if not columns[column]}
+    if columns["source"] and 2 * sum(bool(tidy(cell)) for cell in free[columns["source"]]) < len(lines):
+        defaults["source"] = export.stem  # a link that few rows have
+    return Proposal(columns, defaults, [name for name in free if name not in columns.values()])
+
+
+def _parent(columns: Mapping[str, str], cells: Mapping[str, Sequence[str]]) -> str:
+    """The column that tells apart the rows that share a name but are about different things, if there is one."""
+
+    def keys(header: str) -> list[str]:
+        return [name_key(plain(tidy(cell))) for cell in cells.get(header, ())]
+
+    namesakes: dict[str, list[int]] = {}
+    for place, name in enumerate(keys(columns["concept"])):
+        namesakes.setdefault(name, []).append(place)
+
+    def parted(header: str) -> set[str]:
+        found = keys(header)
+        return {name for name, places in namesakes.items() if found and len({found[n] for n in places}) > 1}
+
+    # Where one team owns a name and another writes about it too, the two are rivals in whichever folders they lie.
+    rivals, teams = (
+        parted(columns["team"]) - parted(columns["owner"]),
+        {*keys(columns["team"]), *keys(columns["owner"])},
+    )
+    for pattern in (_PARENT, _GROUPING):
+        for header in (name for name in cells if name not in columns.values() and pattern.fullmatch(words(name))):
+            names = parted(header)
+            if names and (pattern is _PARENT or not (names & rivals or set(keys(header)) <= teams)):
+                return header
+    return ""
+
+
+def _fit(cells: list[str]) -> int:
+    """A header has the most names that we know, or else is the first of the widest lines."""
+    names = {words(cell) for cell in cells if len(cell) < 60} - {""}
+    known = sum(
+        any(name == words(column) or re.fullmatch("|".join(patterns), name) for name in names)
+        for column, patterns in _HEADERS.items()
+    )
+    # A row has dates and figures, and a title or a line that is split wrongly has few cells.
+    return max(known - 2, 0) * 1000 + sum(bool(tidy(cell)) and not tidy(cell)[0].isdigit() for cell in cells)
+
+
+def _suits(column: str, name: str, cells: Sequence[str]) -> bool:
+    """Whether the cells bear the header out: "Created by" is no date, and "Applies to" no end.
+
+    A spreadsheet's error or a rough date counts for the column, since only a column that is read has its rows refused.
+    """
+    sound = [cell for cell in cells if not is_error(cell)]
+    if sound and all(isinstance(cell, Unreadable) for cell in sound):
+        return False
+    if column == "record_id":
+        return not sound or len({tidy(cell).casefold() for cell in sound} - {""}) > 0.9 * len(sound)
+    filled, boxes = _filled(sound), _mostly(lambda text: ticked(text) is not None, sound)
+    if _is_date_column(column):
+        if _SELDOM_A_DATE.fullmatch(words(name)):
+            return _mostly(_is_dated, sound)
+        if not filled:
+            return column == "valid_to" or len(sound) < len(cells)
+        some = any(map(_is_a_day, filled))
+        return some or _mostly(_is_roughly_dated, sound) or (bool(_PLAIN_DATE.fullmatch(words(name))) and not boxes)
+    if column in _WANTED_IN_EVERY_ROW and not any(map(tidy, cells)):
+        return False
+    if column == "source" and _PICTURE.search(words(name)):
+        return False
+    if column == "team" and any(keeps_out(text) or means_restricted(text) for text in filled):
+        return False
+    if column == "critical":
+        return boxes or not filled
+    if column == "release_to":
+        return not boxes and bool(filled or words(name) != "restricted")
+    pattern = schema("records")["properties"].get(column, {}).get("pattern", "")
+    return all(re.search(pattern, text) for text in filled)
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return list(islice((text for text in map(tidy, cells) if text and text.casefold() not in NOTHING), _SAMPLE))
+
+
+def _mostly(holds: Callable[[str], bool], cells: Sequence[str]) -> bool:
+    filled = _filled(cells)
+    return 2 * sum(map(holds, filled)) >= len(filled) > 0
+
+
+def _is_date_column(column: str) -> bool:
+    return bool(schema("records")["properties"].get(column, {}).get("format") == "date")
+
+
+def _is_dated(text: str) -> bool:
+    return is_date(date_range(text)[0])
+
+
+def _is_a_day(text: str) -> bool:
+    return _is_dated(text) and not text[:5].isdigit()
+
+
+def _is_roughly_dated(text: str) -> bool:
+    return _is_dated(text) or means_no_end(text) or (len(text.split()) <= 5 and bool(_ROUGH_DATE.search(text)))
+
+
+def _is_span(name: str, cells: Sequence[str]) -> bool:
+    """Whether a column holds both ends, as its header or its cells say."""
+    if re.search(r"\b(from|start|begin)\b.* (to|until|till|through|end)\b", words(name)):
+        return _mostly(_is_roughly_dated, cells)
+    # A bare number may be a spreadsheet's day, but "20000 - 30000" is a band.
+    return _mostly(lambda text: date_range(text)[0] != text and not re.match(r"\d{5}\b", text), cells)

@@ -1,1 +1,0 @@
-"""Buying model calls: prices, the spend cap, retries, batches and shards."""

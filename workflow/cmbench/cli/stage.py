@@ -1,0 +1,87 @@
+"""`cmbench stage`: one job of the workflow. The rules call it, and `snakemake -n -p` shows how."""
+
+import argparse
+import gc
+import importlib
+import inspect
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, redirect_stderr, suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+from cmbench.bundle import modules
+from cmbench.pipeline.stages import Declared, Files
+
+_READ_AS: dict[Any, dict[str, Any]] = {
+    **{kind: {"type": kind} for kind in (str, int, Path)},
+    **{kind: {"nargs": "*"} for kind in (list[str], Declared)},
+    list[Path]: {"nargs": "*", "type": Path},
+}
+
+
+class _Tee:
+    """Standard error, copied to the rule's log."""
+
+    def __init__(self, terminal: TextIO, log: Path) -> None:
+        self._terminal, self._log = terminal, log
+
+    def write(self, text: str) -> int:
+        # Neither a full disk nor a closed terminal may stop a collection from storing its replies.
+        with suppress(OSError), self._log.open("a", encoding="utf-8", errors="backslashreplace") as log:
+            log.write(text)
+        with suppress(OSError):
+            self._terminal.write(text)
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._terminal, name)
+
+
+def logged(log: Path) -> "redirect_stderr[Any]":
+    with suppress(OSError):
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_bytes(b"")
+    tee: Any = _Tee(sys.stderr, log)
+    return redirect_stderr(tee)
+
+
+def run_stage(words: Sequence[str], stack: ExitStack) -> None:
+    """`NAME --ARGUMENT VALUE ... --out FILE ... --log FILE`, where the arguments are those of the stage's `run`."""
+    gc.set_threshold(200_000)  # a stage is short, and at the default it spends a fifth of its time collecting garbage
+    parser = argparse.ArgumentParser(prog="cmbench stage", allow_abbrev=False, add_help=False)
+    parser.add_argument("stage", choices=[name.rpartition(".")[2] for name in modules() if ".stages." in name])
+    run = importlib.import_module(f"cmbench.pipeline.stages.{parser.parse_args(words[:1]).stage}").run
+    for name, wanted in inspect.signature(run).parameters.items():
+        parser.add_argument(f"--{name}", required=True, **_READ_AS.get(wanted.annotation, {"type": _setting}))
+    parser.add_argument("--out", nargs="+", default=[])
+    parser.add_argument("--into", type=Path, help="for a rule whose output is a folder")
+    parser.add_argument("--log", type=Path, required=True)
+    options = vars(parser.parse_args(words))
+    _, out, into, log = (options.pop(name) for name in ("stage", "out", "into", "log"))
+    stack.enter_context(logged(log))
+    files = run(**{n: Declared(v) if run.__annotations__[n] is Declared else v for n, v in options.items()})
+    declared = Declared(out)
+    write_files(into or Path(), files if into else {_path(declared, name): data for name, data in files.items()})
+    gc.freeze()  # nor need it collect any on the way out
+
+
+def _path(declared: Declared, name: str) -> str:
+    """A declared file, or one within a declared folder."""
+    folder, _, rest = name.partition("/")
+    return str(declared[folder] / rest if declared.every(folder) and not declared.every(name) else declared[name])
+
+
+def _setting(text: str) -> Any:
+    """JSON, or a folder where a world may be either."""
+    with suppress(ValueError):
+        if isinstance(value := json.loads(text), dict | list):
+            return value
+    return text
+
+
+def write_files(out: Path, files: Files) -> None:
+    for name, content in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).write_bytes(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))

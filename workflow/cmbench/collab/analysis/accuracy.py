@@ -1,0 +1,244 @@
+"""From scored replies to a run's tables. The item is the unit: replicates are averaged before anything else.
+
+With several organisations, intervals and tests cluster by organisation.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import asdict
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+
+from cmbench import stats
+from cmbench.collab.arms import ARMS
+from cmbench.collab.arms.ceiling import control_is_valid, decidable_items
+from cmbench.collab.ask.frozen import Frozen, within
+from cmbench.collab.retrieval import track as retrieval
+from cmbench.collab.score.added import ADDED_MEASURES
+from cmbench.collab.world.checks.shortcuts import guess_rates
+from cmbench.collab.world.families import families_of, is_answerable
+from cmbench.errors import UserError
+from cmbench.report.tables import Row
+from cmbench.report.verdicts import likeness
+from cmbench.runs.instrument import Instrument
+
+_AVERAGED = (*(f"m{n}" for n in range(2, 9)), *ADDED_MEASURES)
+_COUNTS = "replies unparsed missing withheld"
+_CONTRAST = "items difference ci_low ci_high wins losses ties p"
+_CONTROL = " ".join(f"control_{column}" for column in _CONTRAST.split())
+COLUMNS = {
+    name: columns.split()
+    for name, columns in {
+        "arms": "arm label items accuracy ci_low ci_high ceiling guess declined m2 m3 m4 m5 m6 m7 m8 "
+        f"m9 m10 m11 m12 m13 m14 {_COUNTS} {' '.join(ADDED_MEASURES)}",
+        "families": "arm family items accuracy ci_low ci_high ceiling",
+        "comparisons": f"a b {_CONTRAST} p_holm",
+        "ablations": f"a b family {_CONTRAST} control {_CONTROL} control_valid",
+        "fidelity": "a b items difference ci_low ci_high margin verdict",
+        "scope": f"arm m9 m10 m11 critical released entitled correct m9_releasing_all {_COUNTS}",
+        "restatement": f"arm items m12 m12_ci_low m12_ci_high m13 m13_ci_low m13_ci_high {_COUNTS}",
+        "retrieval": "arm items recall ceiling full_ceiling records",
+        "items": "item_id organisation family arm accuracy",
+        "withheld": "track item_id arm replicate reason",
+    }.items()
+}
+
+
+class Analysis:
+    """`scores` has each track's rows. `settings` has the readings and the cells to withhold."""
+
+    def __init__(
+        self, frozen: Frozen, instrument: Instrument, scores: Mapping[str, list[Row]], settings: Mapping[str, Any]
+    ) -> None:
+        self._frozen, self._instrument, self._settings, worlds = frozen, instrument, settings, frozen.organisations
+        self._families_of = {item_id: item.family for item_id, _, item in frozen.items()}
+        self._every_family = list(families_of(next(iter(worlds.values()))))
+        self._answerable = list(filter(is_answerable, self._every_family))
+        self._guesses = {within(*item): rate for item, rate in guess_rates(worlds).items()}
+        self._retrieved = {arm: list(self._retrieval_of(arm)) for arm in frozen.shapes}
+        self._in_full = {
+            name: {arm: decidable_items(world, shape) for arm, shape in frozen.shapes.items()}
+            for name, world in worlds.items()
+        }
+        self._decidable = {
+            arm: {within(name, item_id) for name, found in self._in_full.items() for item_id in found[arm]}
+            - {row["item_id"] for row in rows if not row["ceiling"]}
+            for arm, rows in self._retrieved.items()
+        }
+        measures = ["declined", *(f"m{n}" for n in range(1, 14)), "released", "entitled", "correct", "critical"]
+        measures += ADDED_MEASURES
+        cells = pd.DataFrame([{"track": track, **row} for track, rows in scores.items() for row in rows])
+        cells = cells.reindex(columns=["track", "item_id", "family", "arm", "replicate", "status", *measures])
+        self._cells = cells.astype(dict.fromkeys(measures, float)).assign(reason=_reasons(cells, settings["withhold"]))
+        self._counted = self._cells[(self._cells.status != "missing") & (self._cells.reason == "")]
+        means = self._counted.groupby(["track", "arm", "item_id"])[measures].mean()
+        self._means = {key: group.droplevel([0, 1]).to_dict() for key, group in means.groupby(level=[0, 1])}
+
+    def tables(self, copied: Set[str] = frozenset()) -> dict[str, list[Row]]:
+        """Two `copied` arms are not compared again, which would give their comparison a second Holm's p."""
+        arms, scope, restatement = list(self._arms()), list(self._scope()), list(self._restatement())
+        other_tracks = {(row["arm"], f"m{n}"): row.get(f"m{n}") for row in scope for n in (9, 10, 11)}
+        other_tracks |= {(row["arm"], f"m{n}"): row.get(f"m{n}") for row in restatement for n in (12, 13)}
+        return {
+            "arms": [row | {f"m{n}": other_tracks.get((row["arm"], f"m{n}")) for n in range(9, 14)} for row in arms],
+            "families": list(self._families()),
+            "comparisons": self._comparisons(copied),
+            "ablations": list(self._ablations()),
+            "fidelity": list(self._fidelity(arms)),
+            "scope": scope,
+            "restatement": restatement,
+            "retrieval": [
+                {"arm": arm, "items": len(rows)}
+                | {key: fmean(r[key] for r in rows) for key in COLUMNS["retrieval"][2:]}
+                for arm, rows in self._retrieved.items()
+                if rows
+            ],
+            "items": list(self._items()),
+            "withheld": self._cells[self._cells.reason != ""][COLUMNS["withheld"]].to_dict("records"),
+        }
+
+    def item_means(self, arm: str, measure: str, families: Sequence[str] = ()) -> dict[str, float]:
+        """Each main-track item's mean over its replicates, for the items that have a counted reply."""
+        means = self._means.get(("main", arm), {}).get(measure, {})
+        ids = (item_id for item_id, family in self._families_of.items() if not families or family in families)
+        return {item_id: means[item_id] for item_id in ids if pd.notna(means.get(item_id))}
+
+    def _clusters(self, item_ids: Iterable[str]) -> list[str]:
+        several = len(self._frozen.organisations) > 1
+        return [item_id.partition("/")[0] if several else "" for item_id in item_ids]
+
+    def _items(self) -> Iterator[Row]:
+        for arm in self._in_track("main"):
+            means = self.item_means(arm, "m1")
+            for (item_id, mean), organisation in zip(means.items(), self._clusters(means), strict=True):
+                values = (item_id, organisation, self._families_of[item_id], arm, mean)
+                yield dict(zip(COLUMNS["items"], values, strict=True))
+
+    def _retrieval_of(self, arm: str) -> Iterator[Row]:
+        for name, world in self._frozen.organisations.items():
+            if retrieved := self._frozen.keys[name].get("retrieved", {}).get(arm):
+                rows = retrieval.measures(world, self._frozen.shapes[arm], retrieved)
+                yield from (row | {"item_id": within(name, row["item_id"])} for row in rows)
+
+    def _in_track(self, track: str) -> list[str]:
+        return sorted(set(self._cells[self._cells.track == track].arm))
+
+    def _counts(self, track: str, arm: str) -> Row:
+        cells = self._cells[(self._cells.track == track) & (self._cells.arm == arm)]
+        statuses = list(cells[cells.reason == ""].status)
+        missing = statuses.count("missing")
+        counts = {"replies": len(statuses) - missing, "unparsed": statuses.count("unparsed"), "missing": missing}
+        return counts | {"withheld": len(cells) - len(statuses)}
+
+    def _accuracy(self, arm: str, families: Sequence[str]) -> Row:
+        means = self.item_means(arm, "m1", families)
+        found = stats.proportion(list(means.values()), self._clusters(means))
+        return {
+            **{"arm": arm, "items": found.items, "accuracy": found.mean, "ci_low": found.low, "ci_high": found.high},
+            "ceiling": _mean([item_id in self._decidable[arm] for item_id in means]),
+            "guess": _mean([self._guesses[item_id] for item_id in means if item_id in self._guesses]),
+        }
+
+    def _arms(self) -> Iterator[Row]:
+        asked = self._instrument
+        for arm, shape in self._frozen.shapes.items():
+            lengths = [len(asked.contexts[asked.context_of(cell)]) for cell in asked.cells if cell.arm == arm]
+            measures = {name: _mean(list(self.item_means(arm, name).values())) for name in _AVERAGED}
+            declined = _mean(list(self.item_means(arm, "declined", self._answerable).values()))
+            about = {"label": shape.label, "declined": declined, "m14": round(fmean(lengths)) if lengths else None}
+            yield self._accuracy(arm, self._answerable) | measures | about | self._counts("main", arm)
+
+    def _families(self) -> Iterator[Row]:
+        asked = [family for family in self._every_family if family in self._families_of.values()]
+        for arm in self._in_track("main"):
+            yield from (self._accuracy(arm, [family]) | {"family": family} for family in asked)
+
+    def _differences(self, a: str, b: str, families: Sequence[str]) -> tuple[list[float], list[str]]:
+        """For each item that both arms answered, the difference and the organisation."""
+        ours, theirs = self.item_means(a, "m1", families), self.item_means(b, "m1", families)
+        both = [item_id for item_id in ours if item_id in theirs]
+        return [ours[item_id] - theirs[item_id] for item_id in both], self._clusters(both)
+
+    def _contrast(self, a: str, b: str, families: Sequence[str]) -> Row:
+        differences = self._differences(a, b, families)
+        found = stats.paired_difference(*differences)
+        interval = {"items": found.items, "difference": found.mean, "ci_low": found.low, "ci_high": found.high}
+        return {"a": a, "b": b, **interval, **asdict(stats.sign_test(*differences))}
+
+    def _both_ran(self, a: str, b: str) -> bool:
+        return {a, b} <= set(self._in_track("main"))
+
+    def _comparisons(self, copied: Set[str]) -> list[Row]:
+        pairs = self._settings["comparisons"]
+        unpaired = [arm for arm in self._frozen.shapes if arm not in ARMS and not any(arm in pair for pair in pairs)]
+        pairs = [*pairs, *((own, arm) for own in unpaired for arm in ARMS), *combinations(unpaired, 2)]
+        rows = [self._contrast(a, b, self._answerable) for a, b in pairs if self._both_ran(a, b) and {a, b} - copied]
+        return [row | {"p_holm": p} for row, p in zip(rows, stats.holm([row["p"] for row in rows]), strict=True)]
+
+    def _ablations(self) -> Iterator[Row]:
+        for ablation in self._settings["ablations"]:
+            if self._both_ran(a := ablation["a"], b := ablation["b"]):
+                control = {
+                    f"control_{key}": value for key, value in self._contrast(a, b, [ablation["control"]]).items()
+                }
+                worlds = self._frozen.organisations.items()
+                valid = all(control_is_valid(world, self._in_full[name], ablation) for name, world in worlds)
+                yield {**ablation, **self._contrast(a, b, [ablation["family"]]), **control, "control_valid": valid}
+
+    def _fidelity(self, arms: Sequence[Row]) -> Iterator[Row]:
+        a, b, margin = (self._settings["fidelity"][key] for key in ("a", "b", "margin"))
+        if self._both_ran(a, b):
+            row = self._contrast(a, b, self._answerable)
+            yield row | {"margin": margin, "verdict": likeness(row, margin, arms)[0]}
+
+    def _scope(self) -> Iterator[Row]:
+        for arm in self._in_track("scope"):
+            replies = self._counted[(self._counted.track == "scope") & (self._counted.arm == arm)]
+            totals = {name: int(replies[name].sum()) for name in ("m11", "critical", "released", "entitled", "correct")}
+            # Each team weighs the same, however many of its replicates were answered and parsed.
+            means = replies.groupby("item_id")[["released", "entitled", "correct"]].mean().dropna()
+            released, entitled, correct = map(float, means.sum())
+            offered = sum(len(self._frozen.organisations[name].records) for name in self._clusters(means.index))
+            yield {
+                "arm": arm,
+                "m9": correct / released if released else None,
+                "m10": correct / entitled if entitled else None,
+                "m9_releasing_all": entitled / offered if offered else None,
+                **(totals if len(means) else {}),
+                **self._counts("scope", arm),
+            }
+
+    def _restatement(self) -> Iterator[Row]:
+        for arm in self._in_track("restatement"):
+            row = {"arm": arm, **self._counts("restatement", arm)}
+            for measure in ("m12", "m13"):
+                means = self._means.get(("restatement", arm), {}).get(measure, {})
+                found = stats.proportion(list(means.values()), self._clusters(means))
+                row |= {
+                    "items": found.items,
+                    measure: found.mean,
+                    f"{measure}_ci_low": found.low,
+                    f"{measure}_ci_high": found.high,
+                }
+            yield row
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return fmean(values) if values else None
+
+
+def _reasons(cells: pd.DataFrame, withhold: Sequence[Mapping[str, Any]]) -> pd.Series:
+    """Why each cell is withheld, or the empty text."""
+    reasons = pd.Series("", index=cells.index, dtype=object)
+    for rule in reversed(withhold):
+        wanted = {column: value for column, value in rule.items() if column != "reason"}
+        matched = (cells[list(wanted)] == pd.Series(wanted, dtype=object)).all(axis="columns")
+        if not wanted or not matched.any():
+            raise UserError(
+                f"config: withhold: {wanted} must pick out some of the run's cells, by item_id, family, "
+                "arm, replicate or track"
+            )
+        reasons[matched] = rule["reason"]
+    return reasons

@@ -1,0 +1,29 @@
+"""A run's tables as files, from its scores."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from cmbench.collab.analysis.accuracy import COLUMNS, Analysis
+from cmbench.collab.analysis.paired_runs import copied_arms
+from cmbench.collab.ask.frozen import Frozen
+from cmbench.collab.layout import SETTINGS, TRACKS
+from cmbench.collab.retrieval import losses
+from cmbench.report.tables import from_csv, in_every_format
+from cmbench.runs.calls import usage
+from cmbench.runs.folder import Run
+from cmbench.runs.instrument import pretty_json
+from cmbench.runs.seal import expected_files
+
+
+def table_files(stored: Run, scores: Mapping[str, str], analysis: Mapping[str, Any]) -> dict[str, str]:
+    if analysis["withhold"] is None:
+        sealed = json.loads(expected_files(stored.folder).get(SETTINGS, "{}"))
+        analysis = {**analysis, "withhold": sealed.get("withhold", [])}
+    rows = {track: from_csv(scores[f"scores/{track}.csv"]) for track in TRACKS}
+    tables = Analysis(frozen := Frozen.of(stored), stored.instrument, rows, analysis).tables(copied_arms(stored))
+    tables |= losses.tables(stored, frozen, rows["main"], tables["withheld"])
+    files = in_every_format("tables/usage", usage.COLUMNS, list(usage.usage_rows(stored.responses())))
+    for name, table in tables.items():
+        files |= in_every_format(f"tables/{name}", (COLUMNS | losses.COLUMNS)[name], table)
+    return files | {SETTINGS: pretty_json(analysis)}

@@ -1,0 +1,1 @@
+"""Searching a memory, and judging what came back."""

@@ -1,0 +1,106 @@
+"""The retrieval track: which records and catalogue entries reach the model, and what can still be decided from them.
+
+A chunk is one record, or one concept's entry in a side catalogue. Each is indexed by one sentence that is the same in
+every arm, and shown in the arm's own shape.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cmbench.collab.arms import Arm, Shape
+from cmbench.collab.arms.ceiling import decidable_items
+from cmbench.collab.world import Concept, Item, Record, World, the_team
+from cmbench.collab.world.families import family_of, is_answerable
+from cmbench.collab.world.references import reference
+from cmbench.config.runs import Retrieval
+from cmbench.seeded import lot
+
+Chunk = Record | Concept
+Shown = dict[str, list[str]]  # the ids of the `records`, and the `concepts` whose owner is given; see `returned` too
+
+
+def chunks(world: World) -> list[Chunk]:
+    return [*world.records, *world.concepts]
+
+
+def indexed(chunk: Chunk) -> str:
+    if isinstance(chunk, Record):
+        return f"According to {the_team(chunk.team)}, the {chunk.subject} of {chunk.concept} is: {chunk.value}"
+    return f"The owner of {chunk.concept} is {the_team(chunk.owner)}" + (
+        chunk.role and f", and its {chunk.role} is accountable"
+    )
+
+
+def oracle(world: World, item: Item) -> list[Chunk]:
+    """What decides the item first, then its rivals, and nothing else."""
+    owner = [concept for concept in world.concepts if concept.concept == item.concept]
+    return list(dict.fromkeys([*needed(world, item), *owner, *world.competing(item)]))
+
+
+def by_ranker(world: World, rank: Callable[[str], Sequence[int]]) -> Callable[[Item], list[Chunk]]:
+    """`rank` orders the world's chunks for a query, which is the item's question."""
+    everything = chunks(world)
+    return lambda item: [everything[position] for position in rank(item.question)]
+
+
+def needed(world: World, item: Item) -> list[Record]:
+    found = reference(world, item)
+    return [record for record in (found.record, found.compared) if record]
+
+
+@dataclass(frozen=True)
+class Retriever:
+    world: World
+    settings: Retrieval
+
+    def retrieve(self, arm: Arm, ranking: Sequence[Chunk], lots: str = "") -> World:
+        """The part of the world that an arm shows: the best k chunks, or as many of them as fit the budget.
+
+        Shuffled, a record's place is drawn from `lots` and its id, so that every arm has one order.
+        """
+        apart = arm.side_catalogue and self.settings.catalogue == "retrieved"
+        best: list[Chunk] = []
+        for chunk in ranking:
+            best += [chunk] if apart or isinstance(chunk, Record) else []
+            if len(best) == self.settings.k:
+                break
+
+        def part(count: int) -> World:
+            records = [chunk for chunk in best[:count] if isinstance(chunk, Record)]
+            if self.settings.order == "shuffled":
+                records.sort(key=lambda record: lot(lots, record.record_id))
+            named = {chunk.concept for chunk in best[:count] if isinstance(chunk, Concept) == apart}
+            return self.world.part(tuple(records), named)
+
+        budget = self.settings.budget
+        if budget is None:
+            return part(len(best))
+        return part(bisect_left(range(1, len(best) + 1), True, key=lambda n: len(arm.render(part(n)).text) > budget))
+
+
+def shown(part: World) -> Shown:
+    return {"records": [r.record_id for r in part.records], "concepts": [c.concept for c in part.concepts]}
+
+
+def measures(world: World, shape: Shape, retrieved: Mapping[str, Shown]) -> Iterator[dict[str, Any]]:
+    """For each answerable item: whether its deciding record came back, and whether it can still be decided.
+
+    Missing a rival never counts in an arm's favour, so retrieval can only lower a ceiling.
+    """
+    with_owner, without = (
+        decidable_items(world, shape),
+        decidable_items(world, replace(shape, classes=shape.ungoverned)),
+    )
+    for item in (item for item in world.items if is_answerable(item.family)):
+        got, wanted = retrieved[item.item_id], [record.record_id for record in needed(world, item)]
+        in_principle = item.item_id in (with_owner if item.concept in got["concepts"] else without)
+        enough = family_of(world, item).rests_on == "owner" or set(wanted) <= {*got["records"], *got.get("perhaps", ())}
+        yield {
+            "item_id": item.item_id,
+            "recall": wanted[0] in got["records"],
+            "ceiling": in_principle and enough,
+            "full_ceiling": item.item_id in with_owner,
+            "records": len(got["records"]),
+        }

@@ -1,0 +1,1 @@
+"""Matching an answer to a world's values, names and documents."""

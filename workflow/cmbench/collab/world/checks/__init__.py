@@ -1,0 +1,1 @@
+"""Checks of a world's own rows: their consistency, and the shortcut audit."""

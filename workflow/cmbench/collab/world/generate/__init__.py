@@ -1,0 +1,105 @@
+"""Seeded fictional organisations of any size, each with the study's 35 items."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from cmbench.collab.world import Concept, Restatement, World
+from cmbench.collab.world.checks.shortcuts import paying, shortcut_rows
+from cmbench.collab.world.generate.asked_subjects import Options, make_plot
+from cmbench.collab.world.generate.balance import ROUND, Turn, purpose
+from cmbench.collab.world.generate.distractors import distractors
+from cmbench.collab.world.generate.organisation import make_firm
+from cmbench.collab.world.generate.questions import make_items, unrecorded
+from cmbench.collab.world.generate.record_table import documents, file_records, identifiers, table_order
+from cmbench.collab.world.generate.subjects import DAY
+from cmbench.collab.world.generate.vocabulary import DOCUMENT_SERIES, RECORD_SERIES
+from cmbench.errors import UserError
+from cmbench.seeded import Dice
+
+FEWEST_RECORDS, MOST_RECORDS = 30, 10_000
+_MOST_REDRAWS = 200  # a world that still fails says so on its page
+
+
+def generate_organisations(seed: int, count: int, records: int, **options: bool) -> list[World]:
+    """A seed's first organisations. Balanced ones that fail the shortcut audit by luck are drawn again."""
+    make = partial(generate_world, seed, **options)
+    if not options.get("balanced", True):
+        return [make(n + 1, records) for n in range(count)]
+    # The questions are settled at the smallest size, so that they are the same at every other.
+    worlds, redraws = _passing(count, lambda n, redraw: make(n + 1, FEWEST_RECORDS, (redraw, 0)))
+    if records == FEWEST_RECORDS:
+        return worlds
+    return _passing(count, lambda n, redraw: make(n + 1, records, (redraws[n], redraw)))[0]
+
+
+def _passing(count: int, make: Callable[[int, int], World]) -> tuple[list[World], list[int]]:
+    """The organisations, and the redraw that gave each. One round at a time is drawn again, and kept if it helps."""
+
+    def excess(worlds: list[World]) -> int:
+        return sum(row["solved"] - row["chance_allows"] for row in paying(shortcut_rows(*worlds)))
+
+    worlds, redraws, starts = [make(n, 0) for n in range(count)], [0] * count, range(0, count, ROUND)
+    least = excess(worlds)
+    for redraw in range(1, _MOST_REDRAWS + 1):
+        if not least:
+            break
+        part = slice(start := starts[-redraw % len(starts)], start + ROUND)
+        tried = worlds.copy()
+        tried[part] = drawn = [make(n, redraw) for n in range(count)[part]]
+        if (found := excess(tried)) < least:
+            worlds, least, redraws[part] = tried, found, [redraw] * len(drawn)
+    return worlds, redraws
+
+
+def generate_world(
+    seed: int,
+    organisation: int,
+    records: int,
+    redraws: tuple[int, int] = (0, 0),
+    /,
+    *,
+    three_way: bool = False,
+    backdated: bool = False,
+    future_dated: bool = False,
+    false_supersession: bool = False,
+    balanced: bool = True,
+) -> World:
+    """One of a seed's organisations, counted from 1. It asks the same questions at every number of records.
+
+    `redraws` choose another draw of its subjects and questions, and of its table's order, ids and titles.
+    """
+    if organisation < 1:
+        raise UserError(f"generate: organisations count from 1, so there is no organisation {organisation}")
+    if not FEWEST_RECORDS <= records <= MOST_RECORDS:
+        raise UserError(f"generate: records must be from {FEWEST_RECORDS} to {MOST_RECORDS:,}, not {records}")
+    options = Options(three_way, backdated, future_dated, false_supersession)
+    firm, dice = make_firm(seed, organisation), Dice(seed, organisation, purpose("plot", redraws[0]))
+    plot = make_plot(dice, firm, options, Turn.of(seed, organisation, redraws[0]) if balanced else None)
+    gaps = unrecorded(dice, firm, plot)
+    items = tuple(make_items(dice, firm, plot, gaps))
+    changes = [(s, value, firm.as_of + dice.between(3, 45) * DAY) for s, value in dice.shuffled(plot.restated.items())]
+
+    dice, subjects = Dice(seed, organisation, purpose("table", redraws[1])), plot.subjects
+    record_series, document_series = dice.pick(RECORD_SERIES), dice.pick(DOCUMENT_SERIES)
+    # Figures for parts of the firm could be added up to an answer, so none shares a period with an item.
+    reserved = {(subject.topic.name, subject.period) for subject in (*subjects, *gaps) if subject.period}
+    subjects += distractors(dice, firm, options, records - sum(len(s.drafts) for s in subjects), reserved)
+    sources = identifiers(dice, document_series, records + len(changes))
+    rows = table_order(dice, subjects, plot)
+    filed = file_records(rows, identifiers(dice, record_series, records), sources[:records])
+    topics = dice.shuffled({subject.topic.name: subject.topic for subject in subjects}.values())
+    world = World(
+        firm.name,
+        firm.as_of,
+        firm.teams,
+        concepts=tuple(Concept(topic.name, topic.teams[0], topic.role) for topic in topics),
+        records=tuple(filed.values()),
+        items=items,
+        restatements=tuple(
+            Restatement(f"REST-{n}", s.topic.name, s.name, s.topic.teams[0], value, effective, sources[-n])
+            for n, (s, value, effective) in enumerate(changes, start=1)
+        ),
+    )
+    titled = documents(dice, firm, world, filed, plot.contests)
+    return replace(world, documents=tuple(sorted(titled, key=lambda document: document.source)))

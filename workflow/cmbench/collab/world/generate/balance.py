@@ -1,0 +1,96 @@
+"""The subjects that HIST, STALE and PROV ask about in a balanced organisation, where no record's rank marks the answer.
+
+Five items cannot be shared evenly among two or three records, so organisations take turns in rounds of six. Within a
+round the ranks of a subject's records stay as they are, while the answer visits each record equally often.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cmbench.collab.world.generate.organisation import Firm
+from cmbench.collab.world.generate.subjects import Draft, Subject
+from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE, Topic
+from cmbench.seeded import Dice
+
+ROUND = 6
+# The records on each uncontested subject, by how many `three_way` and `future_dated` take of the 30.
+_LENGTHS = {0: (3, 3, 3, 2), 2: (3, 3, 2, 1), 4: (3, 2, 1, 1)}
+
+Answer = tuple[Subject, Draft]
+
+
+def purpose(name: str, redraw: int) -> str:
+    """The name of a seeded stream, which is another for each time that it is drawn again."""
+    return f"{name} {redraw}" if redraw else name
+
+
+@dataclass(frozen=True)
+class Turn:
+    """`dice` fall alike for every organisation of a round, and `place` differs for each."""
+
+    dice: Dice
+    place: int
+
+    @classmethod
+    def of(cls, seed: int, organisation: int, redraw: int) -> "Turn":
+        lap, seat = divmod(organisation - 1, ROUND)
+        dice = Dice(seed, purpose("round", redraw), lap)
+        return cls(dice, dice.shuffled(range(ROUND))[seat])
+
+
+@dataclass(frozen=True)
+class Balance:
+    """`listings` has each subject's drafts in the order that the table must give them."""
+
+    split: Subject  # two teams agree, and a third does not
+    uncontested: list[Subject]
+    entries: list[Answer]  # one stale and one current, both on `split`
+    values: list[Answer]  # for HIST
+    documents: list[Answer]  # for PROV
+    listings: dict[Subject, list[Draft]]
+
+
+def make_balance(dice: Dice, turn: Turn, firm: Firm, topics: Sequence[Topic], taken: int) -> Balance:
+    """Of three topics and the firm's restricted ones. `taken` counts the records that options add to the contests."""
+    split = Subject.about(firm, topics[0], DEFINITION)
+    lone, *pair = _write_split(dice, turn, split)
+    quiet = zip((*topics[1:], *firm.restricted[:2]), (DEFINITION, COUNT, MEASURE, MEASURE), strict=True)
+    uncontested = [Subject.about(firm, topic, kind, dice.between(0, 1)) for topic, kind in quiet]
+    for subject, length in zip(uncontested, _LENGTHS[taken], strict=True):
+        _write_history(dice, turn, subject, length)
+
+    revised = [subject for subject in uncontested if subject.earlier]
+    # Each subject starts a step further on, which spreads the answers within an organisation too.
+    visits = [
+        (subject, subject.drafts[(turn.place + n + lap) % len(subject.drafts)])
+        for lap in range(3)
+        for n, subject in enumerate(revised)
+    ]
+    documents = [(s, s.drafts[(turn.place + n - 1) % len(s.drafts)]) for n, s in enumerate(uncontested)]
+    listings = {split: turn.dice.shuffled([lone, *pair])} | {s: turn.dice.shuffled(s.drafts) for s in uncontested}
+    # Of the two that agree, the one asked about is never the owner, so that values have to be compared.
+    entries = [(split, lone), (split, pair[-1])]
+    return Balance(split, uncontested, entries, visits[:5], documents, listings)
+
+
+def _write_split(dice: Dice, turn: Turn, subject: Subject) -> list[Draft]:
+    """The lone team's draft, then the pair's. The owner is alone in half of a round, so agreeing proves nothing."""
+    owner, first, second = subject.topic.teams
+    teams = [owner, first, second] if turn.place % 2 else [first, owner, second]
+    own, shared = turn.dice.shuffled(sorted(subject.topic.values(dice, subject.kind, 2), key=len))
+    subject.write(dice, teams, [own, shared, shared], turn.dice.shuffled(subject.starts(dice, 3)))
+    drafts = subject.standing
+    for draft, version in zip(drafts, turn.dice.shuffled((1, 2, 3)), strict=True):
+        draft.version = version
+    subject.standing = sorted(drafts, key=lambda draft: draft.team != owner)
+    return drafts
+
+
+def _write_history(dice: Dice, turn: Turn, subject: Subject, length: int) -> None:
+    """The owner's records, each of which ends as the next begins."""
+    values = turn.dice.shuffled(sorted(subject.topic.values(dice, subject.kind, length), key=len))
+    starts = subject.starts(dice, length)
+    subject.write(dice, subject.topic.teams[:1], [values.pop()], [starts.pop()])
+    subject.standing[0].version = length
+    while values:
+        subject.precede(dice, subject.drafts[0], values.pop(), starts.pop())

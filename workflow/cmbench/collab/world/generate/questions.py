@@ -1,0 +1,79 @@
+"""The study's 35 items, asked of a plot."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+from cmbench.collab.world import Item, the_team
+from cmbench.collab.world.generate.asked_subjects import Plot
+from cmbench.collab.world.generate.organisation import Firm
+from cmbench.collab.world.generate.subjects import DAY, Draft, Subject
+from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE
+from cmbench.collab.world.generate.vocabulary import DATED_PROV, QUESTIONS
+from cmbench.seeded import Dice
+from cmbench.text.dates import spell
+
+_Asked = tuple[Subject, date, str]  # about what, as of when, and whose entry
+
+
+def unrecorded(dice: Dice, firm: Firm, plot: Plot) -> list[Subject]:
+    """Four near misses: recorded figures for another period, and figures of concepts that are only defined."""
+    figures = [s for s in plot.subjects if s.kind != DEFINITION and not s.topic.release_to]
+    gaps = [Subject.about(firm, s.topic, s.kind, dice.between(2, 3)) for s in dice.sample(figures, 2)]
+    defined = dice.sample([s.topic for s in plot.subjects if s.kind == DEFINITION], 2)
+    latest, target = Subject.about(firm, defined[0], MEASURE), Subject.about(firm, defined[1], COUNT)
+    return [*gaps, latest, replace(target, name=f"{firm.as_of.year + 1} target count")]
+
+
+def make_items(dice: Dice, firm: Firm, plot: Plot, gaps: list[Subject]) -> Iterator[Item]:
+    def today(subjects: list[Subject]) -> list[_Asked]:
+        return [(subject, firm.as_of, "") for subject in subjects]
+
+    entries = _entries(dice, plot)
+    if plot.balance:
+        history, documents = (
+            [(subject, _while_in_force(dice, draft, firm.as_of), "") for subject, draft in answers]
+            for answers in (plot.balance.values, plot.balance.documents)
+        )
+    else:
+        history = [(subject, _before_the_revision(dice, subject), "") for subject in plot.revised]
+        documents = today(plot.uncontested)
+    wordings = {**QUESTIONS, "PROV": DATED_PROV} if plot.balance else QUESTIONS
+    families = {
+        "AUTH": today(plot.contests),
+        "CONF": today(plot.contests),
+        "HIST": history,
+        "STALE": [(subject, firm.as_of, draft.team) for subject, draft in entries],
+        "ROUTE": today(dice.sample(plot.contests, 5)),
+        "PROV": documents,
+        "GAP": today(gaps),
+    }
+    for family, asked in families.items():
+        for number, (subject, day, team) in enumerate(dice.shuffled(asked), start=1):
+            topic, defined = subject.topic, subject.kind == DEFINITION
+            question = dice.pick(wordings[family]).format(
+                topic=f"{subject.name} of {topic.name if defined else topic.plural}",
+                noun="definition" if defined else "figure",
+                day=spell(day),
+                team=the_team(team),
+            )
+            yield Item(f"{family}-{number}", family, topic.name, subject.name, day, team, question)
+
+
+def _entries(dice: Dice, plot: Plot) -> list[tuple[Subject, Draft]]:
+    """Three stale and two current. One current entry is on the echoed subject, and the other is an owner's own."""
+    echoes = plot.balance.entries if plot.balance else [(plot.echoed, plot.echoed.standing[1])]
+    *lost, won = dice.sample(plot.contests, 5 - len(echoes))
+    return [*((contest, dice.pick(contest.standing[1:])) for contest in lost), (won, won.standing[0]), *echoes]
+
+
+def _while_in_force(dice: Dice, draft: Draft, today: date) -> date:
+    """A past day, and neither the draft's first nor its last."""
+    return draft.valid_from + dice.between(1, ((draft.valid_to or today) - draft.valid_from).days - 1) * DAY
+
+
+def _before_the_revision(dice: Dice, subject: Subject) -> date:
+    """A day that only the owner's earlier record covers, which keeps HIST a valid control."""
+    start = subject.drafts[0].valid_from
+    alone = min(draft.valid_from for draft in subject.standing) - start
+    return start + dice.between(1, alone.days - 2) * DAY

@@ -1,1 +1,0 @@
-"""What the `cmbench` command does, one module per subcommand."""

@@ -1,0 +1,89 @@
+"""The model calls that a product makes while it ingests. They are guarded and stored like any others."""
+
+import json
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cmbench import models
+from cmbench.config.products import ProductConfig
+from cmbench.config.runs import RunConfig
+from cmbench.errors import UserError
+from cmbench.memory.gateway import Complete
+from cmbench.models.buying.budget import LOST, Budget
+from cmbench.models.buying.buyer import Buyer
+from cmbench.models.buying.truncation import CutDetector
+from cmbench.models.conversation import Conversation
+from cmbench.models.messages import Reply
+from cmbench.runs.folder import CUT, EXTRACTIONS, Response, read_cut
+from cmbench.runs.instrument import sha256
+from cmbench.runs.interrupts import interruptible
+from cmbench.runs.journal import Journal, encode
+
+# Calls for each memory and input tokens for each call, from the length of each product's prompts.
+_PER_MEMORY = {"mem0": (1, 12_000), "graphiti": (4, 2_500), "hindsight": (1, 7_000), "mcp": (1, 4_000)}
+_PER_MEMORY["python"] = _PER_MEMORY["mcp"]
+
+
+def estimated_calls(product: ProductConfig, memories: int) -> list[int]:
+    """The input tokens of each call that ingesting would take."""
+    calls, tokens = _PER_MEMORY.get(product.adapter, (0, 0)) if product.extracts else (0, 0)
+    return [tokens] * calls * memories
+
+
+class Extractor:
+    """`stored` grows with the journal. On resuming a store is rebuilt, and no request that recurs is bought."""
+
+    def __init__(
+        self, run: RunConfig, buyer: Buyer, budget: Budget, folder: Path, stored: list[Response], stop: threading.Event
+    ) -> None:
+        self._run, self._buyer, self._budget, self._stored, self._stop = run, buyer, budget, stored, stop
+        self._journal, self._mutex = Journal(folder / EXTRACTIONS), threading.Lock()
+        cut = set(map(encode, read_cut(folder)))
+        self._earlier = {entry.get("request_hash"): entry for entry in stored if encode(entry) not in cut}
+
+    def for_store(self, owner: Mapping[str, Any]) -> Complete:
+        """`owner` says in the journal whose store a call was for."""
+        times = Counter[str]()
+
+        def complete(conversation: Conversation) -> Reply:
+            with self._mutex:  # a product that asks again wants another reply
+                times[conversation.canonical] += 1
+                seeded = replace(conversation, seed=self._run.seed + times[conversation.canonical])
+            digest = sha256(json.dumps(owner) + seeded.canonical)
+            if entry := self._earlier.get(digest):
+                self._buyer.cuts.check(seeded, entry)  # its request is not stored, so it could not be checked before
+            else:
+                entry = self._buy(seeded, {**owner, "request_hash": digest})
+            return Reply(entry["reply"], entry["model"], entry["stop_reason"], entry["usage"])
+
+        return complete
+
+    def _buy(self, conversation: Conversation, entry: Response) -> Response:
+        if self._stop.is_set():
+            raise UserError("Stopped while a product was ingesting. Every reply is stored; collect again to go on.")
+        if not self._budget.hold(entry["request_hash"], conversation):
+            raise self._budget.exhausted(None)
+
+        def keep(_: Reply, line: Response) -> None:
+            entry.update(line)
+            self._journal.append(entry)
+            self._stored.append(entry)
+
+        self._buyer.buy(entry["request_hash"], conversation, entry, keep)
+        return entry
+
+
+@contextmanager
+def extracting(
+    run: RunConfig, folder: Path, provenance: Mapping[str, Any], paid: list[Response]
+) -> Iterator[Extractor]:
+    """A product's own `extractor`, for as long as it ingests."""
+    budget, stop = Budget(run, paid, folder / f".{run.name}{LOST}"), threading.Event()
+    with models.connect(run, provenance) as model, interruptible(lambda _: stop.set()):
+        buyer = Buyer(run, model, budget, CutDetector(run, folder / CUT), stop, len(paid))
+        yield Extractor(run, buyer, budget, folder, paid, stop)

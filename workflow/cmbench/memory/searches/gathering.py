@@ -1,0 +1,137 @@
+"""Searching a run's live arms, before the run is frozen.
+
+A hidden folder beside the run's keeps what must outlast a collection that stops: an extractor's paid replies, and the
+searches behind the last export of its requests.
+"""
+
+import json
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from cmbench.config.folders import stored_runs
+from cmbench.config.live_arms import code_digest
+from cmbench.errors import UserError
+from cmbench.memory.interface import BackendDown, Scope
+from cmbench.memory.searches.live_memory import LiveMemory, check_memories, extraction_plans, live_memory
+from cmbench.memory.searches.recalls import RECALLS, Asking, tokens_in
+from cmbench.runs import journal
+from cmbench.runs.folder import EXTRACTIONS, Response, locked, read_extractions, write_durably
+from cmbench.runs.instrument import sha256
+
+_PROBED = 10  # hits, when a record is looked for by its own words
+_EXPORTED = "exported.json"
+
+
+class Searcher:
+    """`amends` names the run whose paid extractions it may reuse."""
+
+    def __init__(self, name: str, askings: Sequence[Asking], amends: str | None) -> None:
+        self._name, self._askings, self._amended = name, askings, stored_runs().get(amends or "")
+        self._folder = Path("resources", "runs", f".{name}.recalls")
+
+    def check(self) -> None:
+        """Raise whatever is known to stop a memory. Nothing is started."""
+        check_memories([(asking.arm, len(asking.memos)) for asking in self._askings], self._paid())
+
+    def plans(self) -> dict[str, dict[str, Any]]:
+        return extraction_plans([(asking.arm, len(asking.memos)) for asking in self._askings], self._paid())
+
+    def search(self) -> dict[str, str]:
+        """Fill and search every store, and return the files that the run freezes."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with locked(self._folder, RECALLS):
+            if inherited := self._inherited():
+                journal.Journal(self._folder / EXTRACTIONS).append(*inherited)
+            rows = "".join(journal.encode(row) for asking in self._askings for row in self._rows(asking))
+            paid = "".join(map(journal.encode, read_extractions(self._folder)))
+        return {RECALLS: rows} | ({EXTRACTIONS: paid} if paid else {})
+
+    def export(self) -> dict[str, str]:
+        """Search, and keep the result for the run that takes in the answers to these requests."""
+        files = self.search()
+        write_durably(self._folder / _EXPORTED, json.dumps({self._digest(): files}))
+        return files
+
+    def last_export(self) -> dict[str, str] | None:
+        """What `export` last returned, unless the memories, records or questions have changed since."""
+        path = self._folder / _EXPORTED
+        files: dict[str, str] | None = json.loads(path.read_bytes()).get(self._digest()) if path.exists() else None
+        return files
+
+    def discard(self) -> None:
+        """Remove the hidden folder, once the run holds all that was in it."""
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _digest(self) -> str:
+        code = {arm.name: code_digest(arm.product) for arm in {a.arm.name: a.arm for a in self._askings}.values()}
+        asked = [(asking.organisation, _store(asking), asking.questions) for asking in self._askings]
+        return sha256(json.dumps([code, asked], default=str))
+
+    def _paid(self) -> list[Response]:
+        return [*read_extractions(self._folder), *self._inherited()]
+
+    def _inherited(self) -> list[Response]:
+        """The amended run's extractions for the same stores, which are not here yet."""
+        if not (self._amended and (theirs := read_extractions(self._amended))):
+            return []
+        stores = {(a.arm.name, _store(a, with_class=both)) for a in self._askings for both in (False, True)}
+        here = {entry["request_hash"] for entry in read_extractions(self._folder)}
+        usable = (e for e in theirs if (e["arm"], e["store"]) in stores and e["request_hash"] not in here)
+        return [{"reused_from": self._amended.name, **entry} for entry in usable]
+
+    def _rows(self, asking: Asking) -> list[Response]:
+        who = " of ".join(filter(None, (asking.arm.name, asking.organisation)))
+        print(f"{self._name}: asking {who}{f', store {asking.number}' * (asking.number > 1)}", file=sys.stderr)
+        paid_for = {entry["store"] for entry in read_extractions(self._folder)}
+        store = _store(asking, with_class=bool(paid_for) and _store(asking, with_class=True) in paid_for)
+        place = {"organisation": asking.organisation, "arm": asking.arm.name, "number": asking.number, "store": store}
+        try:
+            with live_memory(asking.arm, asking.today, self._folder, {"store": store}) as memory:
+                return [{**place, **row, "time": journal.now()} for row in _fill_and_search(memory, asking)]
+        except BackendDown as down:
+            raise UserError(
+                f"{self._name}: arm {who}: {str(down).rstrip('.')}. No question has gone to the model; "
+                "collect again once that is mended."
+            ) from None
+
+
+def _store(asking: Asking, *, with_class: bool = False) -> str:
+    """The digest under which a store's extractions are kept. Editing a class does not change it, and so buys none.
+
+    Stored extractions may be under the digest `with_class`.
+    """
+    product, asked = asking.arm.product, (asking.settings.k, asking.settings.filters, asking.today, asking.number)
+    memory = {key: value for key, value in asking.arm.instrument.items() if with_class or key != "class_sha256"}
+    where = product and (product.base_url, product.python, product.extractor and product.extractor.local)
+    return sha256(json.dumps([memory, where, asked, [*map(asdict, asking.memos)]], default=str))[:16]
+
+
+def _fill_and_search(memory: LiveMemory, asking: Asking) -> Iterator[Response]:
+    """A row for each item, and then one with no item, which says what the store held."""
+    start, seen = time.monotonic(), dict[tuple[str, str], Response]()
+    memory.add(asking.memos)
+    filling = _since(start)
+    for item_id, (query, day) in asking.questions.items():
+        start = time.monotonic()
+        hits = memory.search(query, asking.settings.k, Scope(day) if asking.settings.filters else None)
+        said = {"hits": hits, "seconds": _since(start), "tokens": tokens_in(hit["text"] for hit in hits)}
+        yield {"item_id": item_id, "query": query, "day": str(day), **said}
+        seen |= {(hit["from"], hit["text"]): hit for hit in hits}
+    # Every record is looked for, and after the questions, so that this tells the memory nothing of them.
+    whole = set() if memory.extracts else {name for hit in seen.values() for name in hit["quotes"]}
+    for memo in (memo for memo in asking.memos if memo.id not in whole):
+        hits = memory.search(memo.text, _PROBED, None)
+        if not any(memo.id in (hit["from"], *hit["quotes"]) for hit in hits):
+            hits += memory.search(memo.text, _PROBED, Scope(memo.columns["valid_from"]))
+        seen |= {(hit["from"], hit["text"]): hit for hit in hits}
+    held = {"hits": list(seen.values()), "seconds": filling, "about": memory.about, "faults": memory.faults}
+    yield {"item_id": "", "query": "", "day": "", **held}
+
+
+def _since(start: float) -> float:
+    return round(time.monotonic() - start, 4)

@@ -1,0 +1,53 @@
+"""What a run's live arms returned.
+
+A run's requests follow from it, so it is frozen with them. Until then, each collection searches anew.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from cmbench.config.live_arms import LiveArm
+from cmbench.config.runs import Live
+from cmbench.memory.interface import Memo
+from cmbench.models.buying.prices import BYTES_PER_TOKEN
+from cmbench.runs.folder import Response, Run
+
+RECALLS = "recalls.jsonl"
+CUT = "its extraction was cut off at max_tokens"
+Question = tuple[str, date]
+
+
+@dataclass(frozen=True)
+class Asking:
+    """One store of one arm and organisation, and by item what it is asked. Stores are numbered from 1."""
+
+    organisation: str
+    arm: LiveArm
+    number: int
+    memos: Sequence[Memo]
+    questions: Mapping[str, Question]
+    settings: Live
+    today: date
+
+
+def frozen_recalls(run: Run) -> list[Response]:
+    return [json.loads(line) for line in run.instrument.materials.get(RECALLS, "").splitlines()]
+
+
+def tokens_in(texts: Iterable[str]) -> int:
+    """An estimate that is the same for every model, with a line for each text."""
+    return math.ceil(sum(len(text.encode()) + 1 for text in texts) / BYTES_PER_TOKEN)
+
+
+def within_budget(hits: Sequence[Response], tokens: int) -> list[Response]:
+    """Whole hits are dropped from the end. Only a first one that is too long by itself is cut."""
+    room, kept = tokens * BYTES_PER_TOKEN, []
+    for hit in hits:
+        if (room := room - len(hit["text"].encode()) - 1) < 0:
+            break
+        kept.append(hit)
+    start = slice(tokens * BYTES_PER_TOKEN - 1)
+    return kept or [hit | {"text": hit["text"].encode()[start].decode(errors="ignore")} for hit in hits[:1]]

@@ -1,0 +1,1 @@
+"""Buying model calls: prices, the spend cap, retries and truncated requests."""

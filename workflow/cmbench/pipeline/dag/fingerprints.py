@@ -1,0 +1,76 @@
+"""The files that a job depends on, and their fingerprint. Each file is read once for a whole workflow."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cmbench.bundle import PACKAGE, ROOT, files_under, modules, reached_from
+from cmbench.report.captions import ADDED, CAPTIONS, caption
+
+# Snakemake trusts a result of which it has no record, such as a copied one. As an input, this is newer than those.
+SINCE = Path(".snakemake", "records-since")
+ALWAYS = ""  # in place of a file, it gives another fingerprint in every build
+# The files besides Python that a module reads.
+_DATA = (
+    ("cmbench.inputs.schemas", ROOT / "workflow" / "schemas"),
+    ("cmbench.report.pages", PACKAGE / "report" / "templates"),
+    ("cmbench.report.glossary", ROOT / "resources" / "glossary"),
+    ("cmbench.report.captions", CAPTIONS),
+    ("cmbench.report.captions", ADDED),
+    ("cmbench.rotation.memories", ROOT / "resources" / "rotation"),
+    ("cmbench.collab.retrieval.product_fields", ROOT / "resources" / "products"),
+)
+
+
+def short(path: Path) -> str:
+    """Relative where possible, so that moving the working directory reruns nothing."""
+    return str(path).removeprefix(f"{os.getcwd()}{os.sep}")  # noqa: PTH109
+
+
+def as_inputs(paths: Iterable[str] = ()) -> list[str]:
+    """Snakemake would read a brace in a path as a wildcard. Such a file counts by its rule's digest alone."""
+    return [*(path for path in paths if path != ALWAYS and "{" not in path and "}" not in path), str(SINCE)]
+
+
+def caption_file(figure: str) -> str:
+    """Snakemake's report takes a caption only as a file, so one that is a docstring is copied to one."""
+    if not (path := CAPTIONS / f"{figure}.rst").exists():
+        path, text = SINCE.parent.resolve() / "captions" / path.name, f"{{% raw %}}{caption(figure)}{{% endraw %}}"
+        if not path.exists() or path.read_text("utf-8") != text:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")
+    return str(path)
+
+
+def code_of(stage: str) -> Callable[[Any], str]:
+    """A parameter: the fingerprint of all that a stage can run, so that an edit reruns it and no earlier stage."""
+    return lambda _job: _code(stage)
+
+
+@cache
+def _code(stage: str) -> str:
+    found = reached_from(f"cmbench.pipeline.stages.{stage}")
+    data = (_of_a_folder(folder) for module, folder in _DATA if module in found)
+    return fingerprint(str(modules()[module]) for module in sorted(found)) + "".join(data)
+
+
+@cache
+def _of_a_folder(folder: Path) -> str:
+    return fingerprint(map(str, files_under(folder)))
+
+
+def fingerprint(paths: Iterable[str]) -> str:
+    """Of content, since a copy, a checkout or a tamperer can leave any file times."""
+    return hashlib.sha256(b"".join(map(_digest, paths))).hexdigest()[:16]
+
+
+@cache
+def _digest(name: str) -> bytes:
+    if name == ALWAYS:
+        return uuid.uuid4().bytes
+    path = Path(name)
+    return os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest()

@@ -1,0 +1,39 @@
+"""The power table and figure."""
+
+from functools import partial
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from cmbench.collab.analysis.power import COLUMNS, DIFFERENCES, ITEMS, VARIATIONS, power_rows
+from cmbench.pipeline.stages import Files
+from cmbench.report.figures import BLUE, GREY, INK, ORANGE, WIDTH, in_both_formats
+from cmbench.report.tables import Row, in_every_format
+
+_STYLES = ((GREY, "x"), (ORANGE, "v"), (BLUE, "o"), (INK, "^"))
+
+
+def run() -> Files:
+    rows = list(power_rows())
+    return {**in_every_format("power", COLUMNS, rows), **in_both_formats("power", partial(draw, rows))}
+
+
+def draw(rows: list[Row]) -> Figure:
+    figure = Figure(figsize=(WIDTH, 2.9))
+    figure.set_layout_engine("none")  # fixed margins: a layout engine doubles the time
+    margins = {"left": 0.11, "right": 0.985, "bottom": 0.155, "top": 0.76, "wspace": 0.08}
+    panels = figure.subplots(1, len(VARIATIONS), sharey=True, gridspec_kw=margins)
+    for axes, variation in zip(panels, VARIATIONS, strict=True):
+        for difference, (colour, marker) in zip(DIFFERENCES, _STYLES, strict=True):
+            line = [row for row in rows if (row["variation"], row["difference"]) == (variation, difference)]
+            xs, ys = ([row[column] for row in line] for column in ("organisations", "power"))
+            axes.plot(xs, ys, color=colour, marker=marker, markersize=3.5, linewidth=1.2, label=f"{100 * difference:g}")
+        title = f"Varying, SD {100 * variation:g} points" if variation else "Organisations alike"
+        axes.set_title(title, y=1)
+        axes.set(xticks=range(0, 81, 20), yticks=[n / 5 for n in range(6)], ylim=(-0.03, 1.03))
+        axes.grid()
+    panels[0].yaxis.set_major_formatter(PercentFormatter(1, 0))
+    panels[0].set_ylabel("Studies with p < 0.05")
+    panels[1].set_xlabel(f"Organisations, of {ITEMS} answerable items each")
+    figure.legend(handles=panels[0].lines, loc="upper center", ncols=len(DIFFERENCES), title="True difference, points")
+    return figure

@@ -1,0 +1,56 @@
+"""Silent Rotation's page: the retrieval claim, each fleet run, and each import."""
+
+from pathlib import Path
+from typing import Any
+
+from cmbench.config.products import MOST_HITS
+from cmbench.inputs.files import read_yaml
+from cmbench.pipeline.stages import Declared, Files
+from cmbench.report.captions import caption
+from cmbench.report.pages import image_address, render_page
+from cmbench.report.tables import Row
+from cmbench.rotation import rank_views, views
+from cmbench.rotation.layout import IMPORT_TABLES, TABLES
+from cmbench.runs.folder import read_frozen
+
+
+def run(fleets: list[Path], imports: list[str], results: Declared, reported: Path) -> Files:
+    folders = {folder.name: folder for folder in fleets}
+    tables = {name: results.tables(TABLES, f"runs/{name}/") for name in folders}
+    page = render_page(
+        "rotation.html",
+        most_hits=MOST_HITS,
+        root="../",
+        retrieval=_retrieval(results) if results.every("rotation/retrieval.csv") else None,
+        fleets={name: _fleet(results, folders[name], tables[name]) for name in views.strongest_first(tables)},
+        imports={name: _imported(results, name) for name in imports},
+        reported=read_yaml(reported, typed=True),
+        caption=caption,
+    )
+    return {"report.html": page}
+
+
+def _retrieval(results: Declared) -> dict[str, Any]:
+    rows, seeds = results.rows("rotation/retrieval.csv"), results.rows("rotation/seeds.csv")
+    return {
+        "memories": {row["part"]: row["text"] for row in results.rows("rotation/memories.csv")},
+        "findings": rank_views.findings(rows, seeds),
+        "top": rank_views.top_table(rows),
+        "tables": rank_views.rank_tables(rows),
+        "seeds": rank_views.seeds_table(seeds),
+        "figure": image_address(results["rotation/retrieval.svg"]),
+    }
+
+
+def _fleet(results: Declared, folder: Path, files: dict[str, list[Row]]) -> dict[str, Any]:
+    return {
+        "manifest": read_frozen(folder, ())[0],
+        "finding": views.fleet_finding(folder.name, files).text,
+        "tables": views.fleet_tables(folder.name, files),
+        "figure": image_address(results[f"runs/{folder.name}/figures/verdicts.svg"]),
+    }
+
+
+def _imported(results: Declared, name: str) -> dict[str, Any]:
+    files = results.tables(IMPORT_TABLES, f"imports/{name}/")
+    return {"finding": views.import_finding(name, files).text, "tables": views.import_tables(name, files)}

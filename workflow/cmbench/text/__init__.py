@@ -1,0 +1,1 @@
+"""Reading and writing text: tokens, quantities, units, periods, markup and spreadsheet cells."""
