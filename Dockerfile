@@ -1,5 +1,5 @@
 # BASE is any Debian with Python 3.11 or later and its venv module. NODE has Node 22.18 or later under /usr/local.
-# docs/artifact.md says which were tested.
+# docs/guides/artifact.md says which were tested.
 ARG BASE=python:3.12.8-slim-bookworm
 ARG NODE=node:24.11.1-bookworm-slim
 FROM ${NODE} AS node

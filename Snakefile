@@ -32,7 +32,7 @@ if workflow.is_main_process and is_main:
         console.attach()
 
 
-# Used only under `--sdm apptainer`. docs/artifact.md says how to build it.
+# Used only under `--sdm apptainer`. docs/guides/artifact.md says how to build it.
 container: "cmbench.sif"
 
 

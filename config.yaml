@@ -1,4 +1,4 @@
-# Override any of this with `--configfile overlay.yaml`. docs/config.md lists every key.
+# Override any of this with `--configfile overlay.yaml`. docs/reference/config.md lists every key.
 
 # Your own worlds, as name: folder, or generated ones. Those in resources/worlds/ need no entry.
 worlds:
@@ -8,10 +8,10 @@ worlds:
   balanced-40: &forty {generate: {seed: 1, organisations: 40}}
   forty: *forty
 
-# Your own arms, beside A to F. docs/extending.md has a worked example.
+# Your own arms, beside A to F. docs/guides/extending.md has a worked example.
 arms: {}
 
-# Your own question families, as NAME: file.py:NAME. docs/extending.md has one of those too.
+# Your own question families, as NAME: file.py:NAME. docs/guides/extending.md has one of those too.
 families: {}
 
 # Declaring a run calls nothing. Only `--config collect=RUN` does.
@@ -57,7 +57,7 @@ runs:
       temperature: 0.2
       max_tokens: 256
 
-  # The pilots that choose the model of the run of twelve organisations. docs/published-runs.md has the plan.
+  # The pilots that choose the model of the run of twelve organisations. docs/studies/published-runs.md has the plan.
   pilot-smollm3: {<<: [*smollm3, &pilot {world: balanced-1, tracks: [main], arms: [C, D, E, F], replicates: 1}]}
   pilot-granite: {<<: [*granite, *pilot]}
 
@@ -149,7 +149,7 @@ rotation_runs:
       hardware: 2 virtual cores of an AMD EPYC with AVX-512, no GPU
 
 # Real memory products, as live arms, retrievers and a fleet's arms.
-# `collect=NAME` stores what one retrieves. See docs/products.md.
+# `collect=NAME` stores what one retrieves. See docs/guides/products.md.
 products:
   mem0: {adapter: mem0}
   graphiti: {adapter: graphiti}
@@ -192,7 +192,7 @@ leaderboard: []
 prices:
   claude-haiku-4-5-20251001: {input: 1, output: 5, cache_write: 1.25, cache_read: 0.10}
 
-# Our readings, where the paper is silent. docs/method.md explains them.
+# Our readings, where the paper is silent. docs/studies/method.md explains them.
 readings:
   track_arms:
     scope: [A, B, C, D, E]

@@ -1,4 +1,4 @@
-"""docs/extending.md, run from its own text. Every reply here is scripted."""
+"""docs/guides/extending.md, run from its own text. Every reply here is scripted."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ import yaml
 from cmbench.report.tables import read_csv
 from harness import BAKERY, ROOT, bare_bundle, edit, lines, snakemake
 
-PAGE = (ROOT / "docs" / "extending.md").read_text("utf-8")
+PAGE = (ROOT / "docs/guides/extending.md").read_text("utf-8")
 FILES = dict(re.findall(r"^`([\w/]+\.py)`:\n\n```python\n(.*?)```", PAGE, re.M | re.S))
 FAMILY_CONFIG, ARM_CONFIG = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
 [PROVIDER_LINE] = re.findall(r'^    "scripted": Provider.*\n', PAGE, re.M)

@@ -61,7 +61,7 @@ def test_the_citation_has_the_packages_version():
 
 def test_the_manual_covers_every_config_key_and_its_links_resolve():
     keys = schema("config")["properties"]
-    reference = (ROOT / "docs/config.md").read_text("utf-8")
+    reference = (ROOT / "docs/reference/config.md").read_text("utf-8")
     named = [*keys, *keys["runs"]["additionalProperties"]["properties"], *keys["readings"]["properties"]]
     named += [
         key
@@ -69,6 +69,6 @@ def test_the_manual_covers_every_config_key_and_its_links_resolve():
         for key in keys[section]["additionalProperties"]["properties"]
     ]
     assert [key for key in named if f"`{key}`" not in reference] == []
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         links = re.findall(r"\]\((?!https://)([^)#]+)", page.read_text("utf-8"))
         assert [link for link in links if not Path(page.parent, link).exists()] == []

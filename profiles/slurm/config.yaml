@@ -1,4 +1,4 @@
-# envs/run --env cluster snakemake --profile profiles/slurm. docs/cluster.md explains it.
+# envs/run --env cluster snakemake --profile profiles/slurm. docs/guides/cluster.md explains it.
 executor: slurm
 jobs: 64
 latency-wait: 60

@@ -3,7 +3,7 @@
 # How far a figure moved between stores. It is shown beside a run with the same product, version, ingestion and world.
 spreads:
   - {product: hindsight, version: 1.2.0, ingest: direct, world: default, stores: 4, k: 3, low: 24, high: 27, items: 31,
-     source: docs/products.md}
+     source: docs/guides/products.md}
 
 # The fields of a product that no arm is modelled on. fields.yaml has the others.
 fields:

@@ -1,4 +1,4 @@
-"""A world taken elsewhere, by the examples of docs/elsewhere.md. The server's replies are scripted."""
+"""A world taken elsewhere, by the examples of docs/guides/elsewhere.md. The server's replies are scripted."""
 
 import json
 import os
@@ -39,7 +39,7 @@ from hostile import HOSTILE
 from reader import READERS, perfect_reply
 from server import DECLINE, Say
 
-PAGE = (ROOT / "docs/elsewhere.md").read_text("utf-8")
+PAGE = (ROOT / "docs/guides/elsewhere.md").read_text("utf-8")
 EXPORT, EVAL = re.findall(r"```sh\n(.*?)\n```", PAGE, re.S)
 FOLDER = EXPORT.split()[-1]
 
@@ -121,7 +121,7 @@ def test_a_wrong_folder_id_or_reply_gets_one_message(exported, tmp_path):
 
 
 def test_own_records_arms_and_families_are_scored_without_their_code_and_claim_no_licence(workdir, bakery):
-    manual = (ROOT / "docs/extending.md").read_text("utf-8")
+    manual = (ROOT / "docs/guides/extending.md").read_text("utf-8")
     for name, text in re.findall(r"^`(\w+\.py)`:\n\n```python\n(.*?)```", manual, re.M | re.S):
         Path(name).write_text(text)
     families, arms = (yaml.safe_load(text) for text in re.findall(r"```yaml\n(.*?)```", manual, re.S))

@@ -96,7 +96,10 @@ def test_a_claims_command_rebuilds_its_deleted_file_as_printed(results, page):
 
 def test_a_products_number_opens_what_it_returned_and_hindsight_has_its_fields_and_range(results, page):
     page.goto((results / "products/report.html").as_uri())
-    for text in ("for 24 to 27 of the 31 items. That range is quoted from docs/products.md", "The fields of hindsight"):
+    for text in (
+        "for 24 to 27 of the 31 items. That range is quoted from docs/guides/products.md",
+        "The fields of hindsight",
+    ):
         expect(page.locator("main")).to_contain_text(text)
     page.click("#default-hindsight-none-3-found a")
     expect(opened := page.locator("details[open]")).to_contain_text("the deciding record for 24 of 31 items")

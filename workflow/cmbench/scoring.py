@@ -1,4 +1,4 @@
-"""Scoring one reply to a question of an exported dataset. `score_reply` is public: see docs/elsewhere.md."""
+"""Scoring one reply to a question of an exported dataset. `score_reply` is public: see docs/guides/elsewhere.md."""
 
 import json
 from collections.abc import Iterator

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from cmbench.pipeline.dag.config_options import config_options
 
-DOCS = sorted((BUNDLE / "docs").glob("*.md"))
+DOCS = sorted((BUNDLE / "docs").rglob("*.md"))
 PAPERS = [short(BUNDLE / "resources" / "replication.yaml"), REPORTED, REPORTED_ROTATION]
 # The world that the headline is about.
 WORLD = "default" if "default" in project.worlds else next(iter(project.worlds))

@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: config.yaml and its overlays. docs/config.md explains each key.
+description: config.yaml and its overlays. docs/reference/config.md explains each key.
 type: object
 additionalProperties: false
 properties:

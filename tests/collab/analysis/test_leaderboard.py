@@ -111,7 +111,9 @@ def test_the_leaderboard_orders_whole_runs_marks_a_partial_one_and_invents_no_co
 
 
 def test_the_manuals_choice_of_runs_is_taken_and_a_wrong_name_is_refused(workdir):
-    example = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/elsewhere.md").read_text("utf-8"), re.S)[1])
+    example = yaml.safe_load(
+        re.search(r"```yaml\n(.*?)```", (ROOT / "docs/guides/elsewhere.md").read_text("utf-8"), re.S)[1]
+    )
     assert make_config(example).leaderboard == make_config({"leaderboard": "smollm3-3b, smollm2-1.7b"}).leaderboard
     for name in ("hiaku", "mem0"):
         with pytest.raises(UserError, match=f"leaderboard: there is no run of questions called '{name}'"):

@@ -85,7 +85,7 @@ def test_a_seed_gives_the_same_table_every_time():
 
 def test_the_published_plans_power_is_that_of_the_simulation():
     stated = re.findall(
-        r"\| (\d+) \| (\d+)% \| (\d+)% \| (\d+)% \| (\d+)% \|", (ROOT / "docs/published-runs.md").read_text()
+        r"\| (\d+) \| (\d+)% \| (\d+)% \| (\d+)% \| (\d+)% \|", (ROOT / "docs/studies/published-runs.md").read_text()
     )
     assert len(stated) == 4
     for items, *powers in stated:

@@ -25,7 +25,7 @@ from products import EXTRACTED, FACT, HEAVY, extractor
 from server import DECLINE, Fail, Say
 
 RUN = Path("resources/runs/trial")
-MANUAL = (ROOT / "docs/live-arms.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/guides/live-arms.md").read_text("utf-8")
 NOTEBOOK = re.search(r"```python\n(.*?)```", MANUAL, re.S)[1]
 SPY = """
 import json

@@ -54,7 +54,7 @@ def test_a_server_that_wants_another_field_says_so_early_and_a_config_key_mends_
     assert len(gather(overlay(server, provider="openai", extra_body={"max_completion_tokens": 900}, **SMALL))) == 18
 
 
-_SERVICES = (ROOT / "docs/servers.md").read_text("utf-8").partition("## A run for each service")[2]
+_SERVICES = (ROOT / "docs/guides/servers.md").read_text("utf-8").partition("## A run for each service")[2]
 DOCUMENTED = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", _SERVICES)[1])["runs"]
 
 

@@ -8,6 +8,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+# A link to a page of the manual. The built pages are all in one folder.
+_PAGE = re.compile(r"^(?:\.\./)?(?:(?:guides|reference|studies)/)?([a-z-]+)\.md\b")
+
 
 def as_html(text: str) -> Markup:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -37,5 +40,6 @@ def _relink(inline: Sequence[Token]) -> None:
         *([t for t in inline if t.type == f"link_{end}"] for end in ("open", "close")), strict=True
     ):
         address = str(opening.attrs["href"])
+        address = _PAGE.sub(r"\1.html", address)
         opening.hidden = closing.hidden = address.startswith("../")
-        opening.attrSet("href", re.sub(r"^([\w-]+)\.md\b", r"\1.html", address))
+        opening.attrSet("href", address)

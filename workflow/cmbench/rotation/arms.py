@@ -40,7 +40,7 @@ BACKENDS: dict[str, Callable[[], Store]] = {"bm25": _bm25, "dense": _dense}
 
 @dataclass(frozen=True)
 class Arm:
-    """docs/rotation.md says what each switch does."""
+    """docs/studies/rotation.md says what each switch does."""
 
     backend: str
     anchor: bool = False

@@ -1,6 +1,6 @@
 """Figures of a run beyond the seven. Each file here is one, named as its output.
 
-Its docstring is the caption, and it has `draw(tables)`. docs/extending.md has an example.
+Its docstring is the caption, and it has `draw(tables)`. docs/guides/extending.md has an example.
 """
 
 from cmbench.bundle import import_all

@@ -1,6 +1,6 @@
 """Measures of the main track beyond the paper's. Each file here is one, named as its column.
 
-It has a `LABEL` and `mark(reply, world, item)`. docs/extending.md has an example.
+It has a `LABEL` and `mark(reply, world, item)`. docs/guides/extending.md has an example.
 """
 
 import re
