@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib
-from fontTools import subset
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import Bbox
@@ -31,9 +30,6 @@ _WITHOUT_DATES: dict[str, dict[str, Any]] = {
     "svg": {"Date": None, "Creator": None},
     "pdf": {"CreationDate": None, "Creator": None},
 }
-# A PDF places each glyph itself, so its fonts need no layout tables, and subsetting those takes a fifth of a figure's
-# time. Matplotlib has no setting for it, and starts from this list.
-subset.Options._drop_tables_default += ["GDEF", "GPOS", "GSUB", "MATH"]
 
 
 class _RoundedLayout(ConstrainedLayoutEngine):
@@ -45,18 +41,18 @@ class _RoundedLayout(ConstrainedLayoutEngine):
             axes.set_position(Bbox(axes.get_position(original=True).get_points().round(7)))
 
 
-def in_both_formats(name: str, draw: Callable[[], Figure]) -> dict[str, bytes]:
-    files = {}
+def image(draw: Callable[[], Figure], suffix: str = "svg") -> bytes:
+    """Draw a figure in the house style, and return it as `svg` or `pdf`."""
     with matplotlib.rc_context():
         matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
         matplotlib.rcParams.update(_STYLE)
         figure = draw()
         if isinstance(layout := figure.get_layout_engine(), ConstrainedLayoutEngine):
             figure.set_layout_engine(_RoundedLayout(**layout.get()))
-        matplotlib.rcParams["figure.constrained_layout.use"] = False  # or None would bring it back below
-        for suffix, metadata in _WITHOUT_DATES.items():
-            content = io.BytesIO()
-            figure.savefig(content, format=suffix, metadata=metadata)
-            figure.set_layout_engine(None)  # laid out once, so that both formats agree
-            files[f"{name}.{suffix}"] = content.getvalue()
-    return files
+        figure.savefig(content := io.BytesIO(), format=suffix, metadata=_WITHOUT_DATES[suffix])
+    return content.getvalue()
+
+
+def in_both_formats(name: str, draw: Callable[[], Figure]) -> dict[str, bytes]:
+    """Return a figure's SVG and PDF files, by name."""
+    return {f"{name}.{suffix}": image(draw, suffix) for suffix in _WITHOUT_DATES}
