@@ -10,11 +10,11 @@ from agents import fleet, muster, scripted
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.memory.extraction import extracting
-from cmbench.models.buying.truncation import ContextTooSmall, CutDetector, _pieces, paid_replies, stored_replies
 from cmbench.models.conversation import Conversation
 from cmbench.models.messages import Request
 from cmbench.rotation.run_folder import open_fleet_run
 from cmbench.runs.calls.design import begin_shards, collect_shard
+from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector, _pieces, paid_replies, stored_replies
 from cmbench.runs.folder import open_run, read_extractions
 from harness import DEFAULT, ROOT, gather, laid_out, lines, overlay, tabulate
 from server import DECLINE, Fail, Say, tokens

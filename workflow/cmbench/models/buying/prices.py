@@ -1,9 +1,8 @@
-"""Prices, and the plan made before any call."""
+"""What calls cost, and whether a plan of calls fits its run's spend cap."""
 
 import ipaddress
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,11 +10,9 @@ from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.messages import usage
-from cmbench.runs.folder import Response
-from cmbench.runs.instrument import Cell, Instrument
 
 BYTES_PER_TOKEN = 3
-_TYPICAL_REPLY_TOKENS, TYPICAL_TURN_TOKENS, _TYPICAL_THOUGHT_TOKENS = 120, 150, 800
+TYPICAL_TURN_TOKENS, _TYPICAL_THOUGHT_TOKENS = 150, 800
 
 
 def price_of(run: RunConfig) -> Mapping[str, float] | None:
@@ -42,63 +39,21 @@ def cost(price: Mapping[str, float], used: Mapping[str, int]) -> float:
     return sum(dollars * used.get(f"{kind}_tokens", 0) for kind, dollars in price.items()) / 1e6
 
 
-def spent(responses: Iterable[Response]) -> float:
+def spent(responses: Iterable[Mapping[str, Any]]) -> float:
     """What this run paid. A reused reply was paid for by the run that it came from."""
     return math.fsum(response.get("usd") or 0 for response in responses if "reused_from" not in response)
 
 
-def _tokens(*texts: str) -> int:
-    return math.ceil(sum(len(text.encode()) for text in texts) / BYTES_PER_TOKEN)
-
-
-def _thought(run: RunConfig) -> int:
+def thought_tokens(run: RunConfig) -> int:
     """A guess at each call's reasoning, where the run asks for some."""
     return _TYPICAL_THOUGHT_TOKENS if run.thinking or (run.effort and run.thinking is None) else 0
 
 
-def plan(run: RunConfig, instrument: Instrument, stored: Mapping[Cell, Response]) -> dict[str, Any]:
-    """An estimate for every call that the run pays for, and for those that it has still to make."""
-    bought = [cell for cell in instrument.cells if "reused_from" not in stored.get(cell, {})]
-    left = estimate(run, instrument, [cell for cell in bought if cell not in stored])
-    return {
-        "run": run.name,
-        "model": instrument.settings["model"],
-        **estimate(run, instrument, bought),
-        "calls_reused": len(instrument.cells) - len(bought),
-        "calls_left": left["calls"],
-        "usd_left": left["usd"],
-        "usd_spent": round(spent(stored.values()), 6),
-        "max_usd": run.max_usd,
-    }
-
-
-def estimate(run: RunConfig, instrument: Instrument, cells: Sequence[Cell]) -> dict[str, Any]:
-    prefix = {name: _tokens(instrument.system, text) for name, text in instrument.contexts.items()}
-    by_arm = dict(sorted((cell.arm, prefix[instrument.context_of(cell)]) for cell in instrument.cells))  # the longest
-    uses = Counter(map(instrument.context_of, cells))
-    shortest = PROVIDERS[run.provider].shortest_cached
-    cached = {name: calls for name, calls in uses.items() if prefix[name] >= shortest}
-    total = sum(prefix[instrument.context_of(c)] + _tokens(instrument.prompts[c.track][c.item_id]) for c in cells)
-    output = len(cells) * min(run.output_limit, _TYPICAL_REPLY_TOKENS + _thought(run))
-    # A batch's requests run in no set order, so none can count on the cache.
-    written = 0 if run.batch else sum(prefix[name] * min(calls, run.shards) for name, calls in cached.items())
-    read = 0 if run.batch else sum(prefix[name] * calls for name, calls in cached.items()) - written
-    price = price_of(run)
-    return {
-        "calls": len(cells),
-        "input_tokens": total,
-        "output_tokens": output,
-        "usd": price and round(cost(price, usage(total - written - read, output, written, read)), 6),
-        "usd_uncached": price and round(cost(price, usage(total, output, 0, 0)), 6),
-        "context_tokens": by_arm,
-        "shortest_cached_tokens": shortest,
-        "too_short_to_cache": [arm for arm, tokens in by_arm.items() if tokens < shortest],
-    }
-
-
-def plan_of_calls(run: RunConfig, calls: list[int], left: list[int], paid: Iterable[Response]) -> dict[str, Any]:
+def plan_of_calls(
+    run: RunConfig, calls: list[int], left: list[int], paid: Iterable[Mapping[str, Any]]
+) -> dict[str, Any]:
     """For calls that depend on earlier replies: from a guess at each one's input tokens, with nothing cached."""
-    price, output = price_of(run), TYPICAL_TURN_TOKENS + _thought(run)
+    price, output = price_of(run), TYPICAL_TURN_TOKENS + thought_tokens(run)
 
     def dollars(tokens: list[int]) -> float | None:
         used = usage(sum(tokens), len(tokens) * output, 0, 0)
@@ -130,3 +85,11 @@ def approve(run: RunConfig, planned: Mapping[str, Any]) -> None:
             "calls and has spent "
             f"${planned['usd_spent']:.4f}, which is above max_usd: {run.max_usd:g}. Nothing was sent."
         )
+
+
+def __getattr__(name: str) -> Any:  # MOVED
+    import importlib
+
+    if name not in ("plan", "estimate"):
+        raise AttributeError(name)
+    return getattr(importlib.import_module("cmbench.runs.calls.estimates"), name)

@@ -14,13 +14,13 @@ from typing import Any
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.anthropic_api import AnthropicModel
-from cmbench.models.buying.budget import Budget
 from cmbench.models.buying.retry import with_retries
-from cmbench.models.buying.truncation import ContextTooSmall, CutDetector
 from cmbench.models.failures import CallFailed
 from cmbench.models.messages import Reply, Request
 from cmbench.runs import journal
+from cmbench.runs.calls.budget import Budget
 from cmbench.runs.calls.one_by_one import progress_bar
+from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector
 from cmbench.runs.folder import BATCHES, RESPONSES, Run
 from cmbench.runs.instrument import Cell, sha256
 

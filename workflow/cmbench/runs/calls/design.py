@@ -11,12 +11,12 @@ from cmbench.config.folders import run_folder
 from cmbench.config.runs import OPTIONAL_SETTINGS, RunConfig
 from cmbench.errors import UserError
 from cmbench.models.buying import prices
-from cmbench.models.buying.budget import LOST, Budget
-from cmbench.models.buying.truncation import CutDetector, paid_replies, stored_replies
 from cmbench.models.messages import Model
-from cmbench.runs.calls import shards
+from cmbench.runs.calls import estimates, shards
 from cmbench.runs.calls.answer_files import read_answers
-from cmbench.runs.calls.one_by_one import LiveCollector
+from cmbench.runs.calls.budget import LOST, Budget
+from cmbench.runs.calls.one_by_one import CallCollector
+from cmbench.runs.calls.truncation import CutDetector, paid_replies, stored_replies
 from cmbench.runs.folder import BATCHES, CUT, RESPONSES, Response, Run, open_run, refuse_outstanding_batch
 from cmbench.runs.instrument import Cell, Instrument
 from cmbench.runs.journal import Journal, now
@@ -78,12 +78,12 @@ class CallsDesign(Design):
         elif len(stored) < len(self.instrument.cells):
             models.preflight(config)
             if not (self.folder / BATCHES).exists():  # what a batch has answered is paid for, whatever the cap is now
-                prices.approve(config, prices.plan(config, self.instrument, stored))
+                prices.approve(config, estimates.plan(config, self.instrument, stored))
 
     def plan(self) -> dict[str, Any]:
         """Before it has begun. Until the run that it amends is stored, it reuses nothing."""
         reuses = self.config.amends and run_folder(self.config.amends).is_dir()
-        return prices.plan(self.config, self.instrument, _reusable(self) if reuses else {})
+        return estimates.plan(self.config, self.instrument, _reusable(self) if reuses else {})
 
     def add_what_it_lacks(self) -> str:
         """Where shards have done the asking, only their replies are taken in."""
@@ -102,7 +102,7 @@ def begin_shards(design: CallsDesign) -> None:
             shards.gather(run := open_run(design.folder))
             refuse_outstanding_batch(run.folder)
             _reviewed(run, design.config)
-            _announce(prices.plan(design.config, run.instrument, run.responses()))
+            _announce(estimates.plan(design.config, run.instrument, run.responses()))
             shards.divide(run, design.config)
 
 
@@ -113,7 +113,7 @@ def collect_shard(config: RunConfig, number: int) -> None:
         lacking = set(run.lacking())
         if cells := [cell for cell in shards.cells_of(run, number, config.shards) if cell in lacking]:
             with models.connect(config, run.manifest["provenance"]) as model:
-                say_why(Counter(LiveCollector(config, run, model, budget, cuts, journal).collect(cells).values()))
+                say_why(Counter(CallCollector(config, run, model, budget, cuts, journal).collect(cells).values()))
 
 
 def _reviewed(run: Run, config: RunConfig) -> CutDetector:
@@ -175,10 +175,10 @@ def _ask_model(config: RunConfig, run: Run, model: Model, cuts: CutDetector, res
         batches = BatchCollector(config, run, model, budget, cuts)
         failures = dict(batches.reattach(run.lacking()))
     if cells := [cell for cell in run.lacking() if cell not in failures]:
-        estimate = prices.plan(config, run.instrument, run.responses())
+        estimate = estimates.plan(config, run.instrument, run.responses())
         prices.approve(config, estimate)
         _announce(estimate)
-        live = LiveCollector(config, run, model, budget, cuts, responses)
+        live = CallCollector(config, run, model, budget, cuts, responses)
         failures |= (batches if batches and config.batch else live).collect(cells)
     return failures
 

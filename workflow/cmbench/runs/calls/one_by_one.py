@@ -12,11 +12,11 @@ from tqdm import tqdm
 from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.buying.budget import Budget
-from cmbench.models.buying.buyer import AllCallsFailed, Buyer
-from cmbench.models.buying.truncation import CutDetector
 from cmbench.models.failures import CallFailed
 from cmbench.models.messages import Model
+from cmbench.runs.calls.budget import Budget
+from cmbench.runs.calls.buyer import AllCallsFailed, Buyer
+from cmbench.runs.calls.truncation import CutDetector
 from cmbench.runs.folder import RESPONSES, Run
 from cmbench.runs.instrument import Cell
 from cmbench.runs.interrupts import interruptible
@@ -32,7 +32,7 @@ def progress_bar(run: Run, left: int) -> "tqdm[Never]":
     return tqdm(desc=run.folder.name, total=total, initial=total - left, mininterval=interval, bar_format=layout)
 
 
-class LiveCollector:
+class CallCollector:
     def __init__(
         self, config: RunConfig, run: Run, model: Model, budget: Budget, cuts: CutDetector, journal: Journal
     ) -> None:

@@ -13,9 +13,10 @@ from dataclasses import replace
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.buying import prices
-from cmbench.models.buying.budget import LOST, Budget, Part
-from cmbench.models.buying.truncation import ContextTooSmall, CutDetector, cut_at, paid_replies, stored_replies
 from cmbench.runs import journal
+from cmbench.runs.calls import estimates
+from cmbench.runs.calls.budget import LOST, Budget, Part
+from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector, cut_at, paid_replies, stored_replies
 from cmbench.runs.folder import CUT, RESPONSES, SHARDS, Response, Run, locked, write_durably
 from cmbench.runs.instrument import Cell
 
@@ -60,7 +61,7 @@ def divide(run: Run, config: RunConfig) -> None:
             f"${sum(least):.4f}, which is above max_usd: {config.max_usd:g}. Use fewer shards, or raise max_usd."
         )
     shares = [
-        prices.estimate(replace(config, shards=1), run.instrument, cells)["usd_uncached"] or 0 for cells in lacking
+        estimates.estimate(replace(config, shards=1), run.instrument, cells)["usd_uncached"] or 0 for cells in lacking
     ]
     parts = [first + (share and spare * share / sum(shares)) for first, share in zip(least, shares, strict=True)]
     write_durably(run.folder / _CAPS, json.dumps(parts))
