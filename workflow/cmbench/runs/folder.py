@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from cmbench import __version__
+from cmbench.commit import current_commit
 from cmbench.config.folders import is_unanswered
 from cmbench.config.runs import SETTINGS, settings_in
 from cmbench.errors import UserError, refuse
@@ -76,6 +77,7 @@ def freeze(folder: Path, fields: Mapping[str, Any], files: Mapping[str, str], re
     manifest = {
         "format_version": FORMAT_VERSION,
         "cmbench_version": __version__,
+        "cmbench_commit": current_commit(),
         "created": journal.now(),
         **fields,
         "files": {name: sha256(text) for name, text in files.items()},
