@@ -6,6 +6,7 @@ properties:
   collect: {type: [string, array, "null"], items: {type: string}}
   leaderboard: {type: [string, array, "null"], items: {type: string}}
   include_private: {type: [string, array, "null"], items: {type: string}}
+  on_request: {type: array, items: {type: string}}
   worlds:
     type: object
     propertyNames: &name
