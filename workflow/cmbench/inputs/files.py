@@ -1,6 +1,6 @@
 """Text and YAML files. Text is Unicode, or in the encoding that the user names."""
 
-import codecs
+import json
 import re
 import unicodedata
 from pathlib import Path
@@ -11,11 +11,11 @@ import yaml
 from cmbench.errors import UserError
 from cmbench.inputs.limits import MEGABYTE, NESTING, YAML_BYTES, YAML_VALUES, beyond
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_BOMS = {
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-    "utf-8": (codecs.BOM_UTF8,),
+_JSON_FLOAT = re.compile(r"-?\d+(\.\d+)?[eE][-+]?\d+")
+_PLAIN_TAGS = {
+    "scalar": "tag:yaml.org,2002:str",
+    "sequence": "tag:yaml.org,2002:seq",
+    "mapping": "tag:yaml.org,2002:map",
 }
 _JOINT = re.compile(r"(?<=[^\W\d_])(?:[ _.‐–-](?=[^\W_])|\.$)|(?<=\d)[ _-](?=[^\W\d_])")
 # Keys of the config whose values are names.
@@ -46,9 +46,11 @@ def read_text(
     data, advice = read_bytes(path, limit), _NAME_IT if settable else "Save it as UTF-8."
     if data.startswith(b"PK\x03\x04"):
         raise UserError(f"{path}: is a workbook or an archive, not text. A workbook's name must end in .xlsx.")
-    # One `encoding` serves a whole world, in which the files that `init` drafts are UTF-8.
-    codec = encoding if encoding and not _is_utf8(data) else "utf-8"
-    codec = next((name for name, marks in _BOMS.items() if data.startswith(marks)), codec)
+    codec = json.detect_encoding(data)  # it gives one of these three only for a byte-order mark
+    if codec not in ("utf-8-sig", "utf-16", "utf-32"):
+        # One `encoding` serves a whole world, in which the files that `init` drafts are UTF-8.
+        codec = encoding if encoding and (b"\0" in data or data.decode(errors="ignore").encode() != data) else "utf-8"
+    codec = codec.removesuffix("-sig")
     try:
         text = data.decode(codec)
     except UnicodeError as error:
@@ -61,24 +63,39 @@ def read_text(
     return text if verbatim else unicodedata.normalize("NFC", text)
 
 
-def _is_utf8(data: bytes) -> bool:
-    return b"\0" not in data and data.decode(errors="ignore").encode() == data
+class _Loader(yaml.SafeLoader):
+    """Safe YAML that refuses repeated keys. Unless `typed`, every scalar is text, so a team called NO stays one."""
 
+    def __init__(self, text: str, *, typed: bool) -> None:
+        self.typed, self.is_json = typed, typed and bool(re.match(r'\s*\{\s*"', text))
+        if not typed:
+            text = text.replace("\xa0", " ")  # as in a line copied from a web page
+        self.text = text.replace("\t", " ") if self.is_json else text  # JSON may be indented with tabs
+        super().__init__(self.text)
 
-class _TextLoader(yaml.BaseLoader):
-    """Keeps every scalar as typed, so that a team called NO or 007 stays one."""
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        node: Any = super().compose_node(parent, index)
+        if not self.typed:
+            node.tag = _PLAIN_TAGS[node.id]
+        elif self.is_json and node.id == "scalar" and not node.style and _JSON_FLOAT.fullmatch(node.value):
+            node.tag = "tag:yaml.org,2002:float"  # 1e-05 is a number in JSON, and text in YAML
+        return node
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        return _without_repeats(self, super().compose_mapping_node(anchor))
-
-
-class _TypedLoader(yaml.SafeLoader):
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        return _without_repeats(self, super().compose_mapping_node(anchor))
+        """Refuse a repeated key, before `<<` is merged in: overriding a merged key is legal. `1` repeats `01`."""
+        node, lines = super().compose_mapping_node(anchor), dict[object, int]()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                read = key.value if key.value == "<<" else self.construct_object(key)
+                if line := lines.get(key.value) or lines.get(read):
+                    cause = f"the key {key.value!r} is repeated, after line {line}; join the two into one"
+                    raise yaml.MarkedYAMLError(problem=cause, problem_mark=key.start_mark)
+                lines[key.value] = lines[read] = key.start_mark.line + 1
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         """Keep keys, names and provenance as typed: the run 2026_12 is not 202612, nor the version 1.10 1.1."""
-        if isinstance(node, yaml.MappingNode):
+        if self.typed and isinstance(node, yaml.MappingNode):
             self.flatten_mapping(node)
             for key, value in node.value:
                 if key.value == "provenance" and isinstance(value, yaml.MappingNode):
@@ -105,41 +122,15 @@ def _as_names(node: yaml.Node) -> yaml.Node:
     return node if node.tag.endswith(":null") else _as_text(node)
 
 
-class _JsonLoader(_TypedLoader):
-    """An overlay may be JSON, in which 1e-05 is a number. In YAML it is text."""
-
-
-_JsonLoader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"-?\d+(\.\d+)?[eE][-+]?\d+$"), list("-0123456789")
-)
-
-
-def _without_repeats(loader: yaml.constructor.BaseConstructor, node: yaml.MappingNode) -> yaml.MappingNode:
-    """Checked before `<<` is merged in, so that overriding a merged key stays legal. `1` and `01` are one key."""
-    lines: dict[object, int] = {}
-    for key, _ in node.value:
-        if isinstance(key, yaml.ScalarNode):
-            read = key.value if key.value == "<<" else loader.construct_object(key)
-            if line := lines.get(key.value) or lines.get(read):
-                cause = f"the key {key.value!r} is repeated, after line {line}; join the two into one"
-                raise yaml.MarkedYAMLError(problem=cause, problem_mark=key.start_mark)
-            lines[key.value] = lines[read] = key.start_mark.line + 1
-    return node
-
-
 def read_yaml(path: Path, *, typed: bool) -> Any:
     return parse_yaml(path, read_text(path, limit=YAML_BYTES), typed=typed)
 
 
 def parse_yaml(path: Path, text: str, *, typed: bool) -> Any:
-    loader: Any = _TypedLoader if typed else _TextLoader
-    if not typed:
-        text = text.replace("\xa0", " ")  # as in a line copied from a web page
-    elif re.match(r'\s*\{\s*"', text):
-        text, loader = text.replace("\t", " "), _JsonLoader  # JSON may be indented with tabs
     try:
-        _check_extent(path, text)
-        return yaml.load(text, loader)
+        loader = _Loader(text, typed=typed)
+        _check_extent(path, loader.text)
+        return loader.get_single_data()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(f"{path}{line}: is not valid YAML: {error.problem}") from None

@@ -1,5 +1,7 @@
 """How large an input may be. Each limit lies far above real use, and is tested before the costly work."""
 
+from cmbench.text.markup import LONGEST
+
 MEGABYTE = 1_000_000
 
 TABLE_BYTES = 100 * MEGABYTE
@@ -8,7 +10,7 @@ ROWS = 100_000
 ITEM_ROWS = 5 * ROWS  # a run freezes its generated items, which outnumber the records, and must read them back
 LINES = 2_000_000  # empty ones too: a spreadsheet may save all of its 1,048,576
 COLUMNS = 1_000
-CELL_CHARACTERS = 20_000
+CELL_CHARACTERS = LONGEST  # or the scorer would not read a reply that quotes the value
 HEADER_WITHIN = 100
 YAML_BYTES = MEGABYTE
 YAML_VALUES = 100_000

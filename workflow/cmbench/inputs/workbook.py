@@ -64,11 +64,20 @@ def _choose(path: Path, sheets: dict[str, Any], fit: Fit) -> Any:
     return sheets[best[0]]
 
 
+def _markup(data: bytes, title: str) -> bytes:
+    """A sheet's XML. The streaming reader tells of neither merged cells nor the true size."""
+    from openpyxl.reader.excel import ExcelReader
+
+    reader = ExcelReader(io.BytesIO(data), read_only=True, keep_links=False)
+    reader.read_manifest()
+    reader.read_workbook()
+    return bytes(reader.archive.read(next(part.target for s, part in reader.parser.find_sheets() if s.name == title)))
+
+
 def _lines(path: Path, data: bytes, sheet: Any, most_rows: int) -> Iterator[Line]:
     from openpyxl.utils import range_boundaries
 
-    with sheet._get_source() as source:  # the streaming reader tells of neither merged cells nor the true size
-        markup = source.read()
+    markup = _markup(data, sheet.title)
     if markup.count(b"</c></row>") > most_rows + HEADER_WITHIN:
         raise UserError(f"{path}: {beyond(most_rows, 'rows')}")
     merged: dict[int, list[tuple[int, int]]] = {}

@@ -4,9 +4,7 @@ import html
 import re
 from typing import Any
 
-from cmbench.inputs.limits import CELL_CHARACTERS
-
-LONGEST, UNREAD = CELL_CHARACTERS, "(too long)"  # no record's value is longer
+LONGEST, UNREAD = 20_000, "(too long)"  # characters; also the limit of a record's value
 _ENDLESS_NUMBER = re.compile(r"(?<!\d)\d{100,}")
 _WRAPPERS = "boxed|fbox|mbox|text[a-z]{0,6}|math[a-z]{2,4}|operatorname|emph|underline|bm|boldsymbol|num|si|SI|qty"
 _SYMBOLS = {
