@@ -9,7 +9,7 @@ from pathlib import Path
 from cmbench.bundle import bundle_files, mode_of
 from cmbench.errors import UserError
 
-_SIGNS_OF_A_BUNDLE = ("Snakefile", "envs/run", "workflow/cmbench/cli.py")
+_SIGNS_OF_A_BUNDLE = ("Snakefile", "envs/run", "workflow/cmbench/__init__.py")
 
 
 def unpack(folder: Path) -> None:
