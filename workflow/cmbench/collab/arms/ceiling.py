@@ -6,8 +6,8 @@ from typing import Any
 
 from cmbench.collab.arms import Shape
 from cmbench.collab.arms.projection import Entry, FieldClass, project
-from cmbench.collab.world import Item, World
-from cmbench.collab.world.families import Family, families_of
+from cmbench.collab.world import AnswerRules, Item, World
+from cmbench.collab.world.families import families_of
 from cmbench.collab.world.resolve import Timeline, covering, in_force
 from cmbench.text.quantities import same_value
 
@@ -30,7 +30,7 @@ def decidable_items(world: World, arm: Shape) -> set[str]:
     return {i.item_id for i in items if _decidable(families[i.family], i, timelines[i.concept, i.subject], owners)}
 
 
-def _decidable(family: Family, item: Item, timeline: Timeline[Entry], owners: Mapping[str, str]) -> bool:
+def _decidable(family: AnswerRules, item: Item, timeline: Timeline[Entry], owners: Mapping[str, str]) -> bool:
     owner = owners.get(item.concept)
     if not family.answerable:
         return True

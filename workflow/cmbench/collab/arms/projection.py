@@ -3,21 +3,11 @@
 import json
 from dataclasses import dataclass, field
 from datetime import date
-from enum import Flag, auto
 from typing import Any
 
-from cmbench.collab.world import Concept, World
+from cmbench.collab.world import Concept, FieldClass, World
 
-
-class FieldClass(Flag):
-    """The optional classes. Every arm carries concept, subject, value and writing team."""
-
-    VALIDITY = auto()
-    SOURCE = auto()
-    WRITE_DATE = auto()
-    IDENTITY = auto()
-    GOVERNANCE = auto()
-
+__all__ = ["CHANGE_RULE", "CONFLICT_RULE", "Context", "Entry", "FieldClass", "Memory", "json_line", "project"]
 
 _FIELDS = {
     FieldClass.VALIDITY: ("valid_from", "valid_to"),

@@ -1,16 +1,24 @@
 """One organisation's record table, and the questions asked of it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from enum import Flag, auto
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from cmbench.collab.world.resolve import Timeline
 
-if TYPE_CHECKING:
-    from cmbench.collab.world.families.family import Family
+
+class FieldClass(Flag):
+    """The groups of fields that an arm may carry or leave out. Concept, subject, value and team are always there."""
+
+    VALIDITY = auto()
+    SOURCE = auto()
+    WRITE_DATE = auto()
+    IDENTITY = auto()
+    GOVERNANCE = auto()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +85,36 @@ class Restatement(Located):
     source: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class AnswerRules:
+    """How the items of one question family are answered and judged.
+
+    `answer` gives the answer that follows if a given record is taken for the one in force. The resolver's record
+    thus gives the reference, and the others give the rivals, the floor and the shortcuts.
+    """
+
+    asks: str  # its question in general, for the pages
+    needs: str  # what the records must hold for it to be asked
+    answer: Callable[["World", Item, Record], str]
+    judged_as: Literal["value", "team", "document", "yes-no", "staleness", "declining"] = "value"
+    # What a reader must settle: which record stands, only which value, only who owns the concept, or nothing.
+    rests_on: Literal["record", "value", "owner", "nothing"] = "record"
+    classes: Sequence[str] = ()  # the field classes that an arm must carry besides
+    compares: Callable[["World", Item], Record] | None = None  # a second record, without which there is no answer
+    measures: Sequence[str] = ("m1", "m2", "m4")
+    past: bool = False  # calling a value outdated does not reject it, whatever the item's day
+    tests_dates: bool = False  # a shortcut chooses among all the subject's records, and not only those of the day
+    disputed: bool = False  # an item is pointless unless records disagree
+
+    @property
+    def answerable(self) -> bool:
+        return self.rests_on != "nothing"
+
+    @property
+    def two_way(self) -> bool:
+        return self.judged_as in ("yes-no", "staleness")
+
+
 @dataclass(frozen=True)
 class World:
     name: str
@@ -87,7 +125,7 @@ class World:
     documents: tuple[Document, ...] = ()
     items: tuple[Item, ...] = ()
     restatements: tuple[Restatement, ...] = ()
-    own_families: Mapping[str, "Family"] = field(default_factory=dict, compare=False, kw_only=True)
+    own_families: Mapping[str, AnswerRules] = field(default_factory=dict, compare=False, kw_only=True)
     scoped: bool = field(default=False, compare=False, kw_only=True)  # its subjects are declared to be scopes
     notes: tuple[str, ...] = field(default=(), compare=False)  # what was assumed in reading it
     warnings: tuple[str, ...] = field(default=(), compare=False)  # what may have been misread

@@ -1,6 +1,6 @@
 """The table of question families. Other code asks a family for its rules, and never branches on its name."""
 
-from cmbench.collab.world import Item, World
+from cmbench.collab.world import AnswerRules, Item, World
 from cmbench.collab.world.families import study
 from cmbench.collab.world.families.family import Family, Question
 from cmbench.collab.world.families.topic import Topic
@@ -13,13 +13,13 @@ FAMILIES: dict[str, Family] = {name: getattr(study, name) for name in STUDY_FAMI
 OPTIONAL_FAMILIES: dict[str, Family] = {"MEANING": study.MEANING}
 
 
-def families_of(world: World) -> dict[str, Family]:
+def families_of(world: World) -> dict[str, AnswerRules]:
     """The study's, any optional one that it asks, then the user's."""
     asked = {name: family for name, family in OPTIONAL_FAMILIES.items() if name in world.asked_families}
     return {**FAMILIES, **asked, **world.own_families}
 
 
-def family_of(world: World, item: Item) -> Family:
+def family_of(world: World, item: Item) -> AnswerRules:
     return FAMILIES.get(item.family) or world.own_families.get(item.family) or OPTIONAL_FAMILIES[item.family]
 
 

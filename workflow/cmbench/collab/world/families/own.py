@@ -9,13 +9,12 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from cmbench.collab.arms.projection import FieldClass
-from cmbench.collab.world import Item, Record, World
+from cmbench.collab.world import AnswerRules, FieldClass, Item, Record, World
 from cmbench.collab.world.families import Family, Question, Topic
 from cmbench.collab.world.items import numbered
 from cmbench.config.user_code import UserCode
 
-_RULES = [field.name for field in fields(Family) if field.name not in ("questions", "answer", "compares")]
+_RULES = [field.name for field in fields(AnswerRules) if field.name not in ("answer", "compares")]
 _CHOICES = {
     "judged_as": ["value", "team", "document", "yes-no"],
     "rests_on": ["record", "value", "owner"],
@@ -57,13 +56,12 @@ def frozen_families(world: World) -> dict[str, dict[str, Any]]:
     return frozen
 
 
-def _thawed(data: Mapping[str, Any]) -> Family:
+def _thawed(data: Mapping[str, Any]) -> AnswerRules:
     def compares(world: World, item: Item) -> Record:
         return next(r for r in world.competing(item) if r.record_id == data["compared"][item.item_id])
 
-    return Family(
+    return AnswerRules(
         **{rule: data[rule] for rule in _RULES if rule in data},
-        questions=lambda _: (),
         answer=lambda _, item, record: data["answers"][item.item_id][record.record_id],
         compares=compares if data["compared"] else None,
     )
