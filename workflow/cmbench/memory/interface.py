@@ -22,6 +22,7 @@ class Memo:
     """One thing remembered. `entities` are names that it shares with others, and no `readers` means everyone.
 
     `governance` is for a product's metadata. `record` is the row of the record table, where it comes from one.
+    A memo that `is_message` is given to a user's memory as dated text from a team, with no other field.
     """
 
     id: str
@@ -36,10 +37,17 @@ class Memo:
     readers: tuple[str, ...] = ()
     governance: str = ""
     record: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    is_message: bool = False
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The dict that a user's own memory is given."""
+        message = {"record_id": self.id, "text": self.text, "team": self.writer, "written_on": self.written_on}
+        return message if self.is_message else self.columns
 
     @property
     def columns(self) -> dict[str, Any]:
-        """What a user's own memory is given."""
+        """The memo as a row of the record table, with its governance and its text."""
         concept, start = next(iter(self.entities), self.id), self.valid_from or self.written_on
         return {
             **{"record_id": self.id, "concept": concept, "subject": "note", "value": self.text, "version": 1},
@@ -51,10 +59,14 @@ class Memo:
 
 @dataclass(frozen=True)
 class Scope:
-    """The day that a search is about, and who asks, if anyone. A backend applies as much of it as its filters can."""
+    """The day that a search is about, and who asks, if anyone. A backend applies as much of it as its filters can.
+
+    With `raw`, the hits of a user's own memory are neither cut to k nor traced to their memos.
+    """
 
     day: date
     reader: str = ""
+    raw: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,14 +84,16 @@ class Hit:
 
 
 class Store(Protocol):
+    """One memory's records. It may also have `release` and `transfer`, which return False as `forget` does."""
+
     def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
-        """With `extract`, the product's own model pipeline decides what is kept."""
+        """Store the memos. With `extract`, the product's own model pipeline decides what is kept."""
 
     def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
-        """At most `k`, best first."""
+        """Return at most `k` hits, best first."""
 
     def forget(self, memo_id: str) -> bool:
-        """False if the memory has no way to."""
+        """Delete a memo. Returns False if the memory has no way to."""
 
     def close(self) -> None: ...
 

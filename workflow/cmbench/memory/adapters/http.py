@@ -9,11 +9,11 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from cmbench.memory.adapters import Setup
-from cmbench.memory.adapters.python import Store, filters_of
+from cmbench.memory.adapters.python import OPTIONAL, Store, filters_of
 from cmbench.memory.interface import BackendDown
 from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG, PRINTED_BYTES
 
-_OPTIONAL, _ABSENT = ("forget", "close"), (404, 405, 501)
+_ABSENT = (404, 405, 501)
 
 
 class Adapter:
@@ -23,7 +23,7 @@ class Adapter:
         return {"version": "unknown", "filters": filters_of(setup), "settings": settings}
 
     def open(self) -> Store:
-        return Store(partial(self._post, f"cmbench-{uuid.uuid4().hex}"), self._setup, "POST /search")
+        return Store(partial(self._post, f"cmbench-{uuid.uuid4().hex}"), self._setup.today, "POST /search")
 
     def _post(self, store: str, method: str, **arguments: Any) -> Any:
         config, body = self._setup.config, json.dumps({"store": store, **arguments}, default=str).encode()
@@ -37,7 +37,7 @@ class Adapter:
                 raise BackendDown(f"it {MESSAGE_TOO_LONG}")
             return json.loads(content) if method == "search" else None
         except HTTPError as error:
-            if method in _OPTIONAL and error.code in _ABSENT:
+            if method in OPTIONAL and error.code in _ABSENT:
                 return NotImplemented
             said = error.read(PRINTED_BYTES).decode(errors="replace")
             raise BackendDown(f"POST /{method} got {error.code}: {said}") from None
