@@ -222,7 +222,7 @@ def test_every_item_needs_its_cluster(statistic):
         statistic([1, 0, 1], ["a", "b"])
 
 
-if __name__ == "__main__":  # the table in docs/guides/generated.md
+if __name__ == "__main__":  # the table in docs/studies/statistics.md
     for measure, *setting in [
         (clustered_accuracy_coverage, 0.77, 0.1),
         (clustered_accuracy_coverage, 0.95, 0.1),
