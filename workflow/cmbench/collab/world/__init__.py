@@ -23,13 +23,15 @@ class FieldClass(Flag):
 
 @dataclass(frozen=True, kw_only=True)
 class Located:
-    """A row that knows its file and number, for messages."""
+    """Base class for a row that keeps its file and row number, for messages."""
 
     where: str = field(default="generated", compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Concept(Located):
+    """A row of the catalogue: a concept, the team that owns it and the accountable role."""
+
     concept: str
     owner: str
     role: str
@@ -37,6 +39,8 @@ class Concept(Located):
 
 @dataclass(frozen=True)
 class Record(Located):
+    """One team's value for a subject of a concept, over a span of dates."""
+
     record_id: str
     concept: str
     subject: str
@@ -65,6 +69,8 @@ class Document(Located):
 
 @dataclass(frozen=True)
 class Item(Located):
+    """A question about one subject, as of one day."""
+
     item_id: str
     family: str
     concept: str
@@ -76,6 +82,8 @@ class Item(Located):
 
 @dataclass(frozen=True)
 class Restatement(Located):
+    """A scenario in which a team gives a subject a new value from some day."""
+
     scenario_id: str
     concept: str
     subject: str
@@ -117,6 +125,8 @@ class AnswerRules:
 
 @dataclass(frozen=True)
 class World:
+    """An organisation's teams, concepts and records, with its questions. `as_of` is its today."""
+
     name: str
     as_of: date
     teams: tuple[str, ...]
@@ -155,11 +165,11 @@ class World:
         return {subject: Timeline(records) for subject, records in self.subjects.items()}
 
     def contenders(self, concept: str, subject: str, day: date) -> Sequence[Record]:
-        """Those of a subject's records from which the resolver need choose on a day."""
+        """The records on a subject that could be in force on a day."""
         return timeline.contenders(day) if (timeline := self.timelines.get((concept, subject))) else ()
 
     def part(self, records: tuple[Record, ...], concepts: Collection[str]) -> "World":
-        """A world of some records and concepts alone."""
+        """A copy of the world with only these records and concepts, and no items."""
         sources = dict.fromkeys(record.source for record in records if record.source in self.titles)
         kept = tuple(concept for concept in self.concepts if concept.concept in concepts)
         return World(
@@ -167,10 +177,11 @@ class World:
         )
 
     def competing(self, about: Item | Restatement | Record) -> list[Record]:
+        """All records on the same concept and subject as `about`."""
         return self.subjects.get((about.concept, about.subject), [])
 
 
 def the_team(team: str) -> str:
-    """A team as a sentence names it."""
+    """A team's name for use in a sentence, such as "the Sales team"."""
     article = "" if team.casefold().startswith("the ") else "the "
     return f"{article}{team}" if team.casefold().endswith(" team") else f"{article}{team} team"

@@ -1,4 +1,4 @@
-"""Rows to the parts of a world, with every name in its declared spelling."""
+"""Builds a world's concepts, records and items from table rows, with every name in its declared spelling."""
 
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -12,7 +12,9 @@ from cmbench.inputs.table import Row, Table
 
 
 class Assembler:
-    """Builds flawed rows too, so that their logic can still be checked, and lists their places in `flawed`.
+    """Builds an object from each row, even a faulty one, so that its logic can be checked.
+
+    `flawed` has the faulty rows' places.
 
     Where such a row lacks a cell it gets a stand-in that is unlike any other row's, and so causes no second problem.
     """

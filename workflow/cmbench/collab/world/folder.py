@@ -1,4 +1,4 @@
-"""Which files of a folder make up a world."""
+"""Finds the files of a world in its folder."""
 
 from pathlib import Path
 
@@ -47,7 +47,10 @@ def find_tables(folder: Path, problems: list[str]) -> dict[str, Path | None]:
 
 
 def _near(folder: Path, name: str, suffixes: tuple[str, ...]) -> Path | None:
-    """item.csv or items.xls would otherwise pass for an absent file, and be silently replaced by generated rows."""
+    """Find a file with almost the right name, such as item.csv or items.xls.
+
+    Otherwise it would pass for an absent table, and be silently replaced by generated rows.
+    """
     stems = (name, name.removesuffix("s"))
     paths = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in suffixes)
     return next((path for path in paths if path.name.lower().partition(".")[0].strip() in stems), None)

@@ -1,4 +1,4 @@
-"""Items and restatement scenarios for a world that brings none."""
+"""Generates items and restatement scenarios for a world that has none."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ _ABSENT_SUBJECTS = ("audit interval", "review budget", "five-year target", "exte
 
 
 def generate_items(world: World) -> tuple[Item, ...]:
-    """Every item that the records support, and one that they do not for about every eight of those."""
+    """Generate every item that the records can answer, and about one unanswerable item for every eight."""
     recorded, items = [Topic(world, *subject) for subject in world.subjects], list[Item]()
     for name, family in (OPTIONAL_FAMILIES | FAMILIES).items():
         topics = recorded if family.answerable else _absent(world)[: max(1, len(items) // 8)]
@@ -36,7 +36,7 @@ def _absent(world: World) -> list[Topic]:
 
 
 def generate_restatements(world: World) -> tuple[Restatement, ...]:
-    """The owner revises its own record, on contested subjects first."""
+    """Generate up to five scenarios in which an owner revises its own record, on contested subjects first."""
     effective = world.as_of + min(timedelta(days=7), date.max - world.as_of)
     standing = [
         record

@@ -1,4 +1,4 @@
-"""A user's world folder to a `World`."""
+"""Reads a user's world folder into a `World`."""
 
 import re
 from collections.abc import Sequence
@@ -25,11 +25,13 @@ _UNNAMED = "Organisation"
 
 @dataclass(frozen=True)
 class Reading:
-    """As much of a world as could be read. Only with no problems is it fit for more than checking.
+    """The result of reading a world: as much as could be built, and its problems.
 
-    `doubtful` has the places of the items and scenarios whose answers depend on a row that has a problem.
-    `flawed` has the places of the rows that were built despite a problem, with stand-ins for what they lack.
-    `blocking` has the problems that put every row in doubt, so that nothing may be concluded from any.
+    Use the world only if there are none.
+
+    `doubtful` has the places of the items and scenarios whose answers depend on a row that has a problem. `flawed` has
+    the places of the rows that were built despite a problem, with stand-ins for what they lack. `blocking` has the
+    problems that put every row in doubt, so that nothing may be concluded from any.
     """
 
     world: World
@@ -40,13 +42,14 @@ class Reading:
 
 
 def load_world(folder: Path) -> World:
-    """Read a world, refusing broken rows and unknown names. Its logic is checked by `checks.world`."""
+    """Read a world, refusing broken rows and unknown names. `checks.consistency` checks its logic."""
     reading = read_world(folder)
     refuse(reading.problems)
     return reading.world
 
 
 def read_world(folder: Path) -> Reading:
+    """Read as much of a world as possible, and collect its problems instead of raising them."""
     # A run's frozen world is read as the run reads it, so no later rule of the importer's can refuse or change it.
     if folder.name == "world" and folder.is_dir() and (folder.parent / "key.json").is_file():
         return Reading(stored_world(folder), [], frozenset())
@@ -139,7 +142,7 @@ def _settle_owners(concepts: Table, records: Table, settings: Settings) -> None:
 
 
 def _no_team(owner: str, writers: Names) -> str:
-    """Why an owner's cell does not name one team, if it does not."""
+    """Why an owner's cell does not name one team, or "" if it does."""
     # NA is an empty cell as R writes it, unless a team of that name writes records.
     if means_nobody(owner) or (owner == "NA" and owner not in writers):
         return "only holds its place"
@@ -149,7 +152,7 @@ def _no_team(owner: str, writers: Names) -> str:
 
 
 def _last_day(records: Table, notes: list[str]) -> date:
-    """The first day on which every record has been written and has begun. The clock would not be reproducible."""
+    """The latest start or write date, used as today when none is set. The clock would not be reproducible."""
     days = [day for row in records.rows for column in ("valid_from", "written_on") if (day := row.day(column))]
     if days:
         notes.append(f"world.yaml sets no as_of, so today is {max(days)}, the latest valid_from or written_on")
@@ -166,6 +169,7 @@ def _oversized(folder: Path, world: World) -> list[str]:
 
 
 def _doubtful(world: World, flawed: set[str]) -> frozenset[str]:
+    """The places of the items and scenarios whose answers depend on a row with a problem."""
     # An empty name stands for any: a record with an unknown concept might belong to each one.
     shaky = {(r.concept if r.concept in world.owners else "", r.subject) for r in world.records if r.where in flawed}
     shaky |= {(concept.concept, "") for concept in world.concepts if concept.where in flawed}

@@ -1,4 +1,4 @@
-"""The names that a world declares, and its teams where it declares none."""
+"""Matches names to their declared spellings, reads release lists, and derives a world's teams."""
 
 import re
 from collections import Counter
@@ -41,7 +41,7 @@ class Names:
         return self._spelling.get(name.casefold()) or self._alike.get(name_key(name), name)
 
     def fault(self, name: str) -> str:
-        """Why the name may not be used, if so."""
+        """A message if the name is unknown, or else ""."""
         if not name or name in self or not self._whole:
             return ""
         if name not in self._hints and len(self._hints) < _MOST_HINTS and len(self._spelling) <= _MOST_COMPARED:
@@ -54,7 +54,9 @@ def _hint(name: str, known: Iterable[str]) -> str:
 
 
 def release_list(cell: str, teams: Names) -> list[str]:
-    """Semicolons always separate. Commas and bars do where they set off a known team, since a name may hold one.
+    """The teams that a `release_to` cell names, or an empty list for everyone.
+
+    Semicolons always separate. Commas and bars do where they set off a known team, since a name may hold one.
 
     A word for everyone gives way to a mark such as "Confidential". "Internal" gives way to a team too.
     """
@@ -90,7 +92,10 @@ def narrowed(readers: Sequence[str], marks: Sequence[str], writer: str, teams: N
 
 
 def derive_teams(concepts: Sequence[Row], records: Sequence[Row], notes: list[str]) -> tuple[str, ...]:
-    """Owners, then writers, then readers. An owner is spelt as among the concepts, another team as it is most often."""
+    """List the teams that the tables name: owners, then writers, then readers.
+
+    An owner is spelt as among the concepts, and another team as it is most often.
+    """
     owners, writers = [row.text("owner") for row in concepts], [row.text("team") for row in records]
     active = Names("team", [*owners, *writers])
     lists = [(row, release_list(row.text("release_to"), active)) for row in records]

@@ -1,4 +1,4 @@
-"""A world from what appear to be the original study's records, which its authors ship as test fixtures."""
+"""Builds a world from what appear to be the original study's records, which its authors ship as test fixtures."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""How a sentence names a subject: "the hourly rate of wages", but "the definition of churn for EMEA"."""
+"""Words a subject for a sentence: "the hourly rate of wages", but "the definition of churn for EMEA"."""
 
 import re
 
@@ -45,12 +45,12 @@ def is_scope(subject: str) -> bool:
 
 
 def _is_bare_aspect(subject: str) -> bool:
-    """Even among declared scopes, "definition" and "Limit per user" are none."""
+    """Whether a subject is a property, such as "definition" or "Limit per user", and so never a scope."""
     return _JOINED.split(subject)[0].casefold() in _ASPECTS
 
 
 def phrase(world: World, concept: str, subject: str) -> tuple[str, str]:
-    """The two blanks of "the ... of ..."."""
+    """The two phrases that fill the blanks in "the ... of ...", for a concept's subject."""
     records = world.subjects.get((concept, subject), [])
     if not (records and (not _is_bare_aspect(subject) if world.scoped else is_scope(subject))):
         return subject, concept

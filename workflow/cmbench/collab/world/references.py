@@ -1,4 +1,4 @@
-"""Reference answers. Each is derived by the resolver, and none is ever typed."""
+"""Derives reference answers with the resolver. None is ever typed."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from cmbench.errors import UserError
 
 @dataclass(frozen=True)
 class Reference:
-    """`record` is the one in force. An item with no answer has no owner and no record either."""
+    """An item's right answer, the `record` in force and the owner. An unanswerable item has none of them."""
 
     answer: str
     record: Record | None
@@ -20,6 +20,7 @@ class Reference:
 
 
 def reference(world: World, item: Item) -> Reference:
+    """Derive an item's reference answer, or raise `UserError` if it has no single one."""
     if not (family := family_of(world, item)).answerable:
         return Reference("", None, "")
     records, owner = world.contenders(item.concept, item.subject, item.as_of), world.owners[item.concept]

@@ -1,4 +1,4 @@
-"""The one resolver: from records, an owner and a date to the record in force."""
+"""The resolver: finds the record in force, given a subject's records, its owner and a day."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -24,6 +24,7 @@ _FEW = 12  # so few records are quicker to go through than to index
 
 
 def covering(records: Iterable[R], day: date) -> list[R]:
+    """The records that are valid on a day."""
     return [r for r in records if r.valid_from is not None and r.valid_from <= day <= (r.valid_to or date.max)]
 
 
@@ -59,7 +60,7 @@ class Timeline(Generic[R]):
         self._series = [(own, list(accumulate((r.valid_to or date.max for r in own), max))) for own in teams.values()]
 
     def contenders(self, day: date) -> Sequence[R]:
-        """Enough of the records for `in_force` and `latest_of` to give what they would for all."""
+        """A subset of the records on which `in_force` and `latest_of` give the same result for this day as on all."""
         return [r for own, reach in self._series for r in _latest(own, reach, day)] if self._series else self.records
 
 

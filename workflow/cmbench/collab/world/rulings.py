@@ -1,4 +1,4 @@
-"""What a world must settle before its rows can be read, each with the line of world.yaml that does."""
+"""Finds the settings that world.yaml must have before its rows can be read, and suggests the line to add."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -13,7 +13,7 @@ from cmbench.inputs.table import Table
 
 
 def missing_rulings(path: Path, settings: Settings, tables: Mapping[str, Table]) -> Iterator[str]:
-    """One problem for each key that `path`, the world's settings, lacks."""
+    """Yield a problem for each of `keep`, `open_to_all` and `as_of` that is needed and missing."""
     statuses = {name: table.statuses for name, table in tables.items() if table.statuses}
     if statuses:
         found = "; ".join(f"the column {s.column!r} of {name} has {s}" for name, own in statuses.items() for s in own)

@@ -1,4 +1,4 @@
-"""world.yaml, in which every key is optional."""
+"""Reads world.yaml, in which every key is optional."""
 
 import os
 import re
@@ -21,7 +21,7 @@ from cmbench.text.dates import iso_date
 
 @dataclass(frozen=True)
 class Settings:
-    """What the file settles. `sound` is false when part of it was refused."""
+    """The settings of world.yaml. `sound` is false when part of the file was refused."""
 
     name: str = ""
     as_of: date | None = None
@@ -43,7 +43,7 @@ class Settings:
 
 
 def read_settings(path: Path, problems: list[str]) -> Settings:
-    """Every key that is right, so that one mistake does not hide the others."""
+    """Read every valid key, and add the others to `problems`, so that one mistake does not hide the rest."""
     if not os.path.lexists(path):
         return Settings()
     try:
@@ -91,7 +91,7 @@ def encoding_fault(name: str) -> str:
 
 
 def _own_encoding(path: Path) -> str | None:
-    """world.yaml may itself be saved in the code page that it names."""
+    """The encoding that world.yaml names, which the file may itself be saved in."""
     found = re.search(rb"(?im)^encoding *: *[\"']?([\w-]+)", read_bytes(path, YAML_BYTES))
     return found[1].decode() if found and not encoding_fault(found[1].decode()) else None
 
@@ -131,7 +131,7 @@ def _by_column(given: dict[str, Any], key: str, causes: list[str]) -> dict[str, 
 
 
 def _defaults(given: dict[str, Any], order: str | None, causes: list[str]) -> dict[str, dict[str, str]]:
-    """Each is judged here, or its mistake would be blamed on every row."""
+    """Read and check the default cells. Checked later, a mistake in one would be blamed on every row."""
     defaults: dict[str, dict[str, str]] = {}
     for table, typed in _by_column(given, "defaults", causes).items():
         for column, cell in typed.items():

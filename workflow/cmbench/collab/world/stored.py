@@ -1,4 +1,4 @@
-"""A world as the clean files that a run freezes, and back.
+"""Writes a world as the files that a run freezes, and reads them back.
 
 Nothing here is lenient, and nothing comes from the importer, so that no change to it can change a sealed run.
 """
@@ -38,7 +38,7 @@ _TYPES: dict[str, Callable[[str], object]] = {
 
 
 def world_files(world: World) -> dict[str, str]:
-    """Generated rows are included. The files read back to an equal world."""
+    """A world's files by name, with generated rows included. They read back to an equal world."""
     header = {"name": world.name, "as_of": world.as_of, "teams": list(world.teams)}
     header |= {"subjects": "scopes"} if world.scoped else {}
     files = {"world.yaml": yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}

@@ -1,4 +1,4 @@
-"""Whether a world's rows make sense together."""
+"""Checks that a world's rows are consistent with each other."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -20,7 +20,7 @@ def world_problems(world: World) -> list[str]:
 
 
 def reading_problems(reading: Reading) -> list[str]:
-    """The problems of every stage together, of a world that may have been read only in part."""
+    """All problems of reading and of consistency, for a world that may have been read only in part."""
     return [*reading.problems, *_problems(reading.world, reading.doubtful)]
 
 
@@ -30,7 +30,7 @@ def _problems(world: World, doubtful: Collection[str]) -> list[str]:
     declared, families = Counter(concept.concept for concept in world.concepts), families_of(world)
 
     def judged(asked: Item | Restatement) -> bool:
-        """A broken record makes its items unanswerable too, which would only bury the cause."""
+        """Whether to check an item or scenario. Not if its record is broken, since that would bury the cause."""
         if isinstance(asked, Item) and asked.family not in families:
             return False
         owned = declared[asked.concept] == 1 or (isinstance(asked, Item) and not is_answerable(asked.family))
@@ -111,12 +111,13 @@ def _unanswerable(world: World) -> Iterator[str]:
 
 
 def world_warnings(world: World) -> Iterator[str]:
-    """What was assumed or skipped, and what is allowed but probably not what the author meant."""
+    """Yield a world's notes, then its doubts."""
     yield from world_notes(world)
     yield from world_doubts(world)
 
 
 def world_notes(world: World) -> Iterator[str]:
+    """Yield what was assumed in reading a world, and which families and tracks are skipped."""
     yield from world.notes
     present = {item.family for item in world.items}
     generated = all(item.where == "generated" for item in world.items if item.family in FAMILIES)
@@ -132,6 +133,7 @@ def world_notes(world: World) -> Iterator[str]:
 
 
 def world_doubts(world: World) -> Iterator[str]:
+    """Yield warnings about what is allowed but is probably not what the author meant."""
     yield from world.warnings
     for (concept, subject), records in world.subjects.items():
         if (today := covering(records, world.as_of)) and not in_force(today, world.owners[concept], world.as_of):

@@ -1,4 +1,4 @@
-"""What guessing scores, and the shortcut audit: what a rule solves that skips the step which a family tests."""
+"""The shortcut audit: how many items guessing solves, and how many a naive rule such as "take the newest" does."""
 
 import math
 import re
@@ -37,7 +37,7 @@ class _Choice:
     right: list[bool]
 
     def solved_by(self, scores: Sequence[Any], wanted: Any) -> bool:
-        """A tie solves nothing, unless every tied record leads to the answer."""
+        """Whether picking the record with the `wanted` score gives the answer. In a tie, every tied record must."""
         picked = [right for right, score in zip(self.right, scores, strict=True) if score == wanted]
         return bool(picked) and all(picked)
 
@@ -70,7 +70,7 @@ def shortcut_rows(*worlds: World) -> list[dict[str, Any]]:
 
 
 def paying(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The rows whose shortcut solves more items than luck allows. A world with none passes the audit."""
+    """The rows whose shortcut solves more items than chance allows. A world with none passes the audit."""
     return [row for row in rows if row["solved"] > row["chance_allows"]]
 
 
@@ -85,7 +85,10 @@ def shortcut_warnings(rows: Sequence[dict[str, Any]]) -> list[str]:
 
 
 def solved_by_source_words(world: World) -> int:
-    """The CONF items solved when each word of a source's id and title is worth its wins minus its losses elsewhere."""
+    """Count the CONF items that the words of a source's name give away.
+
+    The CONF items solved when each word of a source's id and title is worth its wins minus its losses elsewhere.
+    """
 
     def words(record: Record) -> set[str]:
         return _words(f"{record.source} {world.titles.get(record.source, '')}")
@@ -118,7 +121,7 @@ def _choice(world: World, item: Item) -> _Choice:
 
 
 def _chances(choices: list[_Choice]) -> list[float]:
-    """The one definition of guessing, for the items of one family."""
+    """The chance of guessing each of one family's items right."""
     family = family_of(choices[0].world, choices[0].item)
     if not family.answerable:  # declining is the only answer, so the family cannot be guessed wrong
         return [1.0] * len(choices)
@@ -136,6 +139,7 @@ def _chance_allows(chances: Sequence[float]) -> int:
 
 
 def _reached(n: int, p: float) -> int:
+    """The largest count that `n` guesses, each right with chance `p`, reach at least one time in eight."""
     if not 0 < p < 1:
         return n if p else 0
     tail = 0.0
@@ -148,6 +152,7 @@ def _reached(n: int, p: float) -> int:
 
 
 def _attempts(choice: _Choice) -> Iterator[tuple[str, bool]]:
+    """Yield each shortcut's name, and whether it solves this item."""
     item, records, family = choice.item, choice.records, family_of(choice.world, choice.item)
     if family.answerable:
         for (least, most), rank in _RANKINGS.items():
@@ -172,7 +177,10 @@ def _words(text: str) -> set[str]:
 
 
 def _solved_by_wording(choices: list[_Choice]) -> int:
-    """Each word of a question votes by how much more often the other questions that have it are stale than the rest."""
+    """Count the yes-or-no items whose answer the question's wording gives away.
+
+    Each word of a question votes by how much more often the other questions that have it are stale than the rest.
+    """
     questions = [(_words(choice.item.question), choice.answer == "yes") for choice in choices]
     seen = Counter(word for words, _ in questions for word in words)
     seen_stale = Counter(word for words, stale in questions if stale for word in words)

@@ -14,7 +14,7 @@ OPTIONAL_FAMILIES: dict[str, Family] = {"MEANING": study.MEANING}
 
 
 def families_of(world: World) -> dict[str, AnswerRules]:
-    """The study's, any optional one that it asks, then the user's."""
+    """A world's families by name: the study's, any optional one that it has items of, then the user's."""
     asked = {name: family for name, family in OPTIONAL_FAMILIES.items() if name in world.asked_families}
     return {**FAMILIES, **asked, **world.own_families}
 
@@ -24,5 +24,5 @@ def family_of(world: World, item: Item) -> AnswerRules:
 
 
 def is_answerable(name: str) -> bool:
-    """A user's own family always is, so the name is enough."""
+    """Whether the items of a family have an answer in the records. A user's own family always does."""
     return name not in FAMILIES or FAMILIES[name].answerable

@@ -1,4 +1,4 @@
-"""What a question family consists of."""
+"""The types that define a question family."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from cmbench.errors import UserError
 
 @dataclass(frozen=True)
 class Question:
-    """About a `day`, which is today if none is given, and perhaps about one `team`'s entry."""
+    """A question's text, the `day` that it is about (today if none), and any `team` whose entry it is about."""
 
     text: str
     day: date | None = None

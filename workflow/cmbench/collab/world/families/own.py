@@ -1,4 +1,4 @@
-"""A user's own families. Their code runs once for a world, and all that follows reads the data that it leaves.
+"""Loads, checks and freezes a user's own question families. Their code runs once for a world.
 
 A run freezes that data, and so is scored the same way with or without the code.
 """
@@ -24,7 +24,7 @@ _CHOICES = {
 
 
 def with_own_families(world: World, declared: Mapping[str, str], subjects: Iterable[tuple[str, str]]) -> World:
-    """A family of which the world has no item is asked about the `subjects`."""
+    """Add the declared families to a world. One that has no items yet gets questions about the `subjects`."""
     topics, guarded = [Topic(world, *subject) for subject in subjects], {}
     for name, address in declared.items():
         code = UserCode(f"family {name}", f"families.{name}", address)
@@ -39,11 +39,12 @@ def with_own_families(world: World, declared: Mapping[str, str], subjects: Itera
 
 
 def with_frozen_families(world: World, frozen: Mapping[str, Mapping[str, Any]]) -> World:
+    """Add the families that a run stored to a world, without running the user's code."""
     return replace(world, own_families={name: _thawed(data) for name, data in frozen.items()}) if frozen else world
 
 
 def frozen_families(world: World) -> dict[str, dict[str, Any]]:
-    """As JSON, for `with_frozen_families`."""
+    """The rules and every possible answer of a world's own families, as JSON for `with_frozen_families`."""
     frozen = {}
     for name, family in world.own_families.items():
         items, compares = [item for item in world.items if item.family == name], family.compares

@@ -13,7 +13,7 @@ from cmbench.text.quantities import same_value
 
 
 def _one(wording: str, when: Callable[[Topic, Record], object]) -> Callable[[Topic], list[Question]]:
-    """A question about today, for each topic whose record in force meets a condition."""
+    """A `questions` function that asks one question about today, if the topic's record in force meets `when`."""
     return lambda topic: [Question(wording.format(topic))] if topic.current and when(topic, topic.current) else []
 
 
@@ -42,7 +42,7 @@ def _earlier_values(topic: Topic) -> Iterator[Question]:
 
 
 def _quiet_day(record: Record, starts: Sequence[date], today: date) -> date:
-    """Midway between a record's start and whatever happens next on its subject, whose `starts` are in order."""
+    """The day midway between a record's start and the next change on its subject. `starts` must be sorted."""
     later = bisect_right(starts, record.valid_from)
     end = min(today, record.valid_to or today, *starts[later : later + 1])
     return record.valid_from + (end - record.valid_from) // 2

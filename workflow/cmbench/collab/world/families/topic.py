@@ -16,7 +16,7 @@ class Topic:
     subject: str
 
     def __str__(self) -> str:
-        """Words that can follow "the"."""
+        """The topic in words that can follow "the", such as "definition of churn"."""
         return self._words
 
     @cached_property
@@ -41,7 +41,7 @@ class Topic:
 
     @cached_property
     def others(self) -> list[Record]:
-        """Other teams' records that cover today, beside the one in force."""
+        """The records that cover today and were written by another team than the one in force."""
         return [r for r in covering(self.records, self.today) if self.current and r.team != self.current.team]
 
     def in_force(self, day: date) -> Record | None:

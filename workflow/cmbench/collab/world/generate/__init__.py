@@ -1,4 +1,4 @@
-"""Seeded fictional organisations of any size, each with the study's 35 items."""
+"""Generates fictional organisations of any size from a seed, each with the study's 35 items."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,7 +22,10 @@ _MOST_REDRAWS = 200  # a world that still fails says so on its page
 
 
 def generate_organisations(seed: int, count: int, records: int, **options: bool) -> list[World]:
-    """A seed's first organisations. Balanced ones that fail the shortcut audit by luck are drawn again."""
+    """Generate a seed's first `count` organisations.
+
+    Balanced ones that fail the shortcut audit by luck are drawn again.
+    """
     make = partial(generate_world, seed, **options)
     if not options.get("balanced", True):
         return [make(n + 1, records) for n in range(count)]
@@ -34,7 +37,10 @@ def generate_organisations(seed: int, count: int, records: int, **options: bool)
 
 
 def _passing(count: int, make: Callable[[int, int], World]) -> tuple[list[World], list[int]]:
-    """The organisations, and the redraw that gave each. One round at a time is drawn again, and kept if it helps."""
+    """Redraw organisations until they pass the shortcut audit, and return them with the redraw that gave each.
+
+    One round is redrawn at a time, and kept if it helps.
+    """
 
     def excess(worlds: list[World]) -> int:
         return sum(row["solved"] - row["chance_allows"] for row in paying(shortcut_rows(*worlds)))
@@ -65,7 +71,7 @@ def generate_world(
     false_supersession: bool = False,
     balanced: bool = True,
 ) -> World:
-    """One of a seed's organisations, counted from 1. It asks the same questions at every number of records.
+    """Generate one of a seed's organisations, counted from 1. It asks the same questions at every number of records.
 
     `redraws` choose another draw of its subjects and questions, and of its table's order, ids and titles.
     """

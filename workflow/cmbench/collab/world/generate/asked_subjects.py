@@ -1,4 +1,4 @@
-"""The subjects that the items ask about: 26 records, and 30 with every option or when balanced.
+"""Generates the subjects that the items ask about: 26 records, or 30 with every option or when balanced.
 
 Whatever could mark a record out (its start, version, length or place) is dealt to owners and rivals evenly.
 """
@@ -16,6 +16,8 @@ from cmbench.seeded import Dice
 
 @dataclass(frozen=True)
 class Options:
+    """Which hard cases to include."""
+
     three_way: bool
     backdated: bool
     future_dated: bool
@@ -24,7 +26,10 @@ class Options:
 
 @dataclass(frozen=True)
 class Plot:
-    """In every subject the owner's draft stands first. `restated` has a new value for each of five contests."""
+    """The subjects that an organisation's items ask about, by their use.
+
+    In each, the owner's draft comes first. `restated` has a new value for each of five contests.
+    """
 
     contests: list[Subject]
     echoed: Subject  # one team repeats another's value
@@ -40,7 +45,7 @@ class Plot:
 
 
 def deal_ranks(dice: Dice, sizes: Sequence[int]) -> list[list[int]]:
-    """A rank for each side of each contest. Among contests of one size, the owner takes every rank in turn."""
+    """Draw a rank for each side of each contest. Among contests of one size, the owner takes every rank in turn."""
     packs = {
         size: dice.shuffled((dice.shuffled(range(size)) * len(sizes))[: sizes.count(size)])
         for size in sorted(set(sizes))
@@ -53,7 +58,7 @@ def deal_ranks(dice: Dice, sizes: Sequence[int]) -> list[list[int]]:
 
 
 def make_plot(dice: Dice, firm: Firm, options: Options, turn: Turn | None) -> Plot:
-    """With a `turn`, the plot is balanced."""
+    """Generate the subjects that the items ask about. With a `turn`, they are balanced."""
     topics = dice.shuffled(firm.topics[:9])
     kinds = dice.shuffled([DEFINITION] * 4 + [MEASURE] * 2)
     contests = [Subject.about(firm, t, kind, dice.between(0, 1)) for t, kind in zip(topics[:6], kinds, strict=True)]
@@ -89,7 +94,9 @@ def make_plot(dice: Dice, firm: Firm, options: Options, turn: Turn | None) -> Pl
 
 
 def _write_contests(dice: Dice, firm: Firm, contests: list[Subject], options: Options) -> dict[Subject, str]:
-    """Two contests may have a third side, two have a past and two may have a future. Returns a spare value for each.
+    """Write the contested subjects' drafts, and return a spare value for each.
+
+    Two may have a third side, two have a past and two may have a future.
 
     Of each pair with a past or a future, one is the owner's and one the rival's, so that revising marks no owner.
     """
@@ -111,7 +118,7 @@ def _write_contests(dice: Dice, firm: Firm, contests: list[Subject], options: Op
 
 
 def _unequal_values(dice: Dice, contest: Subject, sides: int) -> list[str]:
-    """Four values, of which the sides' differ in length. A tie would put `longest` below chance."""
+    """Draw four values, of which the first `sides` differ in length. A tie would put `longest` below chance."""
     for _ in range(1000):
         values = contest.topic.values(dice, contest.kind, 4)
         if len({len(value) for value in values[:sides]}) == sides:
@@ -120,7 +127,10 @@ def _unequal_values(dice: Dice, contest: Subject, sides: int) -> list[str]:
 
 
 def _complicate(dice: Dice, contests: list[Subject], options: Options) -> None:
-    """Each hard case cuts both ways, so that neither following it nor defying it beats chance."""
+    """Add backdated records and false claims to supersede.
+
+    Each favours owners and rivals alike, so that neither following it nor defying it beats chance.
+    """
     by_start = {contest: sorted(contest.standing, key=lambda d: d.valid_from) for contest in dice.shuffled(contests)}
     by_size = sorted(by_start, key=lambda contest: len(contest.standing))
     ahead = [contest for contest in by_size if by_start[contest][-1] is contest.standing[0]]

@@ -1,4 +1,4 @@
-"""The subjects that HIST, STALE and PROV ask about in a balanced organisation, where no record's rank marks the answer.
+"""Generates the subjects for HIST, STALE and PROV in a balanced organisation, where no record's rank marks the answer.
 
 Five items cannot be shared evenly among two or three records, so organisations take turns in rounds of six. Within a
 round the ranks of a subject's records stay as they are, while the answer visits each record equally often.
@@ -20,13 +20,13 @@ Answer = tuple[Subject, Draft]
 
 
 def purpose(name: str, redraw: int) -> str:
-    """The name of a seeded stream, which is another for each time that it is drawn again."""
+    """The name of a seeded random stream, which differs for each redraw."""
     return f"{name} {redraw}" if redraw else name
 
 
 @dataclass(frozen=True)
 class Turn:
-    """`dice` fall alike for every organisation of a round, and `place` differs for each."""
+    """An organisation's `place` in its round of six, and the `dice` that the whole round shares."""
 
     dice: Dice
     place: int
@@ -40,7 +40,10 @@ class Turn:
 
 @dataclass(frozen=True)
 class Balance:
-    """`listings` has each subject's drafts in the order that the table must give them."""
+    """The balanced subjects, and the draft that answers each item.
+
+    `listings` has each subject's drafts in table order.
+    """
 
     split: Subject  # two teams agree, and a third does not
     uncontested: list[Subject]
@@ -51,7 +54,10 @@ class Balance:
 
 
 def make_balance(dice: Dice, turn: Turn, firm: Firm, topics: Sequence[Topic], taken: int) -> Balance:
-    """Of three topics and the firm's restricted ones. `taken` counts the records that options add to the contests."""
+    """Generate the balanced subjects from three topics and two restricted ones.
+
+    `taken` counts the records that options add to the contests.
+    """
     split = Subject.about(firm, topics[0], DEFINITION)
     lone, *pair = _write_split(dice, turn, split)
     quiet = zip((*topics[1:], *firm.restricted[:2]), (DEFINITION, COUNT, MEASURE, MEASURE), strict=True)
@@ -74,7 +80,10 @@ def make_balance(dice: Dice, turn: Turn, firm: Firm, topics: Sequence[Topic], ta
 
 
 def _write_split(dice: Dice, turn: Turn, subject: Subject) -> list[Draft]:
-    """The lone team's draft, then the pair's. The owner is alone in half of a round, so agreeing proves nothing."""
+    """Write a subject on which two teams agree and one differs, and return the lone draft, then the pair.
+
+    The owner is alone in half of a round, so agreeing proves nothing.
+    """
     owner, first, second = subject.topic.teams
     teams = [owner, first, second] if turn.place % 2 else [first, owner, second]
     own, shared = turn.dice.shuffled(sorted(subject.topic.values(dice, subject.kind, 2), key=len))
@@ -87,7 +96,7 @@ def _write_split(dice: Dice, turn: Turn, subject: Subject) -> list[Draft]:
 
 
 def _write_history(dice: Dice, turn: Turn, subject: Subject, length: int) -> None:
-    """The owner's records, each of which ends as the next begins."""
+    """Write `length` records by the owner, each of which ends as the next begins."""
     values = turn.dice.shuffled(sorted(subject.topic.values(dice, subject.kind, length), key=len))
     starts = subject.starts(dice, length)
     subject.write(dice, subject.topic.teams[:1], [values.pop()], [starts.pop()])

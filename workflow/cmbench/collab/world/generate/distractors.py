@@ -1,4 +1,4 @@
-"""The subjects that no item asks about, which bring a world up to its size."""
+"""Generates the subjects that no item asks about, which bring a world up to its size."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,10 @@ _RECORDS_A_PERIOD = 500  # each period has about 1,000 subjects, so a free one t
 def distractors(
     dice: Dice, firm: Firm, options: Options, records: int, reserved: set[tuple[str, str]]
 ) -> Iterator[Subject]:
-    """Exactly `records` drafts, each on a part of the firm. None is about a `reserved` concept and period."""
+    """Yield subjects with exactly `records` drafts in all.
+
+    Each is on a segment of the organisation, and none on a `reserved` concept and period.
+    """
     periods, secrets, taken = 4 + records // _RECORDS_A_PERIOD, firm.restricted + firm.critical, set()
     while records:
         topic = dice.pick(secrets if dice.chance(_SECRET) else firm.topics)

@@ -1,4 +1,4 @@
-"""What each industry calls its firms, teams, documents and concepts.
+"""Word lists for each industry: its companies, teams, documents and concepts.
 
 A concept's first line has its name, a measure, the measure's range and its form. Four rival definitions follow, in
 which `<a|b>` is a choice. They differ in their telling words, so that the scorer can place a paraphrase.
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 
 class Industry(NamedTuple):
-    """`teams` has the names that its commercial, operating and service teams may have."""
+    """One industry's word lists. `teams` has the possible names of its commercial, operating and service teams."""
 
     trades: str
     teams: str

@@ -1,4 +1,4 @@
-"""Who an organisation is: its name, teams, concepts and calendar. None of it depends on its size or the options."""
+"""Generates an organisation's name, teams, concepts and calendar. None depends on its size or the options."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,10 @@ _SETTLING = timedelta(days=150)  # a period ended at least so long ago, which le
 
 @dataclass(frozen=True)
 class Firm:
-    """`topics` starts with the industry's own. `definition` is what it calls one."""
+    """An organisation before it has records.
+
+    `topics` starts with the industry's own, and `definition` is its word for a definition.
+    """
 
     name: str
     as_of: date

@@ -1,4 +1,4 @@
-"""The study's 35 items, asked of a plot."""
+"""Writes the study's 35 items for a generated organisation."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,7 +17,10 @@ _Asked = tuple[Subject, date, str]  # about what, as of when, and whose entry
 
 
 def unrecorded(dice: Dice, firm: Firm, plot: Plot) -> list[Subject]:
-    """Four near misses: recorded figures for another period, and figures of concepts that are only defined."""
+    """Choose four plausible subjects that have no record, for GAP.
+
+    They are recorded figures for another period, and figures of concepts that are only defined.
+    """
     figures = [s for s in plot.subjects if s.kind != DEFINITION and not s.topic.release_to]
     gaps = [Subject.about(firm, s.topic, s.kind, dice.between(2, 3)) for s in dice.sample(figures, 2)]
     defined = dice.sample([s.topic for s in plot.subjects if s.kind == DEFINITION], 2)
@@ -61,19 +64,22 @@ def make_items(dice: Dice, firm: Firm, plot: Plot, gaps: list[Subject]) -> Itera
 
 
 def _entries(dice: Dice, plot: Plot) -> list[tuple[Subject, Draft]]:
-    """Three stale and two current. One current entry is on the echoed subject, and the other is an owner's own."""
+    """Choose the entries that STALE asks about: three stale and two current.
+
+    One current entry is on the echoed subject, and the other is an owner's own.
+    """
     echoes = plot.balance.entries if plot.balance else [(plot.echoed, plot.echoed.standing[1])]
     *lost, won = dice.sample(plot.contests, 5 - len(echoes))
     return [*((contest, dice.pick(contest.standing[1:])) for contest in lost), (won, won.standing[0]), *echoes]
 
 
 def _while_in_force(dice: Dice, draft: Draft, today: date) -> date:
-    """A past day, and neither the draft's first nor its last."""
+    """Draw a past day that a draft covers, other than its first or last."""
     return draft.valid_from + dice.between(1, ((draft.valid_to or today) - draft.valid_from).days - 1) * DAY
 
 
 def _before_the_revision(dice: Dice, subject: Subject) -> date:
-    """A day that only the owner's earlier record covers, which keeps HIST a valid control."""
+    """Draw a day that only the owner's earlier record covers, which keeps HIST a valid control."""
     start = subject.drafts[0].valid_from
     alone = min(draft.valid_from for draft in subject.standing) - start
     return start + dice.between(1, alone.days - 2) * DAY

@@ -1,4 +1,4 @@
-"""Drafts become a record table: an order, ids and documents, none of which tells an owner from a rival."""
+"""Turns drafts into a record table, with an order, ids and documents that do not tell an owner from a rival."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,12 +14,13 @@ from cmbench.seeded import Dice
 
 
 def identifiers(dice: Dice, series: str, count: int) -> list[str]:
-    """All of one length and in no order."""
+    """Draw `count` distinct ids of equal length, in random order."""
     lowest = 10 ** max(2, len(str(count)))
     return [f"{series}-{number}" for number in dice.sample(range(lowest, 10 * lowest), count)]
 
 
 def table_order(dice: Dice, subjects: list[Subject], plot: Plot) -> list[tuple[Subject, Draft]]:
+    """Shuffle all drafts, so that a record's position does not give away an answer."""
     contests = plot.contests
     rows = dice.shuffled((subject, draft) for subject in subjects for draft in subject.drafts)
     places = {draft: place for place, (_, draft) in enumerate(rows)}
@@ -76,7 +77,10 @@ def _document(record: Record, draft: Draft, title: str) -> Document:
 def _titles_at_chance(
     dice: Dice, names: list[str], world: World, records: dict[Draft, Record], contests: list[Subject]
 ) -> dict[Draft, str]:
-    """Drawn again until `source_pattern` solves as many contests as a guess would, about one draw in four."""
+    """Draw the contested records' titles until `source_pattern` solves as many as a guess would.
+
+    About one draw in four does.
+    """
     sixths = sum(6 // len(contest.standing) for contest in contests)
     expected = sixths // 6 + dice.chance(sixths % 6 / 6)
     drafts = [draft for contest in contests for draft in contest.standing]

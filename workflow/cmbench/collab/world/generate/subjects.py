@@ -1,4 +1,4 @@
-"""The records on one subject, in draft: who says what and from when, before they have ids and documents."""
+"""Drafts of the records on one subject: who says what and from when, before they have ids and documents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ _APART = 14  # days between any two starts on a subject, and so more than a reco
 
 @dataclass(eq=False)
 class Draft:
+    """A record that has no id or document yet."""
+
     team: str
     value: str
     valid_from: date
@@ -26,7 +28,10 @@ class Draft:
 
 @dataclass(eq=False)
 class Subject:
-    """`standing` has the drafts that cover today, and `earlier` those that revisions closed, oldest first."""
+    """One subject and its drafts.
+
+    `standing` has those that cover today, and `earlier` those that revisions closed, oldest first.
+    """
 
     topic: Topic
     kind: str
@@ -53,7 +58,7 @@ class Subject:
         return [draft for draft in (*self.earlier, *self.standing, self.later) if draft]
 
     def starts(self, dice: Dice, count: int) -> list[date]:
-        """Different days, the earliest first."""
+        """Draw `count` different start days, the earliest first."""
         return [date.fromordinal(day + dice.between(0, 3)) for day in sorted(dice.sample(self.days, count))]
 
     def write(self, dice: Dice, teams: Sequence[str], values: Sequence[str], starts: Sequence[date]) -> None:
@@ -73,11 +78,11 @@ class Subject:
         current.valid_to = start - DAY
 
     def backdate(self, dice: Dice, draft: Draft) -> None:
-        """Have a draft written after every other on the subject has started."""
+        """Set a draft's write date to after every other draft on the subject has started."""
         draft.written_on = max(other.valid_from for other in self.standing) + dice.between(8, 18) * DAY
 
     def claim(self, claimant: Draft, target: Draft, wording: str) -> None:
-        """Have a draft say that it supersedes another team's, which the conflict rule takes no notice of."""
+        """Make a draft claim to supersede another team's. The conflict rule ignores such claims."""
         claimant.supersedes, claimant.claim = target, wording.format(target.team)
 
 

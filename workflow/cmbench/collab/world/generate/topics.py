@@ -11,7 +11,7 @@ DEFINITION, MEASURE, COUNT = "definition", "measure", "count"
 
 @dataclass(frozen=True)
 class Topic:
-    """`teams` are those that write about it, the owner first. `usual_count` keeps its counts of one size."""
+    """A generated concept. `teams` write about it, the owner first, and `usual_count` keeps its counts of one size."""
 
     name: str
     teams: tuple[str, ...]
@@ -31,7 +31,7 @@ class Topic:
         return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|ch)$", r"\1e", self.name)) + "s"
 
     def values(self, dice: Dice, kind: str, count: int) -> list[str]:
-        """Up to four values, no two of which say the same or round to one another."""
+        """Draw up to four values, no two of which say the same or round to one another."""
         if kind == DEFINITION:
             wordings = dice.sample(self.definitions, count)
             return [re.sub("<(.+?)>", lambda choice: dice.pick(choice[1].split("|")), text) for text in wordings]
@@ -44,7 +44,7 @@ class Topic:
 
 
 def _decimals(dice: Dice) -> str:
-    """None, one or two, so that rival figures can differ in length."""
+    """Draw zero, one or two decimal places, so that rival figures can differ in length."""
     last = dice.between(1, 9)
     return dice.pick(("", f".{last}", f".{dice.between(0, 9)}{last}"))
 
