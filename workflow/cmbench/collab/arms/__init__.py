@@ -1,4 +1,4 @@
-"""An arm is a set of field classes plus a renderer, which sees only those classes."""
+"""The study's six arms. An arm is a set of field classes plus a renderer, which sees only those classes."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,10 @@ from cmbench.collab.world import World
 
 @dataclass(frozen=True)
 class Shape:
-    """What an arm carries. With a `side_catalogue`, ownership is kept apart from the records."""
+    """An arm's name and field classes, without a renderer.
+
+    With a `side_catalogue`, owners are kept apart from the records.
+    """
 
     name: str
     label: str
@@ -28,7 +31,7 @@ class Shape:
 
     @staticmethod
     def live(name: str, governance: str) -> "Shape":
-        """What its memory is given."""
+        """The shape of a live arm: the field classes that its memory is given."""
         return Shape(name, LIVE_LABEL, _DATED if governance == "none" else _DATED | FieldClass.GOVERNANCE)
 
     @property

@@ -1,4 +1,4 @@
-"""Each arm's ceiling: the items that a perfect reader could decide from what the arm carries."""
+"""Computes each arm's ceiling: the items that a perfect reader could decide from what the arm carries."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -60,7 +60,7 @@ def ceiling_rows(world: World, decidable: Mapping[str, set[str]]) -> list[dict[s
 
 
 def control_is_valid(world: World, decidable: Mapping[str, set[str]], ablation: Mapping[str, str]) -> bool:
-    """A control is valid when it has items and both arms' ceilings agree on them."""
+    """Whether an ablation's control family has items, and both arms' ceilings agree on them."""
     ids = _ids(world, ablation["control"])
     return bool(ids) and ids & decidable[ablation["a"]] == ids & decidable[ablation["b"]]
 

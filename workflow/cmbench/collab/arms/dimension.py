@@ -1,4 +1,4 @@
-"""Arms E and F: one record set. F is what this renderer writes when it is given no governance."""
+"""Renders arms E and F as one JSON record on each line. F is E without governance."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Arms C and D: a bi-temporal graph under Graphiti's field names. D adds a catalogue beside the same graph."""
+"""Renders arms C and D as a bi-temporal graph, under Graphiti's field names. D adds a catalogue beside it."""
 
 import hashlib
 import json
@@ -83,12 +83,12 @@ def _catalogue(memory: Memory, edges: list[str]) -> list[str]:
 
 
 def _day_after(last_day: date | None) -> date | None:
-    """Graphiti's invalid_at is when a fact stopped holding. 9999-12-31 is how databases spell no end."""
+    """Graphiti's `invalid_at` for a last valid day, or None for no end. 9999-12-31 is how databases spell no end."""
     return None if last_day is None or last_day == date.max else last_day + timedelta(days=1)
 
 
 def _expiry_dates(entries: tuple[Entry, ...]) -> list[date | None]:
-    """When the graph learnt of each ended fact's successor: the write date of that team's next record."""
+    """Each entry's `expired_at`: if it has ended, the write date of its team's next record."""
     series = defaultdict(list)
     for entry in entries:
         series[entry.concept, entry.subject, entry.team].append(entry)

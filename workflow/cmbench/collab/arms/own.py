@@ -1,4 +1,4 @@
-"""A user's own arm: one function named in the config, with the field classes that it is given."""
+"""Loads a user's own arms. Each is a function named in the config, with the field classes that it is given."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from cmbench.config.user_code import UserCode
 
 
 def all_arms(declared: Mapping[str, Mapping[str, Any]]) -> dict[str, Arm]:
-    """The study's six, then the user's."""
+    """All arms by name: the study's six, then the user's."""
     own = {
         name: Arm(**vars(Shape.declared(name, arm)), renderer=_renderer(name, arm["function"]))
         for name, arm in declared.items()

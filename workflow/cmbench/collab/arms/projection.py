@@ -1,4 +1,4 @@
-"""What a renderer receives and what it returns."""
+"""Projects a world onto an arm's fields, and defines a renderer's input and output."""
 
 import json
 from dataclasses import dataclass, field
@@ -46,7 +46,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Memory:
-    """Entries in table order. `concepts` is empty unless the arm carries governance."""
+    """A renderer's input: the entries in table order. `concepts` is empty unless the arm carries governance."""
 
     name: str
     entries: tuple[Entry, ...]
@@ -60,13 +60,17 @@ class Memory:
 
 @dataclass(frozen=True)
 class Context:
-    """`handles` maps each id that the renderer made up to the positions of the entries that it stands for."""
+    """A renderer's output: the text that the model is shown.
+
+    `handles` maps each id that the renderer made up to the positions of its entries.
+    """
 
     text: str
     handles: dict[str, list[int]] = field(default_factory=dict)
 
 
 def project(world: World, classes: FieldClass) -> Memory:
+    """The world's records with only the fields in `classes`."""
     kept = ["concept", "subject", "value", "team", *(name for carried in classes for name in _FIELDS[carried])]
     titles = world.titles if FieldClass.SOURCE in classes else {}
     entries = tuple(
@@ -81,5 +85,5 @@ _COMPACT = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators
 
 
 def json_line(**fields: Any) -> str:
-    """One object on one line. Empty text is left out, and None stays as null."""
+    """Write fields as one line of JSON. Empty text is left out, and None stays as null."""
     return _COMPACT.encode({name: value for name, value in fields.items() if value != ""})

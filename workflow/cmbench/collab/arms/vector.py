@@ -1,4 +1,4 @@
-"""Arm B: extracted memory strings with a writer and a write date, under Mem0's field names."""
+"""Renders arm B as memory strings with a writer and a write date, under Mem0's field names."""
 
 from cmbench.collab.arms.projection import Context, Memory, json_line
 

@@ -1,4 +1,4 @@
-"""Arm A: team pages in prose, a page on who owns what, and a page on how disagreements are settled."""
+"""Renders arm A as a wiki: team pages in prose, a page of owners, and a page on how disagreements are settled."""
 
 from collections import defaultdict
 

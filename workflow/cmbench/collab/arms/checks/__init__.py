@@ -1,4 +1,4 @@
-"""The checks that come before any call."""
+"""Checks a world and its contexts before any model is called."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Whether the complete arms carry everything, read back from the rendered text record by record.
+"""Checks that arms A, D and E carry every field, by reading each record back from the rendered text.
 
 These readers share no code with the renderers. A fact counts only in its own place on its own record's line.
 """
@@ -105,7 +105,7 @@ COMPLETE_ARMS: dict[str, Callable[[str], _Wiki | _Graph | _Dimension]] = {"A": _
 
 
 def omissions(world: World, arm: Arm) -> Iterator[str]:
-    """What a complete arm's context fails to say. The other arms promise nothing."""
+    """Yield a message for each fact that a complete arm's context lacks. The other arms are not checked."""
     if arm.name not in COMPLETE_ARMS:
         return
     text = arm.render(world).text

@@ -1,4 +1,4 @@
-"""Whether changing a field that an arm drops leaves its context byte for byte the same."""
+"""Checks that an arm leaks no field that it drops: changing that field must leave its context the same."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Completeness for a format that we cannot read back: every field that an arm declares must reach its context."""
+"""Checks that a user's arm is complete: every field that it declares must affect its context."""
 
 from collections.abc import Iterator
 from dataclasses import replace
