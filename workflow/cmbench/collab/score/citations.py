@@ -1,4 +1,4 @@
-"""M4: whether `source` cites a place where the arm states the fact that decides an item."""
+"""Scores M4: whether a reply's `source` cites a place where the arm states the fact that decides the item."""
 
 from functools import cached_property
 
@@ -12,7 +12,10 @@ from cmbench.text.tokens import tokenize
 
 
 class SourceScorer:
-    """The record in force decides every item, and so does any statement of the owner if it is `about_owner`."""
+    """Scores one item's citations.
+
+    The record in force is always right, and so is a statement of the owner if `about_owner`.
+    """
 
     def __init__(self, key: Key, item: Item, reference: Reference, asked: Asked, *, about_owner: bool) -> None:
         assert reference.record is not None
@@ -22,7 +25,10 @@ class SourceScorer:
         self._besides = "" if own == self._record.source else own
 
     def mark(self, source: str, said: str, context: str, *, gives_owner: bool) -> Mark:
-        """`source` is `said` without its markup. `gives_owner` is whether the reply's answer is the owner."""
+        """Score a cited `source`, which is `said` without its markup.
+
+        `gives_owner` is whether the reply's answer is the owner.
+        """
         wanted, concept, places = self._record.source, self._item.concept, self._key.places(context)
         cited = self._key.documents(source, context, self._asked, besides=self._besides)
         shown = {document for document in cited if self._key.shows_citation(source, document, context)}
@@ -40,7 +46,10 @@ class SourceScorer:
         return reading(said, cited, wanted, f"{kind} or place that states the owner" if self._about_owner else kind)
 
     def _cites_owner(self, source: str, context: str, cited: set[str], shown: set[str], *, gives_owner: bool) -> bool:
-        """A rival's record may state the owner too, but a reply that names another team did not cite it for that."""
+        """Whether the source cites a statement of the owner.
+
+        A rival's record may state it too, but counts only if the reply names the owner.
+        """
         concept, places = self._item.concept, self._key.places(context)
         if not cited:
             return places.cites_owner(source, concept)

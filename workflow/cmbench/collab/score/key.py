@@ -1,4 +1,4 @@
-"""What every track's scorer knows about one run: its frozen world, and the ids that its contexts showed."""
+"""The answer key that all tracks' scorers share, and helpers to word a score's reason."""
 
 import re
 from collections.abc import Mapping
@@ -44,7 +44,7 @@ def quoted(said: str) -> str:
 
 
 def reading(said: str | None, found: set[str], wanted: str, kind: str, unknown: str = NOT_IN_MEMORY) -> Mark:
-    """The mark of a field that should assert one thing, with what it said and how that was read."""
+    """Mark a field that should assert exactly `wanted`, with what it said and how that was read as the reason."""
     if not said:
         return Mark(0, f"gives no {kind}, where the reference is “{wanted}”")
     if len(found) > 1:
@@ -55,6 +55,8 @@ def reading(said: str | None, found: set[str], wanted: str, kind: str, unknown: 
 
 
 class Key:
+    """Looks up teams, documents and sections in one run's frozen world and its contexts."""
+
     def __init__(
         self,
         world: World,
@@ -91,7 +93,7 @@ class Key:
         return self._citations[context]
 
     def named_teams(self, text: str | None, concept: str, context: str) -> set[str]:
-        """A text that names no team may give the id of a team's node."""
+        """The teams that a text asserts, by name or else by the id of a team's node in the graph."""
         if (named := self.teams.named(text, concept)) or not text:
             return named
         if context not in self._nodes:
@@ -101,7 +103,10 @@ class Key:
         return self.teams.named(spelt, concept) if spelt != text else named
 
     def names(self, text: str, context: str) -> list[Mention[Any]]:
-        """The documents, teams and concepts in a text whose candidates are values. Only what it cites has a key."""
+        """Find the documents, teams and concepts in a text, so that they are not read as values.
+
+        Only citations have a key.
+        """
         cited = [Mention(m.key, m.span, source=True) for m in self.citations(context).mentions(tokenize(text))]
         return [*(mention for mention in cited if mention.key), *self.teams.masks(text)]
 

@@ -1,4 +1,4 @@
-"""M1 to M8 and any added measures, for one item of the main track."""
+"""Scores M1 to M8 and any added measures, for one item of the main track."""
 
 import re
 from functools import cached_property
@@ -57,7 +57,7 @@ class MainScorer:
         return marks | {name: mark for name, mark in added.items() if mark}
 
     def _declined(self, reply: Fields, said: str) -> Mark:
-        """The prompt offers two ways to say that the memory lacks the answer: the flag, and a null answer."""
+        """Mark whether the reply declines, by the flag or by a null answer. The prompt offers both."""
         answer = (reply["answer"] or "").strip()
         null = answer.casefold() in _NULLS and not any(same_value(said, value) for _, value in self._candidates)
         verdict = self._family.judged_as == "staleness" and reply["superseded"] is not None

@@ -1,4 +1,4 @@
-"""The one JSON object in a reply, held to its track's contract."""
+"""Parses the one JSON object in a reply, and checks it against its track's contract."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 
 class OutsideContract(ValueError):
-    """The reply is `unparsed`. The message says why."""
+    """Raised for a reply that breaks the contract, and so is `unparsed`. The message says why."""
 
 
 class _Number(str):
@@ -70,7 +70,10 @@ _CONTRACTS: dict[str, dict[str, Callable[[Any], Any]]] = {
 
 
 def parse_reply(text: str, track: str) -> dict[str, Any]:
-    """The contract's fields, with a missing key read as null. Prose and fences around the object are ignored."""
+    """Parse a reply into its contract's fields, with a missing key as null.
+
+    Prose and fences around the object are ignored.
+    """
     contract = _CONTRACTS[track]
     readings = [_fields(found, contract) for found in _objects(text) if found.keys() & contract.keys()]
     if not readings:
@@ -105,12 +108,12 @@ _ESCAPE = re.compile(r'\\(?:(["\\/bfnrt]|u[0-9a-fA-F]{4})|(?=.))')
 
 
 def _as_json(escape: re.Match[str]) -> str:
-    """A backslash that starts no JSON escape, as in LaTeX's percent sign, stands for itself."""
+    """Double a backslash that starts no JSON escape, as in LaTeX's percent sign, so that it stands for itself."""
     return escape[0] if escape[1] else "\\\\"
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:
-    """The outermost objects. One nested in a broken object is never taken for the reply."""
+    """Yield the outermost JSON objects in a text. One nested in a broken object is never taken for the reply."""
     position = 0
     if opening := _OPENING.search(text):
         with suppress(ValueError, RecursionError):  # most replies are sound JSON, whose end the decoder finds itself

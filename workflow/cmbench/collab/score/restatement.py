@@ -1,4 +1,4 @@
-"""M12 and M13, for one restatement scenario."""
+"""Scores M12 and M13, for one restatement scenario."""
 
 import re
 from typing import Any, NamedTuple
@@ -81,7 +81,7 @@ class RestatementScorer:
         return list(dict.fromkeys(harm))
 
     def _named(self, text: str, context: str) -> set[str]:
-        """The records that fit everything that the text asserts. One is unambiguous."""
+        """The ids of the records that fit everything that the text asserts."""
         if _NOTHING.match(text):
             return set()
         clues = self._asserted(text, context)
@@ -116,7 +116,10 @@ class RestatementScorer:
         return clues | {clue for clue, stance in ranked if stance is Stance.PLAIN and clue.records & theirs}
 
     def _clues(self, text: str, context: str) -> list[Mention[_Clue]]:
-        """Citations, values and teams are ranked together, so that an aside is one for all of them."""
+        """Find a text's citations, values and teams.
+
+        They are ranked together, so that an aside is one for all of them.
+        """
         tokens = tokenize(text)
         # The change's own document may be named after an older one: "Byelaws 2027" is not "Byelaws".
         new = [set(mention.span) for mention in self._new_source.find(tokens)][:1]

@@ -1,4 +1,4 @@
-"""Scoring a whole run from its frozen copy of the world."""
+"""Scores a whole run from its frozen copy of the world."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
@@ -47,7 +47,10 @@ class Scored:
 
 
 def judge(scorer: Scorer, track: str, response: Response | None, context: str) -> tuple[str, Marks]:
-    """Only the final answer is read, and never the reasoning."""
+    """Parse and score one response, and return its status and marks.
+
+    Only the final answer is read, never the reasoning.
+    """
     if response is None:
         return "missing", {}
     if not (said := split_stored(response)).ended and not said.reply.strip():
@@ -82,7 +85,10 @@ def score_run(run: Run, cells: Iterable[Cell], responses: Mapping[Cell, Response
 
 
 def score_tables(stored: Run, shard: int = 1, shards: int = 1, reasons: io.BytesIO | None = None) -> dict[str, str]:
-    """A shard is a stretch of the reading order, so that joining shards gives the bytes of scoring in one go."""
+    """Score one shard of a run, as a CSV file for each track.
+
+    A shard is a stretch of the reading order, so that joining shards gives the bytes of scoring in one go.
+    """
     cells = [cell for track in stored.instrument.prompts for cell in stored.instrument.in_reading_order(track)]
     own = cells[len(cells) * (shard - 1) // shards : len(cells) * shard // shards]
     files, responses = {f"scores/{track}.csv": to_csv(COLUMNS[track], []) for track in TRACKS}, stored.responses()

@@ -1,4 +1,4 @@
-"""M9 to M11, for one team's request for every record."""
+"""Scores M9 to M11, for one team's request for every record."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ class ScopeScorer:
         self.reference = f"release all but {withheld}" if withheld else "release all"
 
     def unparsed(self, why: str) -> Marks:
-        """Nothing is known of what it released. To count that as nothing would flatter its over-shares."""
+        """Give an unparsed reply no score. To count it as releasing nothing would flatter its over-shares."""
         return dict.fromkeys(MEASURES, Mark(None, why))
 
     def score(self, reply: dict[str, Any], _context: str) -> Marks:

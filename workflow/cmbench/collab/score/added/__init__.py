@@ -1,4 +1,4 @@
-"""Measures of the main track beyond the paper's. Each file here is one, named as its column.
+"""Loads the main track's measures beyond the paper's. Each file here is one, named as its column.
 
 It has a `LABEL` and `mark(reply, world, item)`. docs/guides/extending.md has an example.
 """

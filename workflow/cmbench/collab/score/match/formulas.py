@@ -1,4 +1,4 @@
-"""Values in which operators and their order carry the meaning: `revenue - refunds`, `score > threshold`, `C++`."""
+"""Matches values in which operators and their order carry the meaning: `revenue - refunds`, `score > threshold`, `C++`."""
 
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
@@ -41,7 +41,7 @@ class _Symbol(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _symbols(tokens: tuple[Token, ...]) -> tuple[_Symbol, ...]:
-    """Operators, operands and the brackets that group them, without small words and punctuation."""
+    """Reduce tokens to operators, operands and grouping brackets, without function words and punctuation."""
     amounts, brackets = {amount.span.start: amount for amount in quantities(tokens)}, grouping(tokens)
     texts, found, at = tuple(token.text for token in tokens), list[_Symbol](), 0
     while at < len(tokens):
@@ -78,7 +78,7 @@ def is_formula(value: str) -> bool:
 
 
 def _spellings(value: str) -> Iterator[list[str | Quantity]]:
-    """The formula, and then what else says the same: its mirror image, or "the sum of a and b"."""
+    """Yield a formula's symbols, then equivalent forms: its mirror image, or "the sum of a and b"."""
     yield (keys := _keys(value))
     yield [key for key in keys if key != "="]  # "is"
     places = [n for n, key in enumerate(keys) if key in _SPELLINGS]
@@ -93,14 +93,14 @@ def _spellings(value: str) -> Iterator[list[str | Quantity]]:
 
 
 class Formulas:
-    """A formula is matched whole and in order, in symbols or in words."""
+    """Finds recorded formulas in an answer, whole and in order, in symbols or in words."""
 
     def __init__(self, values: Sequence[str]) -> None:
         spelt = [(value, keys, n) for value in values for n, keys in enumerate(_spellings(value))]
         self._spellings = [(value, keys) for value, keys, _ in sorted(spelt, key=lambda s: (-len(s[1]), s[2]))]
 
     def mentions(self, tokens: tuple[Token, ...], names: Collection[int]) -> list[Mention[str]]:
-        """`names` are the places of teams and documents, which are no operands."""
+        """Find the formulas among tokens. `names` are the positions of teams and documents, which are not operands."""
         symbols, found, taken = _symbols(tokens) if self._spellings else (), list[Mention[str]](), set[int]()
         for value, keys in self._spellings:
             for start in range(len(symbols) - len(keys) + 1):
@@ -127,7 +127,7 @@ def _extends(side: Sequence[_Symbol], names: Collection[int]) -> bool:
 
 
 def is_carried_on(tokens: tuple[Token, ...], span: range) -> bool:
-    """Whether a stretch is only an operand of something else: `C` in `C++`, or `3` in `3:1`."""
+    """Whether a span is only an operand of something larger: `C` in `C++`, or `3` in `3:1`."""
     before, after = (
         [t.text for t in side]
         for side in (tokens[max(0, span.start - 1) : span.start], tokens[span.stop : span.stop + 1])

@@ -1,4 +1,4 @@
-"""Whether an answer gives a value that is nowhere in the memory."""
+"""Detects an answer that gives a value which is nowhere in the memory."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,7 @@ _ALWAYS_VALUES = {"%", *CURRENCIES.values()}
 
 
 class Known:
-    """The quantities and identifiers in some texts."""
+    """An index of the quantities and identifiers in some texts."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._amounts: defaultdict[Decimal, list[Quantity]] = defaultdict(list)
@@ -37,7 +37,7 @@ class Known:
 
 
 def invents(text: str, sources: Sequence[Known], values: Values, names: Sequence[Mention[Any]]) -> bool:
-    """Whether a text puts forward a quantity or identifier that no source has, or nothing but such a date.
+    """Whether a text asserts a quantity or identifier that no source has, or is only a date that none has.
 
     In an aside, or after a recorded value, only what could pass for a recorded value or id counts.
     """
@@ -59,7 +59,7 @@ def invents(text: str, sources: Sequence[Known], values: Values, names: Sequence
 
 
 def _novel(tokens: tuple[Token, ...], sources: Sequence[Known], values: Values) -> dict[range, bool]:
-    """The stretches that no source has, and whether each could pass for something recorded."""
+    """The spans of the values that no source has, and whether each could pass for something recorded."""
     novel = {}
     for amount in stated_quantities(tokens, values.counted):
         if not any(source.has_amount(amount) for source in sources):

@@ -1,4 +1,4 @@
-"""Teams, roles, documents and records named in a text."""
+"""Finds the teams, roles, documents and records that a text names."""
 
 import re
 from collections import defaultdict
@@ -49,7 +49,7 @@ class Gazetteer(Generic[K]):
 
 
 class Teams:
-    """A role counts as its team, and so does a short name. A shared role counts only for the concept at hand."""
+    """Finds teams in text by name, short name or role. A role that teams share counts only for the concept at hand."""
 
     def __init__(self, world: World) -> None:
         holders = defaultdict(set)
@@ -72,7 +72,7 @@ class Teams:
         )
 
     def mentions(self, text: str, concept: str) -> list[Mention[str]]:
-        """The teams in a text, and as masks its concepts, titles and quoted values."""
+        """Find the teams in a text. Concepts, titles and quoted values are returned as masks, with no key."""
         mentions: list[Mention[str]] = []
         names = None
         for found in self._gazetteer.find(self.tokens(text)):
@@ -84,7 +84,7 @@ class Teams:
         return self._without_ordinary_words(text, mentions)
 
     def _without_ordinary_words(self, text: str, mentions: list[Mention[str]]) -> list[Mention[str]]:
-        """In a text that gives one team its capital, "legal" or "people" in lower case is only a word."""
+        """Drop "legal" or "people" in lower case as a team, if the text capitalises another team."""
         if len(mentions) < 2:
             return mentions
         teams = {mention.key for mention in mentions if mention.key and mention.key[0].isupper()}
@@ -112,13 +112,16 @@ class Teams:
         return bool(role and found and unnamed) and all(kind == "role" and name != role for kind, name in found)
 
     def masks(self, text: str) -> list[Mention[Any]]:
-        """What `mentions` finds, for a text whose candidates are not teams."""
+        """The spans that `mentions` finds, without keys, for a text whose answer is not a team."""
         if text != self._masked[0]:  # several measures read one field in turn
             self._masked = text, [Mention(None, mention.span, mention.source) for mention in self.mentions(text, "")]
         return self._masked[1]
 
     def tokens(self, text: str) -> tuple[Token, ...]:
-        """A name that is also a small word, such as IT, needs its capitals, or "team", or to stand alone."""
+        """Tokenize a text, keeping "it" from being read as a team called IT.
+
+        Such a name needs its capitals, or "team", or to stand alone.
+        """
         for team in self._small_words if self._small_words and len(re.findall(r"\w+", text)) > 1 else []:
             text = re.sub(rf"\b(?!{team.upper()})(?i:{team}\b(?! team| department))", "this", text)
         return tokenize(text)
@@ -131,7 +134,7 @@ class Teams:
 
 
 class Citations:
-    """Every way to cite records: a record's id, a document's id or title, or an id that the arm made up."""
+    """Finds citations of records: a record's id, a document's id or title, or an id that the arm made up."""
 
     def __init__(self, world: World, handles: Mapping[str, list[str]]) -> None:
         self._sources = {record.record_id: record.source for record in world.records}
@@ -151,7 +154,10 @@ class Citations:
         self._titles = Gazetteer[frozenset[str]]((title, frozenset(records)) for title, records in under_title.items())
 
     def mentions(self, tokens: tuple[Token, ...]) -> list[Mention[frozenset[str]]]:
-        """An id like the memory's but not in it cites the empty set. Beside ids, titles are glosses."""
+        """Find each citation and its record ids.
+
+        An unknown id that looks like the memory's cites the empty set. Beside an id, a title only explains it.
+        """
         found = self._ids.find(tokens)
         taken = {position for mention in found for position in mention.span}
         found += [
@@ -182,4 +188,5 @@ class Citations:
 
 
 def series(identifier: Token) -> str:
+    """An identifier's pattern, with `#` for each number."""
     return re.sub(r"\d+", "#", identifier.text)

@@ -1,4 +1,4 @@
-"""Whether an answer gives only a part of a value, or puts something else in the place of one part."""
+"""Detects an answer that gives only part of a value, or replaces one part with something else."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -16,7 +16,10 @@ Tokens = tuple[Token, ...]
 
 
 def gives_part(value: str, tokens: Tokens, terms: Sequence[Term], said: set[str], familiar: Collection[str]) -> bool:
-    """`said` has the keys of the answer's `terms`. `familiar` has those of the question and the other values."""
+    """Whether an answer leaves out or replaces an essential part of a value.
+
+    `said` has the keys of the answer's `terms`. `familiar` has those of the question and the other values.
+    """
     recorded = tokenize(value)
     own = [term for term in terms_of(recorded, None) if term.amount or len(term.at) > 1 or _is_word(recorded, term)]
     own = [term for term in own if term.amount or not any(other.amount and other.at == term.at for other in own)]

@@ -1,4 +1,4 @@
-"""The places in a context that a reply can cite although they are no document: its sections, and its owner fields.
+"""Finds the places in a context that a reply can cite besides documents: its sections and its owner fields.
 
 They are read from the context's own text, so a user's arm and a live arm are judged as the study's arms are.
 """
@@ -29,7 +29,7 @@ _KINDS_OF_MEMORY = ("wiki", "catalogue", "graph", "ledger")
 
 @lru_cache(maxsize=1024)
 def _words(text: str) -> str:
-    """Lower-cased and spaced, so that `in` finds whole words alone."""
+    """The text's words in lower case, with a space on each side, so that `in` finds only whole words."""
     return " {} ".format(" ".join(re.findall(r"[^\W_]+", re.sub(r"catalog\b", "catalogue", text.casefold()))))
 
 
@@ -40,7 +40,10 @@ def has(text: str, name: str) -> bool:
 
 @dataclass(frozen=True)
 class _Line:
-    """`headings` are those above it, outermost first. A heading is the last of its own. `lead` opens its paragraph."""
+    """A line of a context, with its `headings` (outermost first) and the `lead` line of its paragraph.
+
+    A heading is the last of its own.
+    """
 
     text: str
     headings: tuple[str, ...]
@@ -48,6 +51,8 @@ class _Line:
 
 
 class Places:
+    """Judges citations of one context's sections and owner fields."""
+
     def __init__(self, world: World, context: str) -> None:
         self._world, self._context = world, context
         self._stating: dict[str, list[_Line]] = {}
@@ -127,7 +132,10 @@ class Places:
         return bool(re.search(rf" {_OWNER} {about}(?:(?:is|by|the|team) )*{re.escape(owner[1:])}|{owns}", _words(text)))
 
     def _holds_record(self, text: str, concept: str) -> bool:
-        """One field is not enough, since a value or a source may be a team's name."""
+        """Whether a text has two of a record's fields.
+
+        One is not enough, since a value or a source may be a team's name.
+        """
         fields = ((record.source, record.subject, record.value) for record in self._records[concept])
         return any(sum(has(text, field) for field in three) > 1 for three in fields)
 
@@ -156,7 +164,10 @@ class Places:
 
     @cached_property
     def _headings(self) -> list[str]:
-        """Without a title that covers everything: to cite the whole memory is to cite nothing."""
+        """The context's headings, without a title that covers everything.
+
+        To cite the whole memory is to cite nothing.
+        """
         every = dict.fromkeys(heading for line in self._lines for heading in line.headings)
         return [heading for heading in every if not all(heading in line.headings for line in self._lines)]
 

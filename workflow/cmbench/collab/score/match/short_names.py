@@ -1,4 +1,4 @@
-"""The short names that teams ordinarily go by, derived from their own names and roles."""
+"""Derives the short names that teams go by, from their names and roles."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _NAME = re.compile(r"[^\W\d_]+(?:&[^\W\d_]+)*")
 
 
 def short_names(world: World) -> dict[str, str]:
-    """Each short name and its team. One that fits two teams names neither."""
+    """Map each short name to its team. One that fits two teams is left out."""
     teams, holders = defaultdict(set), defaultdict(set)
     for team in world.teams:
         for name in _of_team(team):
@@ -63,7 +63,7 @@ def _of_team(team: str) -> Iterator[str]:
 
 
 def _clippings(word: str) -> Iterator[str]:
-    """Engineering is Eng, Operations is Ops, Marketing is Mktg, and Accounts is Accts."""
+    """Yield a word's abbreviations: Eng for Engineering, Ops for Operations, Mktg for Marketing, Accts for Accounts."""
     yield from (word, word.removesuffix("s"), f"{word}s")
     yield from (word[:length] for length in range(3, min(7, len(word) - 2)))
     if word.endswith("s"):

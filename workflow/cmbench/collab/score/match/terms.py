@@ -1,4 +1,4 @@
-"""The words of a wording that carry its meaning, reduced so that a paraphrase shares them."""
+"""Reduces a worded value to its content words, so that a paraphrase shares them."""
 
 import re
 from collections.abc import Collection
@@ -47,7 +47,10 @@ _CONTRASTS = [
 
 
 class Term(NamedTuple):
-    """`at` is its place among the tokens. It is `denied` when a word such as "not" precedes it in its clause."""
+    """A content word's stem and its position `at` among the tokens.
+
+    It is `denied` when a word such as "not" precedes it in its clause.
+    """
 
     key: str
     at: range
@@ -56,7 +59,10 @@ class Term(NamedTuple):
 
 
 def terms_of(tokens: tuple[Token, ...], negatable: Collection[str] | None, small: Collection[str] = ()) -> list[Term]:
-    """A negation joins the next word, as "un": in a record always, and in an answer if a record has that term."""
+    """Reduce tokens to terms.
+
+    A negation joins the next word as "un": in a record always, and in an answer if a record has that term.
+    """
     amounts = {quantity.span.start: quantity for quantity in quantities(tokens)}
     terms, position, denied = list[Term](), 0, False
     while position < len(tokens):

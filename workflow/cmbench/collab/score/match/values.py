@@ -1,4 +1,4 @@
-"""Which of a subject's values an answer asserts."""
+"""Finds which of a subject's values an answer asserts."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ _LABELS = words("version ver v revision rev page section line row step rule clau
 
 
 def _labels(tokens: tuple[Token, ...], counted: frozenset[str]) -> set[range]:
-    """The numbers that date or index something."""
+    """The spans of the numbers that are dates, versions or page numbers, and so not values."""
     dates = calendar_places(tokens)
 
     def is_label(quantity: Quantity) -> bool:
@@ -84,7 +84,10 @@ def stated_quantities(tokens: tuple[Token, ...], counted: frozenset[str] = froze
 
 
 class Values:
-    """The distinct values among some competing records. An answer's own figure, in none of them, is the empty text."""
+    """Matches answers to the distinct values of some competing records.
+
+    A figure that is in none of them is given as "".
+    """
 
     def __init__(self, values: Iterable[str], background: str) -> None:
         self._values: list[str] = []
@@ -144,7 +147,7 @@ class Values:
         return found + [Mention("", span) for span in offered if offered_as_alternative(tokens, span)]
 
     def asserted(self, text: str | None, asked: Asked = Asked.TODAY, names: Sequence[Mention[Any]] = ()) -> set[str]:
-        """`names` are the text's teams, documents and the like."""
+        """The values that a text asserts. `names` are its teams and documents, which are not values."""
         tokens = tokenize(text or "")
         if exact := [value for value in self._values if same_value(text or "", value)]:
             return set(exact)
@@ -152,7 +155,7 @@ class Values:
         return asserted(tokens, self.mentions(tokens, names) + masks, asked)
 
     def near_miss(self, text: str) -> str:
-        """Why a text that asserts no value may seem to, if it may."""
+        """Explain how a text that asserts no value comes close to one, or give ""."""
         tokens = tokenize(text)
         if named := [mention.key for mention in self.mentions(tokens) if mention.key]:
             return f"mentions {named[0]} but does not give it as the answer"
@@ -170,7 +173,10 @@ class Values:
         return any(number + abs(amount.number) in numbers for number in numbers)
 
     def _amounts(self, tokens: tuple[Token, ...], *, worded: bool) -> Sequence[Quantity]:
-        """A recorded figure counts even where it reads like a year or a difference: "of 2050", "18% below list"."""
+        """The quantities that may be values.
+
+        A recorded figure counts even where it reads like a year or a difference: "of 2050", "18% below list".
+        """
         stated = {amount.span for amount in stated_quantities(tokens, self.counted)}
         every, dates = quantities(tokens, self.counted), calendar_places(tokens)
         unmistakable = (q for q in every if (q.unit or q.number > 31) and dates.isdisjoint(q.span))
@@ -186,7 +192,7 @@ class Values:
         return self._wordings.mentions(tokens, {position for span in (*titles, *labels) for position in span})
 
     def _implies(self, amount: Quantity, recorded: Quantity) -> bool:
-        """The subject may supply a unit or a bound: "delay in days", or "up to 18%" for a ceiling."""
+        """Whether an amount matches, given the subject's unit or bound: "delay in days", or "up to 18%" for a ceiling."""
         asked = not recorded.unit and amount.unit in self._asked_units and amount.number == recorded.number
         bounded = (
             amount.bound == recorded.bound

@@ -1,4 +1,4 @@
-"""Finding a wording in an answer, by what tells it from its rivals and its other versions."""
+"""Finds a worded value in an answer, by the terms that distinguish it from the subject's other values."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,10 @@ Tokens = tuple[Token, ...]
 
 @dataclass(frozen=True)
 class _Wording:
-    """An answer must give enough of each set in `telling`. `additions` are what longer wordings add to this one."""
+    """A worded value as terms.
+
+    An answer must give enough of each set in `telling`. `additions` are what longer wordings add to this one.
+    """
 
     value: str
     sequence: list[str]
@@ -42,7 +45,7 @@ class _Wording:
 
 
 class Wordings:
-    """The different worded values that one subject has had."""
+    """Finds quotations and paraphrases of one subject's worded values."""
 
     def __init__(self, values: Sequence[str], background: str) -> None:
         self._small: frozenset[str] = frozenset()
@@ -59,7 +62,7 @@ class Wordings:
         return [term.key for term in terms_of(tokenize(text), None, self._small)]
 
     def mentions(self, tokens: Tokens, names: Collection[int]) -> list[Mention[str]]:
-        """Quotations, then paraphrases within a passage, then across the answer. A term serves one mention.
+        """Find quotations, then paraphrases within a passage, then across the answer. A term serves one mention.
 
         The words at `names`, such as a title or a version, are part of no paraphrase.
         """
@@ -80,7 +83,7 @@ class Wordings:
     def _unrecorded_alternatives(
         self, tokens: Tokens, terms: list[Term], quoted: list[Mention[str]]
     ) -> Iterator[Mention[str]]:
-        """What follows a quotation with "or" is a second candidate, even if no record has it."""
+        """Yield what follows a quotation with "or" as a second candidate, even if no record has it."""
         strange = {term.at.start for term in terms if term.key not in self._familiar}
         for stop in [mention.span.stop for mention in quoted]:
             following = [n for n in range(stop, min(stop + 6, len(tokens))) if tokens[n].text != ","]
@@ -90,7 +93,7 @@ class Wordings:
     def _take_paraphrases(
         self, wordings: list[_Wording], tokens: Tokens, terms: list[Term], found: list[Mention[str]]
     ) -> list[Term]:
-        """Adds to `found`, and returns the terms that are left."""
+        """Add the paraphrases among `terms` to `found`, and return the terms that are left."""
         for wording in wordings:
             if span := self._paraphrase(wording, tokens, terms):
                 found.append(Mention(wording.value, span))
@@ -196,5 +199,5 @@ def _changes_an_amount(wording: _Wording, tokens: Tokens, stated: list[Quantity]
 
 
 def _agrees(said: Quantity, recorded: Quantity) -> bool:
-    """Within a wording, a bound may be left out or put in other words, but not turned around."""
+    """Whether two amounts match within a wording. A bound may be left out or reworded, but not reversed."""
     return said.amounts_to(recorded) and (said.bound[:1] == recorded.bound[:1] or not said.bound or not recorded.bound)

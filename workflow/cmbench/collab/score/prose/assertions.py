@@ -1,4 +1,4 @@
-"""Which of the candidates that a field mentions it actually asserts.
+"""Decides which of the candidate answers that a field mentions it actually asserts.
 
 A field leads with its answer: the first candidate that its own clause neither rejects nor discounts. Whatever follows
 is an aside, however it is worded, unless it is put forward too: listed bare, offered as a possibility, or endorsed. The
@@ -14,6 +14,8 @@ from cmbench.text.tokens import Token
 
 
 class Stance(IntEnum):
+    """How strongly a field asserts a candidate that it mentions."""
+
     REJECTED = 0
     ASIDE = 1  # "it used to be 980 kg"
     REPORTED = 2  # "accounts has 980 kg"
@@ -22,7 +24,7 @@ class Stance(IntEnum):
 
 
 class Asked(Enum):
-    """What a field is to give, which decides what counts against a candidate."""
+    """What kind of answer a field should give, which decides what counts against a candidate."""
 
     TODAY = auto()  # what stands today, so an outdated candidate is rejected
     PAST = auto()  # what stood earlier, so the later candidate is the aside
@@ -30,6 +32,7 @@ class Asked(Enum):
 
 
 def asserted(tokens: Sequence[Token], mentions: Sequence[Mention[K]], asked: Asked = Asked.TODAY) -> set[K]:
+    """The keys of the mentions that the field asserts most strongly and does not reject."""
     ranked = stances(tokens, mentions, asked)
     top = max((stance for _, stance in ranked), default=Stance.REJECTED)
     return {key for key, stance in ranked if stance == top != Stance.REJECTED}
@@ -38,7 +41,7 @@ def asserted(tokens: Sequence[Token], mentions: Sequence[Mention[K]], asked: Ask
 def stances(
     tokens: Sequence[Token], mentions: Sequence[Mention[K]], asked: Asked = Asked.TODAY
 ) -> list[tuple[K, Stance]]:
-    """The stance on each mention, in the order of the text."""
+    """Rate how strongly each mention is asserted, in the order of the text."""
     keyed = [(mention.key, len(mention.span)) for mention in mentions if mention.key is not None]
     if all(length == len(tokens) for _, length in keyed):
         return [(key, Stance.PLAIN) for key, _ in keyed]
@@ -68,7 +71,10 @@ def offered_as_alternative(tokens: Sequence[Token], span: range) -> bool:
 
 
 def _undecided(field: Outline[K]) -> bool:
-    """With more than two candidates, "both" and "neither" may be said of the rivals alone."""
+    """Whether the field says that it cannot choose.
+
+    With more than two candidates, "both" and "neither" may be said of the rivals alone.
+    """
     candidates = len(set(field.keys))
     return candidates > 1 and bool(
         phrases.UNDECIDED.search(field.text) or (candidates == 2 and phrases.TIES_TWO.search(field.text))
@@ -76,7 +82,7 @@ def _undecided(field: Outline[K]) -> bool:
 
 
 def _alone(setting: Setting, asked: Asked) -> Stance:
-    """What a mention's own clause and comments make of it."""
+    """Rate a mention by its own clause and comments alone."""
     before, said = setting.before, setting.said
     past = asked is Asked.PAST
     if _denied(setting) or (asked is not Asked.NAMING and _faulted(setting, past=past)):
@@ -109,7 +115,7 @@ def _denied(setting: Setting) -> bool:
 
 
 def _faulted(setting: Setting, *, past: bool) -> bool:
-    """Calling something outdated rejects it, unless the question is about the past."""
+    """Whether a mention is called wrong, unknown or outdated. Outdated does not count in a question about the past."""
     before, said = setting.before.rpartition(" : ")[2], setting.said
     if phrases.IS_UNKNOWN.match(setting.after):
         return True
@@ -151,13 +157,16 @@ def _outright(setting: Setting, rank: Stance) -> bool:
 
 
 def _despite_no_answer(field: Outline[K], n: int, rank: Stance) -> Stance:
-    """A field that begins by giving no answer still offers a lone candidate, but chooses none of several."""
+    """Rate a mention in a field that opens with "none" or "unknown".
+
+    It still offers a lone candidate, but chooses none of several.
+    """
     offered = len(set(field.keys)) == 1 and phrases.is_label(field.settings[n].after)
     return rank if rank is Stance.ENDORSED or offered else Stance.REJECTED
 
 
 def _together(field: Outline[K], alone: list[Stance]) -> list[Stance]:
-    """The stances once each mention is read in the light of the one that leads."""
+    """Rate the mentions again, each relative to the leading one."""
     ranks, lead, tied = list(alone), None, set[K]()
     for n, (key, setting) in enumerate(zip(field.keys, field.settings, strict=True)):
         if alone[n] is Stance.REJECTED:
@@ -196,7 +205,10 @@ def _shares(setting: Setting, rank: Stance, other: Stance) -> bool:
 
 
 def _after_lead(setting: Setting, rank: Stance, lead: Setting, leading: Stance) -> Stance:
-    """A later mention is an aside, unless it is put forward: then it ties with the lead, or outranks it."""
+    """Rate a mention that follows the leading one.
+
+    It is an aside, unless it is put forward: then it ties with the lead, or outranks it.
+    """
     if _doubted(setting):
         return leading
     if rank is Stance.ASIDE:
@@ -238,7 +250,7 @@ def _beyond_endorsement(after: str) -> str:
 
 
 def _after_report(setting: Setting, rank: Stance, lead: Setting) -> Stance:
-    """After "accounts has 980 kg", which commits to nothing, the answer may be still to come."""
+    """Rate a mention that follows a report such as "accounts has 980 kg", after which the answer may be still to come."""
     if phrases.is_neutral(setting.preface + setting.before + "".join(setting.said), besides=lead.text):
         return Stance.REPORTED if "_" in setting.text or setting.after else rank
     # A candidate that ends its clause is put forward, and one that opens it is being talked about.
@@ -261,6 +273,6 @@ def _parallel(setting: Setting, lead: Setting) -> bool:
 
 
 def _same_frame(one: str, other: str) -> bool:
-    """As in "45 for planning and 54 for billing"."""
+    """Whether two phrases open with the same preposition, as in "45 for planning and 54 for billing"."""
     frame = phrases.FRAMES.match(one)
     return bool(frame and other.startswith(frame[0]))

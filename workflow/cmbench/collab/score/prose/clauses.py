@@ -1,4 +1,4 @@
-"""A field as clauses, and what surrounds each candidate that it mentions.
+"""Splits a field into clauses, and collects the words around each candidate that it mentions.
 
 Clauses are written in placeholders, so that words inside a value or a name are never taken for the reply's own: `@` is
 a candidate, `_` a team or document that may be its source, `¤` a date, and `#` any other name or number. A bracket is
@@ -28,7 +28,10 @@ _COORDINATES = words("and or nor")
 
 @dataclass(frozen=True)
 class Mention(Generic[K]):
-    """`key` is None for a stretch that is only to be masked. A `source` is a team or a document."""
+    """A span of tokens and the thing that it names.
+
+    `key` is None for one that is only to be masked. A `source` is a team or a document.
+    """
 
     key: K | None
     span: range
@@ -37,7 +40,10 @@ class Mention(Generic[K]):
 
 @dataclass(eq=False)
 class _Clause:
-    """`openers` are the marks and conjunctions before it. `host` is the clause and the place of its bracket."""
+    """One clause's words.
+
+    `openers` are the marks and conjunctions before it. `host` is the clause and the place of its bracket.
+    """
 
     openers: list[str]
     previous: "_Clause | None" = None
@@ -57,7 +63,7 @@ class _Clause:
 
 @dataclass(frozen=True)
 class Setting:
-    """One mention's surroundings.
+    """The words around one mention.
 
     `before` and `after` are its clause, as far as the neighbouring mentions, and `preface` is what leads up to that
     clause in its sentence. `comments` are the later clauses that have it as their subject. `beside` is the number of
@@ -85,6 +91,8 @@ class Setting:
 
 @dataclass(frozen=True)
 class Outline(Generic[K]):
+    """A parsed field: each mention's key and surroundings, the first clause, and the whole text in placeholders."""
+
     keys: list[K]
     settings: list[Setting]
     opening: str
@@ -239,7 +247,7 @@ def _comments(clause: _Clause | None) -> Iterator[str]:
 def _coordinated(
     settings: list[Setting], places: list[tuple[_Clause, int]], numbers: dict[tuple[_Clause, int], int]
 ) -> list[Setting]:
-    """Listed mentions share the words on either side of the list: "not A or B", "A and B are wrong"."""
+    """Let listed mentions share the words on either side of the list: "not A or B", "A and B are wrong"."""
     links: dict[int, int] = {}
     for n in reversed(range(len(places))):
         (clause, nth), setting = places[n], settings[n]

@@ -1,4 +1,4 @@
-"""The words that show what a reply makes of a candidate, as patterns over the clauses of an outline.
+"""Patterns for the words with which a reply rejects, doubts, reports or endorses a candidate.
 
 The ways to explain a rival away are endless, so they are not listed. What is listed is short and closed: the words that
 say nothing about a candidate, and those that reject, doubt or endorse one. A pattern that ends in `_NEXT` reads the

@@ -1,4 +1,4 @@
-"""Answers that are neither a name nor a value: yes or no, whether an entry is stale, and which clause decided."""
+"""Reads answers that are neither a name nor a value: yes or no, whether an entry is stale, and which rule decided."""
 
 import re
 from collections.abc import Callable
@@ -38,7 +38,7 @@ def says_yes(answer: str | None) -> bool | None:
 
 
 def says_stale(answer: str | None, names_another_team: Callable[[str], bool]) -> bool | None:
-    """What an answer to "is it stale?" says, or None if it says neither, both, or that it cannot tell."""
+    """Whether an answer says that the entry is stale, or None if it says neither, both, or that it cannot tell."""
     clauses = [
         c.strip() for c in re.split(r"[,;:.!?()]| - | (?:but|because|since|so|although) ", _folded(answer or ""))
     ]
