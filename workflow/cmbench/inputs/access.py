@@ -1,4 +1,4 @@
-"""Cells and columns that say who may see a row."""
+"""Recognises the cells and columns of an export that say who may see a row."""
 
 import re
 from dataclasses import dataclass
@@ -68,7 +68,10 @@ _NOT_ACCESS = re.compile(
 
 @dataclass(frozen=True)
 class Closing:
-    """A column that keeps some readers out: the rows of each value that does, and the `open` values."""
+    """A column that restricts who may see rows.
+
+    `closed` has the rows of each restricting value, and `open` the other values.
+    """
 
     column: str
     closed: dict[str, list[int]]
@@ -90,7 +93,7 @@ def marked_readers(entry: str) -> str:
 
 
 def closing(column: str, rows: Values) -> Closing | None:
-    """What a column that is not read says of who may see each row, if it seems to keep anyone out."""
+    """Detect whether an unmapped column restricts access to rows, from its header and values."""
     name = words(column)
     found = {value for value in rows if any(map(means_restricted, marks(name, value))) or keeps_out(value)}
     if not PROSE.search(name):  # "L3 - Restricted" and "Official-Sensitive"

@@ -1,4 +1,4 @@
-"""One cell, read by its column's rule."""
+"""Reads and validates one cell by its column's rule."""
 
 import re
 import unicodedata
@@ -49,7 +49,7 @@ _NOBODY = re.compile(
 
 
 def ticked(text: str) -> bool | None:
-    """What a checkbox or a yes or no says. None for any other cell."""
+    """Read a checkbox or a yes or no as a boolean. Any other cell gives None."""
     folded = text.casefold().removesuffix("\ufe0f")
     return _ANSWERS.get(TICKS.get(folded, folded))
 
@@ -63,7 +63,7 @@ def means_no_end(cell: str) -> bool:
 
 
 def means_nobody(cell: str) -> bool:
-    """Whether a cell only holds the place of an owner, as `TBD` and `-` do."""
+    """Whether a cell is a placeholder for an owner, such as `TBD` or `-`."""
     return not is_error(cell) and bool(_NOBODY.fullmatch(words(name := plain(tidy(cell))) or name))
 
 
@@ -92,7 +92,7 @@ def read_cell(cell: str, rule: dict[str, Any], required: bool, date_order: str |
 
 
 def date_range(cell: str) -> tuple[str, str]:
-    """The start and the end, as typed, of a cell such as `5 Jan 2026 → 30 Apr 2026`. Any other cell is all start."""
+    """Split a cell such as `5 Jan 2026 → 30 Apr 2026` into its start and end, as typed. Any other cell is all start."""
     if isinstance(cell, Unreadable) or len(cell) > 200 or is_date(cell):
         return cell, ""
     text = re.sub(r"(?i)^(from|since) | onwards?$", "", tidy(cell))

@@ -1,4 +1,4 @@
-"""Rows of delimited text that split without error, but not into what their writer meant."""
+"""Detects CSV rows that parse without error but are damaged: extra separators, stray quotes or a cut-off end."""
 
 import re
 
@@ -10,7 +10,7 @@ from cmbench.text.dates import is_date
 
 
 def overflow(line: Line, header: Line, faulty: bool) -> str:
-    """An unquoted separator shifts every later cell, which is then the one thing worth saying of the row."""
+    """A message if a row has more cells than the header, as after an unquoted separator, or else ""."""
     extra = line.cells[len(header.cells) :]
     if any(map(tidy, extra)) or (extra and faulty):
         return (
@@ -20,7 +20,9 @@ def overflow(line: Line, header: Line, faulty: bool) -> str:
 
 
 def stray_quotes(line: Line, header: Line, form: Form, fewest: int, dated: int | None, faulty: bool) -> str:
-    """Two stray quotes make one cell of all between them. A row has at least `fewest` cells, and a date in `dated`.
+    """A message if two stray quotes have joined several rows into one cell, or else "".
+
+    A row has at least `fewest` cells, and a date in `dated`.
 
     It differs from a cell with a real line break in that each of its lines would be a whole row without the quotes.
     """

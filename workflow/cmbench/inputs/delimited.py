@@ -1,4 +1,4 @@
-"""CSV and TSV, under whichever separator the header uses."""
+"""Splits CSV and TSV text into lines of cells, by whichever separator the header uses."""
 
 import csv
 import io
@@ -16,7 +16,7 @@ _SEPARATORS = ",;\t|"
 
 @dataclass(frozen=True)
 class Form:
-    """How a file is written. It is `spaced` if a space follows its separators as a rule."""
+    """A delimited file's dialect. It is `spaced` if a space usually follows its separators."""
 
     separator: str
     spaced: bool

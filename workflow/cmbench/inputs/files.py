@@ -1,4 +1,4 @@
-"""Text and YAML files. Text is Unicode, or in the encoding that the user names."""
+"""Reads text and YAML files, and normalises names for comparison."""
 
 import json
 import re
@@ -39,7 +39,7 @@ def read_bytes(path: Path, limit: int | None) -> bytes:
 def read_text(
     path: Path, *, verbatim: bool = False, limit: int | None = None, encoding: str | None = None, settable: bool = False
 ) -> str:
-    """A file's text. `encoding` is for a file that is not Unicode, and is `settable` in a world.
+    """Read a file as Unicode, or else in `encoding`. If that is `settable`, an error says how to set it.
 
     Accents are composed, so that a name compares equal however it was typed, unless `verbatim`.
     """
@@ -127,6 +127,7 @@ def read_yaml(path: Path, *, typed: bool) -> Any:
 
 
 def parse_yaml(path: Path, text: str, *, typed: bool) -> Any:
+    """Parse YAML within the size limits. Unless `typed`, every scalar stays text."""
     try:
         loader = _Loader(text, typed=typed)
         _check_extent(path, loader.text)
@@ -139,7 +140,7 @@ def parse_yaml(path: Path, text: str, *, typed: bool) -> Any:
 
 
 def _check_extent(path: Path, text: str) -> None:
-    """Measure a document before building it. An alias counts as all that it stands for."""
+    """Refuse a document that is too large or deep, before building it. An alias counts as all that it stands for."""
     values = 0
     unclosed: list[tuple[str | None, int]] = []
     sizes: dict[str | None, int] = {}
@@ -158,20 +159,20 @@ def _check_extent(path: Path, text: str) -> None:
 
 
 def label(text: str) -> str:
-    """What is compared of a header or a key: `Valid From`, `validFrom` and `valid_from` are one."""
+    """Normalise a header or key, so that `Valid From`, `validFrom` and `valid_from` compare equal."""
     return re.sub(r"[\s_.-]+", "", unicodedata.normalize("NFKC", tidy(text))).casefold()
 
 
 def name_key(name: str) -> str:
-    """What is compared of a name: `Web app`, `web-app` and `WebApp` are one, but `1.5` and `15` are two."""
+    """Normalise a name, so that `Web app`, `web-app` and `WebApp` compare equal, but `1.5` and `15` do not."""
     return _JOINT.sub("", unicodedata.normalize("NFKC", name).casefold().replace("’", "'"))
 
 
 def words(text: str) -> str:
-    """In lower case, with single spaces and no marks: `validFrom` and `Valid-from?` are `valid from`."""
+    """Reduce text to lower-case words with single spaces: `validFrom` and `Valid-from?` give `valid from`."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))).casefold()
 
 
 def tidy(text: str) -> str:
-    """One line with single spaces, which is how every arm shows a cell."""
+    """Collapse text to one line with single spaces, which is how every arm shows a cell."""
     return " ".join(text.replace("\u200b", "").replace("\ufeff", "").split())

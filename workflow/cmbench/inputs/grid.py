@@ -1,4 +1,4 @@
-"""What every table format is read into: numbered lines of cells."""
+"""The numbered lines of cells that every table format is read into."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -10,12 +10,12 @@ from cmbench.inputs.limits import COLUMNS, LINES, beyond
 
 
 class Unreadable(str):
-    """In place of a cell, the reason why it has no text. It is a problem only in a column that is read."""
+    """A stand-in for a cell that has no text, holding the reason. It is a problem only in a column that is read."""
 
 
 @dataclass(frozen=True)
 class Line:
-    """`number` is the row as a spreadsheet counts it. A line with a `fault` could not be split into cells."""
+    """One row's cells, numbered as a spreadsheet counts it. A line with a `fault` could not be split into cells."""
 
     number: int
     cells: list[str]
@@ -30,7 +30,7 @@ Fit = Callable[[list[str]], int]
 
 
 def bounded(path: Path, lines: Iterable[Line], most_rows: int) -> list[Line]:
-    """The lines that hold anything. Reading stops at the first one beyond a limit."""
+    """Collect the non-empty lines, and refuse the file at the first one beyond a size limit."""
     kept = []
     for line in lines:
         if any(line.cells[COLUMNS:]):
@@ -43,7 +43,7 @@ def bounded(path: Path, lines: Iterable[Line], most_rows: int) -> list[Line]:
 
 
 def unix_lines(path: Path, text: str) -> str:
-    """With one kind of line end, and without the fence of a table that was copied from Markdown."""
+    """Normalise line ends, and remove the code fence of a table that was copied from Markdown."""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > LINES:
         raise UserError(f"{path}: {beyond(LINES, 'lines')}")

@@ -1,4 +1,4 @@
-"""Which of a file's columns is which of a table's."""
+"""Matches a file's headers to the columns of a table's schema."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,6 +26,7 @@ class Columns:
         self._read = {"", *self._labels.values(), *map(label, filtered)}
 
     def fit(self, cells: list[str]) -> int:
+        """Count the schema's columns that these cells name."""
         return len(set(self._labels.values()) & set(map(label, cells)))
 
     def places(self, header: list[str]) -> dict[str, int]:

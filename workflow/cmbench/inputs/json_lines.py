@@ -1,4 +1,4 @@
-"""JSON Lines as a table: the keys are its header, and a nested key is spelt `outer.inner`."""
+"""Reads JSON Lines as a table. The keys are its header, and a nested key is spelt `outer.inner`."""
 
 import json
 import re
@@ -15,7 +15,7 @@ _TOO_DEEP = beyond(NESTING, "levels of nesting")
 
 
 def json_lines(path: Path, text: str, most_rows: int) -> list[Line]:
-    """The header comes first, as line 0."""
+    """Parse the text into lines of cells. The header comes first, as line 0."""
     if re.match(r"\s*(\[\s*\{|\{\s*\n)", text):
         raise UserError(f"{path}: is one JSON document; write one object on each line (`jq -c '.[]'` does)")
     numbered = [(n, kept) for n, line in enumerate(text.split("\n"), 1) if (kept := line.strip().strip("\ufeff\x1e"))]
@@ -43,7 +43,7 @@ def json_lines(path: Path, text: str, most_rows: int) -> list[Line]:
 
 
 def _parse(line: str) -> tuple[Any, ...]:
-    """An object is a tuple of its pairs, so that a repeated key shows. Numbers stay as typed."""
+    """Parse a JSON object as a tuple of its pairs, so that a repeated key shows. Numbers stay as typed."""
     try:
         parsed = json.loads(
             line, object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=_constant, strict=False

@@ -1,4 +1,4 @@
-"""How large an input may be. Each limit lies far above real use, and is tested before the costly work."""
+"""Size limits for inputs. Each lies far above real use, and is tested before the costly work."""
 
 from cmbench.text.markup import LONGEST
 

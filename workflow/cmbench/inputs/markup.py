@@ -1,4 +1,4 @@
-"""A name without the HTML, Markdown or wiki markup that an export leaves round it."""
+"""Strips the HTML, Markdown or wiki markup that an export leaves round a name."""
 
 import html
 import re

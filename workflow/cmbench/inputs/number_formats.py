@@ -1,4 +1,4 @@
-"""A spreadsheet's number as its cell shows it: whoever typed 007, 1,250 or 18% left only a number and a format."""
+"""Formats a spreadsheet's number as its cell shows it, since 007, 1,250 and 18% are stored as a number and a format."""
 
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -10,7 +10,7 @@ _DIGITS = re.compile(r"(?P<whole>[#0?]+(?:,[#0?]+)*)(?:\.(?P<fraction>[#0?]*))?"
 
 
 def shown(number: float, number_format: str) -> str:
-    """A format with fractions, exponents, scaling or conditions is passed over, and the plain number is given."""
+    """Apply a number format. One with fractions, exponents, scaling or conditions gives the plain number."""
     value = Decimal(number if isinstance(number, int) else f"{number:.15g}")  # a spreadsheet keeps 15 digits
     plain, sections = f"{value:f}", number_format.split(";")
     own_sign = value < 0 and len(sections) > 1

@@ -1,4 +1,4 @@
-"""Keeping only the rows that have chosen values in some columns."""
+"""Filters a table's rows by their values in some columns."""
 
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from cmbench.inputs.schemas import suggestion
 
 
 class RowFilter:
-    """`keep` has the values for each column, by the file's own header. `setting` is where the user gave it."""
+    """Keeps the rows that have one of the `keep` values under each header. `setting` is where the user gave it."""
 
     def __init__(self, keep: Mapping[str, Sequence[str]], names: list[str], setting: str) -> None:
         labels = list(map(label, names))
@@ -40,7 +40,7 @@ class RowFilter:
         return [plain(tidy(cell)) for cell, values in cells if _folded(cell) not in values]
 
     def fault(self, line: Line) -> str:
-        """A row whose status is unreadable would otherwise be dropped as if it had another."""
+        """A message if a filtered cell is unreadable, or else "". Otherwise its row would be silently dropped."""
         for place, _ in self._wanted:
             try:
                 read_cell(line.cell(place), {}, False, None)
@@ -49,7 +49,7 @@ class RowFilter:
         return ""
 
     def dropped(self, lines: Sequence[Line]) -> str:
-        """The values that lose a row, so that a misspelt one shows."""
+        """List the values for which rows were dropped, so that a misspelt one shows."""
         found = (cell[:80] for line in lines for cell in self.others(line))
         return ", ".join(map(repr, list(dict.fromkeys(found))[:20]))
 

@@ -1,4 +1,4 @@
-"""A table's file, in any format, as a header and the lines under it."""
+"""Reads a table's file, in any format, as a header and the lines under it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
 @dataclass(frozen=True)
 class Sheet:
-    """Only delimited text has a `form`."""
+    """A table's header and lines. Only delimited text has a `form`."""
 
     header: Line
     lines: list[Line]
@@ -29,7 +29,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, fit: Fit, most_rows: int, encoding: str | None) -> Sheet:
-    """The header is the line near the top that fits best."""
+    """Read a table's file. Its header is the line near the top that fits best."""
     form, suffix = None, path.suffix.lower()
     if suffix == ".xlsx":
         lines = workbook_lines(path, fit, most_rows)

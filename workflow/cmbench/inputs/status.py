@@ -1,4 +1,4 @@
-"""Columns that say that some rows do not stand, such as a wiki's Draft."""
+"""Recognises status columns, which say that some rows are not in force, such as a wiki's Draft."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -49,7 +49,10 @@ Values = Mapping[str, list[int]]
 
 @dataclass(frozen=True)
 class Status:
-    """The values of a column that may be in force, which is certain if `clear`, and the rows of those in doubt."""
+    """A status column, with the values that are `possible` for a row in force and the rows of the `doubted` ones.
+
+    If it is `clear`, the possible values are certain.
+    """
 
     column: str
     possible: list[str]
@@ -75,7 +78,7 @@ def column_values(names: Sequence[str], lines: Sequence[Line], chosen: Collectio
 
 
 def status(column: str, rows: Values, rivalled: Collection[int]) -> Status | None:
-    """What a column says of which rows are in force, if it seems to rule any out. `rivalled` rows share a concept."""
+    """Detect whether a column is a status that rules out some rows. `rivalled` rows share a concept."""
     name = re.sub("^is ", "", words(column))
     standing = {value for value in rows if _SETTLED.fullmatch(words(value))}
     if _GONE.fullmatch(name):
@@ -120,7 +123,7 @@ def is_filled(value: str) -> bool:
 
 
 def unticked(rows: Values) -> set[str]:
-    """An empty cell is a no where no cell says no, and some say yes."""
+    """The values of a checkbox column that mean no. An empty cell does where some say yes and none says no."""
     return {value for value in rows if ticked(value) is False} or ({""} if any(map(ticked, rows)) else set())
 
 
@@ -139,7 +142,10 @@ def marks(name: str, value: str) -> list[str]:
 
 
 def values_in_words(rows: Values) -> str:
-    """A long value is shown by its first word, since the rest may quote part of a restricted one."""
+    """List values with their rows, for a message.
+
+    A long one is cut to its first word, since the rest may quote a restricted value.
+    """
     shown = [
         f"{value if len(value) < _LONGEST else value.split()[0][:20] + '…'!r} in {rows_in_words(rows[value])}"
         for value in islice(rows, _MOST_VALUES)

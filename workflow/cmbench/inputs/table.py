@@ -1,4 +1,4 @@
-"""A table in any format, checked row by row against its schema."""
+"""Reads a table in any format, and checks each row against its schema."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,7 +26,7 @@ _NAMES = {"owner": {"format": "name"}, "parent": {"format": "name"}}
 
 @dataclass(frozen=True)
 class Options:
-    """What world.yaml says of one table, under the same names."""
+    """The settings of world.yaml for one table, under the same names."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     defaults: Mapping[str, str] = field(default_factory=dict)
@@ -60,11 +60,13 @@ class Row:
 
 @dataclass
 class Table:
-    """`whole` is false when rows or columns were lost, so that a name's absence from `rows` proves nothing.
+    """A table's rows and problems.
 
-    `left_out` has the rows that the filter did not keep, which are not judged.
-    `statuses` and `closing` have the columns on which world.yaml has yet to rule.
-    `unreadable` says that the file gave no text, or that its header lacks a column that world.yaml names.
+    `whole` is false when rows or columns were lost, so that a name's absence proves nothing.
+
+    `left_out` has the rows that the filter did not keep, which are not judged. `statuses` and `closing` have the
+    columns on which world.yaml has yet to rule. `unreadable` says that the file gave no text, or that its header lacks
+    a column that world.yaml names.
     """
 
     rows: list[Row] = field(default_factory=list)
@@ -79,7 +81,7 @@ class Table:
 
 
 def read_table(path: Path, name: str, options: Options) -> Table:
-    """As much as can be read of the table whose schema is called `name`, and all that is wrong with it."""
+    """Read as much as possible of the table whose schema is called `name`, and collect its problems."""
     made_ids = ["record_id"] if options.columns.get("record_id") == "" else []
     ruled = [*options.keep, *options.open_to_all, *options.ignore]
     columns = Columns(name, options.columns, supplied=[*options.defaults, *made_ids], filtered=ruled)
@@ -167,7 +169,7 @@ def _spare(table: Table, names: Sequence[str], places: Mapping[str, int]) -> set
 
 
 def _find_unruled(table: Table, name: str, columns: Iterable[tuple[str, Values]], options: Options) -> None:
-    """Note the columns of statuses and of access marks that have no ruling. A list of tags may need both."""
+    """Record the status and access columns for which world.yaml has no setting. A list of tags may be both."""
     counts = Counter(name_key(row.text("concept")) for row in table.rows)
     rivalled = {row.number for row in table.rows if name == "records" and counts[name_key(row.text("concept"))] > 1}
     for column, values in columns:
@@ -196,7 +198,10 @@ def _qualify(table: Table, path: Path) -> None:
 def _checked(
     typed: dict[str, str], rules: dict[str, Any], required: list[str], date_order: str | None
 ) -> tuple[dict[str, str], list[str]]:
-    """A row's schema is flat, and applying it here is many times faster than the general validator."""
+    """Validate a row, and return its clean cells and its faults.
+
+    A row's schema is flat, so this is many times faster than the general validator.
+    """
     cells, faults = dict[str, str](), dict[str, str]()
     start, end = date_range(typed.get("valid_from", ""))
     parts = [*(typed | {"valid_from": start} if start else typed).items(), ("valid_to", end)]

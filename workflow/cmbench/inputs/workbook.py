@@ -1,4 +1,4 @@
-"""One sheet of an xlsx workbook, as text."""
+"""Reads one sheet of an xlsx workbook as text."""
 
 import io
 import re
