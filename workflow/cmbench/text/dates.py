@@ -1,4 +1,4 @@
-"""Dates as people spell them. One that could be read two ways is refused, never guessed."""
+"""Parses dates as people spell them. One that could be read two ways is refused, never guessed."""
 
 import re
 import unicodedata
@@ -43,7 +43,7 @@ def iso_date(text: str, order: str | None) -> str:
 
 
 def is_date(text: str) -> bool:
-    """Whether it has a reading, or several."""
+    """Whether the text can be read as a date, even ambiguously."""
     return bool(_readings(text))
 
 
@@ -54,7 +54,7 @@ def read_dates(text: str) -> set[date]:
 
 
 def spell(day: date) -> str:
-    """'1 March 2026', whatever the locale."""
+    """Format a date as '1 March 2026', whatever the locale."""
     return f"{day.day} {_LANGUAGES[0].split()[day.month - 1].title()} {day.year}"
 
 

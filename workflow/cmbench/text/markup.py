@@ -1,4 +1,4 @@
-"""A field without its LaTeX, Markdown and HTML, so that no markup moves a score."""
+"""Strips LaTeX, Markdown and HTML from a reply's fields, so that no markup changes a score."""
 
 import html
 import re
@@ -65,7 +65,7 @@ def plain_fields(reply: dict[str, Any]) -> dict[str, Any]:
 
 
 def _plain_field(field: Any) -> Any:
-    """A field too long to be an answer is not read, so that a model in a loop costs only its own score."""
+    """Strip a field's markup, or give `UNREAD` if it is too long. A model in a loop then costs only its own score."""
     if isinstance(field, list):
         return [_plain_field(text) for text in field] if sum(len(text) + 1 for text in field) <= LONGEST else [UNREAD]
     if not isinstance(field, str):

@@ -1,4 +1,4 @@
-"""Signs, fractions and operators in one spelling each, so that none is lost when a text is split into tokens."""
+"""Normalises signs, fractions and operators, so that none is lost when a text is split into tokens."""
 
 import re
 from fractions import Fraction
@@ -21,13 +21,13 @@ _ACCOUNTING = re.compile(rf"\s*\(({_CURRENCY}? ?\d[\d,. ]*(?:%|k|m|bn|million|{_
 
 
 def spaced_out(text: str) -> str:
-    """Keeps apart what Unicode's normal form would run together: 2½ is not 21/2, and 10² is not 102."""
+    """Separate what Unicode's normal form would run together: 2½ is not 21/2, and 10² is not 102."""
     text = re.sub(rf"(?<=\d)(?=[¼-¾⅐-⅞]|[{_SUPERSCRIPT}]{{1,2}}[⁄/])", " ", text)
     return re.sub(rf"(?<=\d)(?=[⁻{_SUPERSCRIPT}])", "^", re.sub(r"^\s*− ", "-", text))
 
 
 def as_signed(value: str) -> str:
-    """A whole value in brackets is negative, as accountants write it."""
+    """Rewrite a value in brackets as a negative one, which is what accountants mean by it."""
     return f"-{match[1]}" if (match := _ACCOUNTING.fullmatch(value)) else value
 
 

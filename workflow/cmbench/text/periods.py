@@ -1,4 +1,4 @@
-"""The numbers in a text that tell when, and so are no values: "6-26 July", "July 6 to 26, 2026", "Q2 2026"."""
+"""Finds the numbers in a text that are dates and not values: "6-26 July", "July 6 to 26, 2026", "Q2 2026"."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ def is_year(token: Token) -> bool:
 
 
 def calendar_places(tokens: Sequence[Token]) -> set[int]:
-    """The places of the days, months and years in each run of them that has a month, a quarter or a date."""
+    """The positions of the tokens that are part of a date or a period."""
 
     def in_run(n: int) -> bool:
         before_year = tokens[n].text == "," and any(map(is_year, tokens[n + 1 : n + 2]))
@@ -37,7 +37,7 @@ def calendar_places(tokens: Sequence[Token]) -> set[int]:
 
 
 def is_interval(run: Sequence[Token]) -> bool:
-    """Whether a run of calendar places has two ends."""
+    """Whether the tokens of a period have both a start and an end."""
     days = sum(token.kind == "date" or (_counts(token) and not is_year(token)) for token in run)
     return days > 1 or sum(token.kind == "date" or token.text in _MONTHS for token in run) > 1
 

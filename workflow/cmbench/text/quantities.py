@@ -1,4 +1,4 @@
-"""Quantities in text, compared by value and unit."""
+"""Finds quantities in text, and compares values by number and unit."""
 
 import re
 import unicodedata
@@ -37,7 +37,10 @@ _SYMBOLS = {"plus": "+", "&&": "and", "||": "or"}
 
 @dataclass(frozen=True)
 class Quantity:
-    """`unit` is a known unit, `#` and the stem of what is counted, or empty. `span` locates it among the tokens."""
+    """A number with its unit, bound and rate.
+
+    `unit` is a known unit, `#` and the stem of what is counted, or empty. `span` locates it among the tokens.
+    """
 
     number: Decimal
     unit: str
@@ -46,18 +49,22 @@ class Quantity:
     span: range = field(compare=False)
 
     def amounts_to(self, other: "Quantity") -> bool:
-        """The same number of the same thing. A bare number takes the other's unit, and a count may name its things."""
+        """Whether two quantities have the same number and unit.
+
+        A bare number takes the other's unit, and a count may name its things.
+        """
         units = (self.unit, other.unit)
         agree = not self.unit or same_unit(*units) or (not other.unit and self.unit.startswith(("#", "person")))
         return self.number == other.number and agree and (self.per == other.per or not self.per or not other.per)
 
     def states(self, other: "Quantity") -> bool:
+        """Whether two quantities have the same number, unit and bound."""
         return self.amounts_to(other) and self.bound == other.bound
 
 
 @lru_cache(maxsize=4096)
 def quantities(tokens: tuple[Token, ...], counted: frozenset[str] = frozenset()) -> tuple[Quantity, ...]:
-    """`counted` has the stems of nouns known to be counted here, which need not look plural."""
+    """Find the quantities among tokens. `counted` has the stems of nouns that are units here, plural or not."""
     texts, found = [token.text for token in tokens], list[Quantity]()
     alone = sum(token.kind != "mark" for token in tokens) == 1
     for at, token in enumerate(tokens):
@@ -76,7 +83,7 @@ def quantities(tokens: tuple[Token, ...], counted: frozenset[str] = frozenset())
 
 
 def ranges(tokens: tuple[Token, ...], found: Sequence[Quantity]) -> list[tuple[Quantity, Quantity]]:
-    """The neighbours among some quantities that are the two ends of a range."""
+    """The pairs of neighbouring quantities that are the two ends of a range."""
     return [
         (low, high)
         for low, high in pairwise(found)
@@ -148,7 +155,7 @@ def _bound(texts: list[str], start: int, stop: int) -> tuple[str, range]:
 
 
 def figure(value: str) -> Quantity | None:
-    """The quantity that a value is, such as `18% off list price`, or None for a wording."""
+    """Parse a value that is one quantity, such as `18% off list price`. A worded value gives None."""
     tokens = tokenize(as_signed(value))
     found = quantities(tokens)
     if len(found) != 1:
@@ -191,14 +198,17 @@ def is_article(tokens: tuple[Token, ...], at: int) -> bool:
 
 
 def _matters(token: Token) -> bool:
-    """Punctuation does not. Nor does a dash, so that a-b is a - b: every other operator is kept, and so differs."""
+    """Whether a token counts when values are compared.
+
+    Punctuation and dashes do not, so a-b is a - b. Every other operator does.
+    """
     punctuation = token.kind == "mark" and unicodedata.category(token.text[0])[0] == "P"
     return token.text != "minus" and (not punctuation or token.text in _NO_PUNCTUATION)
 
 
 @lru_cache(maxsize=2**17)
 def value_key(value: str) -> tuple[object, ...]:
-    """What two values share if they say the same."""
+    """A hashable key that is equal for two values that say the same."""
     tokens = tokenize(as_signed(value))
     brackets = grouping(tokens)
     parts: list[object] = [

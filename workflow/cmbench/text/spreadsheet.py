@@ -1,4 +1,4 @@
-"""CSV in which a spreadsheet runs no cell as a formula, and which reads back as the same values."""
+"""Writes CSV in which a spreadsheet runs no cell as a formula, and which reads back as the same values."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""Text as whole tokens, so that nothing matches by substring and no formatting moves a score."""
+"""Splits text into normalised tokens, so that nothing matches by substring and no formatting changes a score."""
 
 import re
 import unicodedata
@@ -18,7 +18,10 @@ Kind = Literal["word", "number", "identifier", "date", "mark"]
 
 
 class Token(NamedTuple):
-    """`text` is folded: a number's is its plain decimal, a date's is ISO, and an identifier's has no separators."""
+    """A token's kind and normalised text.
+
+    A number's is its plain decimal, a date's is ISO, and an identifier's has no separators.
+    """
 
     kind: Kind
     text: str
@@ -93,13 +96,16 @@ _STEMMER = snowballstemmer.stemmer("english")
 
 
 def _is_accent(letter: str) -> bool:
-    """From Devanagari on, a combining mark makes another word, so only those of the earlier scripts are accents."""
+    """Whether a character is an accent to drop.
+
+    From Devanagari on, a combining mark makes another word, so it stays.
+    """
     category = unicodedata.category(letter)
     return category == "Cf" or (category == "Mn" and not "\u0900" <= letter < "\ufb00")
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents or typographic variants."""
+    """Normalise text to lower case, without accents or typographic variants."""
     if not text.isascii():
         letters = (
             unicodedata.normalize("NFKD", notation.spaced_out(text).translate(_PLAIN)).translate(_PLAIN).casefold()
