@@ -1,4 +1,4 @@
-"""The changes that would make more questions decidable, worked out by making them."""
+"""Finds the changes that would make more questions decidable, by trying each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from cmbench.collab.arms.projection import FieldClass
 
 @dataclass(frozen=True)
 class Step:
-    """Flaws that gain something once all of them are mended, whatever other steps of their kind are taken."""
+    """A group of flaws to fix together, and the questions gained, whatever other steps of its kind are taken."""
 
     flaws: Sequence[Flaw]
     gain: int
@@ -20,7 +20,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Change:
-    """The steps of one kind that gain anything, the best for their size first."""
+    """The useful steps for one kind of flaw, with the most gain for each edit first."""
 
     kind: str
     steps: Sequence[Step]
@@ -36,7 +36,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Addition:
-    """The one field class that would gain a shape most, and how many concepts the gain is on."""
+    """The field class whose addition would gain a shape the most questions, and how many concepts those are on."""
 
     shape: Shape
     added: FieldClass

@@ -1,4 +1,7 @@
-"""Which column of an export is probably which of a record's. A proposal is only ever written down for the user."""
+"""Proposes which column of an export holds each field of a record.
+
+The proposal is written down for the user to check.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -91,7 +94,10 @@ _ROUGH_DATE = re.compile(
 
 @dataclass(frozen=True)
 class Proposal:
-    """`columns` and `defaults` are as in world.yaml. `unused` has the export's other headers."""
+    """A proposed mapping.
+
+    `columns` and `defaults` are as in world.yaml, and `unused` has the export's other headers.
+    """
 
     columns: dict[str, str]
     defaults: dict[str, str]
@@ -181,7 +187,7 @@ def _parent(columns: Mapping[str, str], cells: Mapping[str, Sequence[str]]) -> s
 
 
 def _fit(cells: list[str]) -> int:
-    """A header has the most names that we know, or else is the first of the widest lines."""
+    """Score a line as a header: by the names that we know, and then by its number of text cells."""
     names = {words(cell) for cell in cells if len(cell) < 60} - {""}
     known = sum(
         any(name == words(column) or re.fullmatch("|".join(patterns), name) for name in names)
@@ -192,7 +198,7 @@ def _fit(cells: list[str]) -> int:
 
 
 def _suits(column: str, name: str, cells: Sequence[str]) -> bool:
-    """Whether the cells bear the header out: "Created by" is no date, and "Applies to" no end.
+    """Whether a column's cells suit the field that its header suggests: "Created by" is no date, "Applies to" no end.
 
     A spreadsheet's error or a rough date counts for the column, since only a column that is read has its rows refused.
     """
@@ -249,7 +255,7 @@ def _is_roughly_dated(text: str) -> bool:
 
 
 def _is_span(name: str, cells: Sequence[str]) -> bool:
-    """Whether a column holds both ends, as its header or its cells say."""
+    """Whether a column holds date ranges, by its header or its cells."""
     if re.search(r"\b(from|start|begin)\b.* (to|until|till|through|end)\b", words(name)):
         return _mostly(_is_roughly_dated, cells)
     # A bare number may be a spreadsheet's day, but "20000 - 30000" is a band.

@@ -1,4 +1,4 @@
-"""Everything that the decision page says, as data."""
+"""Computes everything that the decision page says, as data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from cmbench.config.view import Config
 
 @dataclass(frozen=True)
 class Decision:
-    """The shapes in order, best first, and the changes that the best would gain from. `restricted` counts records."""
+    """The shapes, best first, and the changes that the best would gain from. `restricted` counts records."""
 
     reading: Reading
     problems: Sequence[str]

@@ -1,4 +1,4 @@
-"""What a world's rows lack, and the world as it would be if they did not.
+"""Finds what a world's rows lack, and builds a copy of the world with placeholders for it.
 
 Questions are drawn from that mended world, so that one which a flaw makes undecidable is still counted.
 """
@@ -21,7 +21,10 @@ _ANY_DAY = date(2000, 1, 1)  # for a world in which no date could be read
 
 @dataclass(frozen=True)
 class Flaw:
-    """Something missing, which loses every shape some classes within a scope. `assumed` has stand-ins by column."""
+    """A missing value, and the field classes that every shape loses by it within a scope.
+
+    `assumed` has placeholders by column.
+    """
 
     kind: str
     where: str
@@ -32,7 +35,10 @@ class Flaw:
 
 @dataclass(frozen=True)
 class Mended:
-    """A world with a stand-in for each flaw, and no items. `recorded` is the part that needs none but for a source."""
+    """A world with a placeholder for each flaw, and no items.
+
+    `recorded` has only the rows that lack at most a source.
+    """
 
     world: World
     recorded: World
@@ -55,6 +61,7 @@ def row_of(where: str) -> str:
 
 
 def mend(world: World, causes: Mapping[str, Sequence[str]]) -> Mended:
+    """Fill in each missing owner, cell and ruling with a placeholder, and list them as flaws."""
     spelling = Names("concept", [*world.owners, *(record.concept for record in world.records)])
     spelt = (r if r.concept in world.owners else replace(r, concept=spelling.spelt(r.concept)) for r in world.records)
     world = replace(world, records=tuple(spelt))
@@ -101,7 +108,7 @@ def _rulings(world: World) -> Iterator[tuple[Record, Flaw]]:
 
 
 def _catalogue(world: World) -> Iterator[Concept]:
-    """Each concept once. One that is not listed, or is listed with two owners, has none."""
+    """Yield each concept once. One that is not listed, or is listed with two owners, has no owner."""
     listed, used = defaultdict(list), {record.concept for record in world.records}
     for concept in world.concepts:
         if concept.concept in used or concept.concept != row_of(concept.where):  # else the row names no concept

@@ -1,4 +1,4 @@
-"""The decision's long lists: the start of each for the page, and all of them as one CSV file."""
+"""Formats the decision's long lists: the start of each for the page, and all of them as one CSV file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The team's questions, and which of them a shape can decide while some flaws remain."""
+"""Collects a team's questions, and works out which of them a shape can decide while some flaws remain."""
 
 import re
 from collections import defaultdict
@@ -97,7 +97,10 @@ class Questions:
         return set[str]().union(*(ids & self._ceiling(classes) for classes, ids in by_classes.items() if ids))
 
     def _ceiling(self, classes: FieldClass) -> set[str]:
-        """What can be decided from these classes. Only two of them bear on which record is in force."""
+        """The ids of the items that can be decided from these classes.
+
+        Only two classes bear on which record is in force.
+        """
         if classes not in self._ceilings:
             needed = reduce(or_, self._needing, FieldClass(0)) & ~_RESOLVING
             if classes == (fullest := classes & _RESOLVING | needed):

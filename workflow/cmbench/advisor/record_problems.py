@@ -1,4 +1,4 @@
-"""The problems in a team's records, such as rival definitions and stale copies. Each names its rows."""
+"""Finds the problems in a team's records, such as rival definitions and stale copies. Each names its rows."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -157,6 +157,7 @@ class _Phrases:
         self._openings = {len(opening) for opening in self._lengths}
 
     def within(self, text: str) -> list[Span]:
+        """The spans of the text at which one of the phrases occurs."""
         lower, lengths = _lower(text) if self._phrases else "", self._lengths
         found = [
             (start, start + length)

@@ -1,4 +1,4 @@
-"""What BM25 retrieves for each question, by the retrieval track's rules."""
+"""Runs BM25 for each question, by the retrieval track's rules."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ SAMPLE = 200
 
 @dataclass(frozen=True)
 class Searched:
-    """What is retrieved with each record's owner `supplied`, and when a side catalogue `competes` for places.
+    """The searches' misses with each record's owner `supplied`, and when a side catalogue `competes` for places.
 
     `sample` has what evenly spaced items are shown, and `longest` the most text that any is.
     """

@@ -1,4 +1,4 @@
-"""What each shape can decide and what it costs, and which to build."""
+"""Works out what each shape of memory can decide and what it costs, and ranks the shapes."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,10 @@ class Terms:
 
 @dataclass(frozen=True)
 class Way:
-    """One way to read a shape. `tokens` is a question's mean input, and `mended` what it decides with no flaws."""
+    """A shape's result when read whole, or through search.
+
+    `tokens` is a question's mean input, and `mended` what it decides with no flaws.
+    """
 
     decided: set[str]
     mended: int
@@ -40,7 +43,7 @@ class Way:
 
 @dataclass(frozen=True)
 class Standing:
-    """How one shape does. `competing` is what it decides when the search must find its catalogue's entries too."""
+    """One shape's results. `competing` is what it decides when the search must find its catalogue's entries too."""
 
     arm: Arm
     whole: Way
@@ -49,7 +52,7 @@ class Standing:
 
     @property
     def way(self) -> Way:
-        """How the shape is judged: on the whole memory where it fits, since retrieval can only lose."""
+        """The result to judge the shape by: the whole memory where it fits, since retrieval can only lose."""
         return self.whole if self.whole.fits or not self.retrieved.fits else self.retrieved
 
     @property

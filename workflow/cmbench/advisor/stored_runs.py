@@ -1,4 +1,4 @@
-"""The stored runs on a world, found by its content and scored from their own folders."""
+"""Finds the stored runs on a world by its content, and scores them from their own folders."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The world.yaml and the catalogue that `cmbench init` drafts for an export."""
+"""Drafts the world.yaml and concepts.csv that `cmbench init` writes for an export."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -81,7 +81,10 @@ def _commented(text: str) -> str:
 
 
 def _teams(rows: Sequence[Row]) -> list[str]:
-    """A list only where one is needed: "Legal, HR" is read as two teams once either is known."""
+    """The teams to list in world.yaml, or none if no list is needed.
+
+    "Legal, HR" is read as two teams once either is known.
+    """
     active = Names("team", (row.text(column) for row in rows for column in ("owner", "team")))
     readers = [team for row in rows for team in release_list(row.text("release_to"), active)]
     if not any("," in team and team not in active for team in readers):
@@ -91,7 +94,7 @@ def _teams(rows: Sequence[Row]) -> list[str]:
 
 
 def draft_catalogue(rows: Sequence[Row]) -> tuple[str, list[str]]:
-    """concepts.csv, and what is left to decide. An owner that the rows do not agree on is left empty, never chosen."""
+    """Draft concepts.csv, and list the concepts with no agreed owner. Their owner is left empty, never chosen."""
     concepts, about = Names("concept", (row.text("concept") for row in rows)), dict[str, list[Row]]()
     for row in rows:
         if row.text("concept"):
