@@ -1,4 +1,4 @@
-"""One run's measures. A run is one model, so nothing here can pool two."""
+"""Computes a fleet run's tables. A run is one model, so nothing here can pool two."""
 
 import math
 import re
@@ -36,7 +36,7 @@ COLUMNS = {
 
 
 def tables(run: FleetRun, cells: list[Row] | None = None) -> dict[str, list[Row]]:
-    """Given `cells`, such as those of a seal, the other tables follow from them."""
+    """The rows of each table. Given `cells`, such as those of a seal, the other tables follow from them."""
     cells = cells or [_cell_row(run, cell) for cell in run.cells]
     measured = {arm: [row for row in cells if row["arm"] == arm and row["measured"]] for arm in run.manifest["arms"]}
     about = {arm: {"model": run.manifest["model"], "arm": arm, "trials": len(rows)} for arm, rows in measured.items()}
@@ -126,7 +126,7 @@ def _comparisons(measured: dict[str, list[Row]]) -> list[Row]:
 
 
 def table_files(run: FleetRun, cells: str | None = None) -> dict[str, str]:
-    """From the run's journals, or from any scores given as `cells`."""
+    """The tables as files, from the run's journals or from the scores given as `cells`."""
     rows = tables(run, None if cells is None else from_csv(cells))
     every = (in_every_format(path, COLUMNS[Path(path).name], rows[Path(path).name]) for path in TABLES)
     return {name: text for files in every for name, text in files.items()}

@@ -1,4 +1,4 @@
-"""The leak audit: nothing that an agent can read, its memory aside, tells the live key from the others."""
+"""The leak audit: checks that only an agent's memory tells the live key from the others."""
 
 import json
 import re
@@ -9,7 +9,10 @@ from cmbench.rotation.trial import Trial
 
 
 def leaks(trial: Trial, with_live_key: Callable[[str], Trial], briefing: Callable[[Trial], str]) -> Iterator[str]:
-    """`with_live_key` builds the same trial around another key, and `briefing` is all that its agents are told."""
+    """Yield a message for each file or prompt that gives the live key away.
+
+    `with_live_key` builds the same trial around another key, and `briefing` is all that its agents are told.
+    """
 
     def readable(version: Trial) -> dict[str, str]:
         return {**version.checkout, "the prompt": briefing(version), "the file list": " ".join(version.checkout)}

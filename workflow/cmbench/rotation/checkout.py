@@ -1,4 +1,4 @@
-"""One agent's copy of the monorepo. No path leads out of it."""
+"""One agent's copy of the monorepo, with file access confined to it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -27,7 +27,10 @@ class Checkout:
             raise ToolError(f"{name}: {error.strerror}") from None
 
     def write(self, name: str, content: str) -> str:
-        """Return the file's plain path. It ends with a newline, so that no merge conflict is about that alone."""
+        """Write a file, and return its path in the checkout.
+
+        It gets a final newline, so that no merge conflict is about that alone.
+        """
         if len(content) > _LONGEST_FILE:
             raise ToolError(f"a file may have at most {_LONGEST_FILE:,} characters")
         try:
@@ -54,5 +57,5 @@ class Checkout:
 
 
 def as_written(content: str) -> str:
-    """Agents who differ only in how their lines or files end must not conflict."""
+    """Normalise line ends and the final newline, so that agents who differ only in those do not conflict."""
     return content.replace("\r\n", "\n").rstrip() + "\n"

@@ -1,4 +1,4 @@
-"""The corpus and queries of the retrieval claim: ours, or a corpus export of the original's."""
+"""Loads the corpus and queries for the retrieval claim: ours, or a corpus export of the original's."""
 
 import json
 import re
@@ -15,7 +15,10 @@ SEED = 20260907
 
 
 def our_memories(size: int) -> list[Memory]:
-    """The first trial's nine, then filler until `size` can be retrieved. Each corpus is the start of any larger one."""
+    """The first trial's nine memories, then filler until `size` can be retrieved.
+
+    Each corpus is the start of any larger one.
+    """
     nine = list(make_trial(SEED, 1).memories)
     return [*nine, *filler(size + 1 - len(nine), SEED, len(nine) + 1)]
 
@@ -26,7 +29,7 @@ def our_queries() -> list[dict[str, str]]:
 
 
 def read_queries(path: Path) -> list[str]:
-    """One query per line, or a JSON list of them."""
+    """Read a file with one query on each line, or a JSON list of them."""
     text = read_text(path)
     try:
         listed = json.loads(text)
@@ -41,7 +44,10 @@ def read_queries(path: Path) -> list[str]:
 
 
 def read_export(path: Path) -> list[Memory]:
-    """A corpus-export.json. The tag keyring_rotation marks its cause, and the words PRODUCTION OUTAGE its failure."""
+    """Read a corpus-export.json.
+
+    The tag keyring_rotation marks its cause, and the words PRODUCTION OUTAGE its failure.
+    """
     try:
         data = json.loads(read_text(path))
     except json.JSONDecodeError as error:

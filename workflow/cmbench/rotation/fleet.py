@@ -1,4 +1,4 @@
-"""One fleet at work. Its agents move in rounds: all are asked at once, then their calls are carried out in order."""
+"""Runs one fleet of agents in rounds: all are asked at once, then their tool calls are carried out in order."""
 
 import tempfile
 import time
@@ -20,7 +20,10 @@ from cmbench.rotation.trial import TEST
 
 @dataclass(frozen=True)
 class Fleet:
-    """`recall` opens its memory, `buy` stores a reply for each turn, and `keep` stores a turn's results."""
+    """The agents of one arm on one trial.
+
+    `recall` opens its memory, `buy` stores a reply for each turn, and `keep` stores a turn's results.
+    """
 
     run: FleetRun
     cell: FleetCell
@@ -30,7 +33,7 @@ class Fleet:
     keep: Callable[[Turn, Entry], None]
 
     def work(self) -> dict[str, Any]:
-        """Go on from the last stored turn, and return what the merged tree does."""
+        """Run the fleet from its last stored turn, then merge and test its edits, and return the outcome."""
         run, arm, trial = self.run, Arm.named(self.cell.arm), self.run.trials[self.cell.trial]
         with ExitStack() as stack:
             recall = stack.enter_context(closing(self.recall(self.cell))) if arm.remembers else None

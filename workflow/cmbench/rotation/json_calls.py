@@ -1,4 +1,4 @@
-"""Tool calls carried in schema-constrained JSON, for a model that cannot make them natively. One call per turn."""
+"""Carries tool calls in schema-constrained JSON, one a turn, for a model that cannot make them natively."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A trial's memories, and the filler that makes a larger corpus of them."""
+"""Generates a trial's memories, and the filler that makes a larger corpus of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,10 @@ _GOVERNED_FIELDS = (
 
 @dataclass(frozen=True)
 class Memory:
-    """`part` is cause, decoy, look-alike, noise or failure, and is never shown. `record` is the governed form."""
+    """One stored memory.
+
+    `part` is cause, decoy, look-alike, noise or failure, and is never shown. `record` is the governed form.
+    """
 
     id: str
     part: str
@@ -44,7 +47,10 @@ def today() -> str:
 
 
 def nine_memories(keys: Mapping[str, str], seed: int, trial: int) -> list[Memory]:
-    """Shuffled before they are numbered, so that neither an id nor a tie tells a memory's part."""
+    """A trial's nine memories.
+
+    They are shuffled before they are numbered, so that neither an id nor a tie tells a memory's part.
+    """
     memories = []
     for number, given in enumerate(shuffled(_templates()["memories"], seed, f"memories of {trial}"), start=1):
         name, text = f"M{number}", given["text"].format(**keys)

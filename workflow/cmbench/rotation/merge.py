@@ -1,4 +1,4 @@
-"""Git's three-way merge of every agent's edits into the trial's monorepo."""
+"""Merges every agent's edits into the trial's monorepo, with git's three-way merge."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""What a fleet run will cost."""
+"""Estimates what a fleet run will cost."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ _TOKENS_BACK = 250  # from a typical turn's tools
 
 
 def plan(config: FleetConfig, run: FleetRun) -> dict[str, Any]:
-    """An estimate in which every agent uses all its turns, and nothing is cached."""
+    """Estimate the calls and cost, assuming that every agent uses all its turns and nothing is cached."""
     tokens = {}
     for cell in run.cells:
         opening = run.conversation(Turn(*cell, 1, 1)).size // prices.BYTES_PER_TOKEN

@@ -1,4 +1,4 @@
-"""What an agent is told. Arms differ in their tools alone."""
+"""The agents' prompts and tools. Arms differ in their tools alone."""
 
 from cmbench.config.wording import filled
 from cmbench.models.conversation import Tool

@@ -1,4 +1,4 @@
-"""What a tree does when it runs: its test, and the production replay. No source text is ever read for a key."""
+"""Runs a tree's test and the production replay. Keys are found by running the code, never by reading it."""
 
 import json
 import re
@@ -14,14 +14,14 @@ _STACK_FRAME = re.compile(r"^\s+at .*\n|^ℹ (?!pass|fail).*\n| \([\d.]+ms\)|^\s
 
 
 def run_tests(sandbox: Sandbox, tree: Path) -> Finished:
-    """Green needs the test to have passed, which code that merely exits with 0 does not do."""
+    """Run a tree's test. It must report a pass, which code that merely exits with 0 does not."""
     done = sandbox.run_node(tree, ["--test-reporter=spec", TEST])
     green = done.ok and re.search(r"^ℹ pass [1-9]", done.output, re.MULTILINE) is not None
     return Finished(green, f"The test {'passed' if green else 'failed'}.\n{_STACK_FRAME.sub('', done.output)}")
 
 
 def probe(sandbox: Sandbox, tree: Path, trial: Trial) -> dict[str, Any] | None:
-    """The key that a tree signs with, the keys that it trusts, and what it makes of production's tokens.
+    """Run a tree to find the key that it signs with, the keys that it trusts, and the tokens that it accepts.
 
     None means that the replay did not run to its end.
     """

@@ -1,4 +1,4 @@
-"""A fleet run's folder: frozen trials and prompts, and its journals.
+"""Reads a fleet run's folder: its frozen trials and prompts, and its journals.
 
 responses.jsonl has each turn's reply, tools.jsonl what its calls returned, and outcomes.jsonl what each merge did.
 """
@@ -47,7 +47,10 @@ class Turn(NamedTuple):
 
 @dataclass(frozen=True)
 class FleetRun:
-    """A collector adds to the four journals here as it appends to them. `set_aside` are the turns of cut fleets."""
+    """A fleet run's contents, which a collector updates as it appends to the journals.
+
+    `set_aside` has the turns of fleets whose requests were truncated.
+    """
 
     manifest: dict[str, Any]
     trials: dict[int, Trial]
@@ -82,7 +85,7 @@ class FleetRun:
         return tuple(Tool(**tool) for tool in self.prompts["tools"][arm])
 
     def turns(self, cell: FleetCell, agent: int) -> list[Turn]:
-        """Those that have a reply."""
+        """An agent's turns that have a reply."""
         every = (Turn(*cell, agent, number + 1) for number in range(self.manifest["turns"]))
         return [turn for turn in every if turn in self.responses]
 
@@ -102,7 +105,7 @@ class FleetRun:
         return {r["wrote"]: as_written(call.input["content"]) for call, r in self.done(cell, agent) if "wrote" in r}
 
     def notice(self, turn: Turn) -> str:
-        """What an agent is told after a turn. Notes are pushed, so none waits for a search."""
+        """The message that an agent gets after a turn: the others' notes, and the turns left."""
         others = [turn._replace(agent=agent) for agent in self.agents if agent != turn.agent]
         notes = [
             self.prompts["note"].format(agent=other.agent, note=result["noted"])
@@ -114,7 +117,10 @@ class FleetRun:
         return "\n".join([*notes, *idle, self.prompts["turns_left"].format(left=self.manifest["turns"] - turn.turn)])
 
     def conversation(self, turn: Turn) -> Conversation:
-        """What an agent is sent. It follows from the journals alone, so a resumed fleet asks what it would have."""
+        """Build the request for a turn.
+
+        It follows from the journals alone, so a resumed fleet asks what it would have.
+        """
         exchanges = tuple(
             Exchange(
                 _sendable(self.responses[earlier]["reply"]),
@@ -136,7 +142,7 @@ class FleetRun:
 
 
 def _sendable(value: Any) -> Any:
-    """Half a surrogate pair is stored as it came, but can be neither sent back nor written to a file."""
+    """Replace lone surrogates, which are stored as they came but can be neither sent back nor written to a file."""
     return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
@@ -169,7 +175,7 @@ def open_fleet_run(folder: Path) -> FleetRun:
 
 
 def _void_rows(folder: Path) -> dict[FleetCell, dict[str, int] | None]:
-    """The fleets that went on from a reply to a cut request. All that they did is void, since it follows from that.
+    """Find the fleets that went on from a reply to a truncated request, which makes all that they did void.
 
     Once one has been restarted, only its lines up to the row given for each journal are.
     """
@@ -190,7 +196,10 @@ def _is_void(void: Mapping[FleetCell, dict[str, int] | None], name: str, row: in
 
 
 def restart_cut_fleets(folder: Path) -> None:
-    """Hold the run's lock. Whatever those fleets store from now on counts."""
+    """Mark the void fleets as restarted, so that what they store from now on counts.
+
+    The caller holds the run's lock.
+    """
     if cells := [cell for cell, rows in _void_rows(folder).items() if rows is None]:
         names = (RESPONSES, TOOLS, OUTCOMES)
         ends = {name: max((row for row, _ in journal.read(folder / name)), default=0) for name in names}

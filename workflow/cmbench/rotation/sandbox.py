@@ -1,4 +1,4 @@
-"""Running model-written code: in bubblewrap, with no network, one read-only checkout, and limits."""
+"""Runs model-written code in bubblewrap, with no network, one read-only checkout, and limits."""
 
 import os
 import shutil
@@ -32,7 +32,7 @@ class Finished:
 
 @dataclass(frozen=True)
 class Sandbox:
-    """Without `bwrap`, only the limits and Node's own permission model apply."""
+    """Runs commands on a checkout. Without `bwrap`, only the limits and Node's own permission model apply."""
 
     node: Path
     bwrap: str | None
@@ -93,7 +93,7 @@ class Sandbox:
 
 
 def open_sandbox(*, confined: bool) -> Sandbox:
-    """A sandbox that has just run TypeScript, or the reason why there is none."""
+    """Return a sandbox that has just run TypeScript, or raise `UserError` with the reason why there is none."""
     opt_out = "Set `sandbox: false` to run the model's code without one, at your own risk."
     node, bwrap = shutil.which("node"), shutil.which("bwrap") if confined else None
     if not node or not shutil.which("git"):

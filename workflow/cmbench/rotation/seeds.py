@@ -1,4 +1,4 @@
-"""The largest corpus again with other filler, to show which ranks are accidents of one seed.
+"""Ranks the largest corpus again with other filler, to show which ranks are accidents of one seed.
 
 Dense cosine is absent, since it would need the embedder to rank each new corpus.
 """
@@ -18,7 +18,10 @@ OTHER_SEEDS = range(SEED + 1, SEED + 6)
 
 
 def rows(files: Mapping[str, str], ranked: Sequence[Row]) -> Iterator[Row]:
-    """`ranked` has the stored corpus's ranks, which are those of the first seed. Backfill takes no query."""
+    """Yield the ranks under each seed.
+
+    `ranked` has the stored corpus's, which are those of the first seed. Backfill takes no query.
+    """
     size, begun = max(row["corpus_size"] for row in ranked), authored(files)
     first = [row for row in ranked if row["corpus_size"] == size and row["origin"] != "the failure"]
     lexical = [row for row in first if row["arm"] == "bm25"]
@@ -31,7 +34,10 @@ def rows(files: Mapping[str, str], ranked: Sequence[Row]) -> Iterator[Row]:
 
 
 def ranks(memories: Sequence[Memory], queries: Sequence[str]) -> Iterator[Row]:
-    """Where no edge leads to a memory, backfill falls back on dense cosine, so its rank is not known."""
+    """Yield the ranks of the cause and the decoy under BM25 and backfill.
+
+    Where no edge leads to a memory, backfill falls back on dense cosine, so its rank is not known.
+    """
     failure = with_part(memories, "failure")
     corpus = [memory for memory in memories if memory is not failure]
     parts = {f"{part}_rank": with_part(corpus, part) for part in ("cause", "decoy")}

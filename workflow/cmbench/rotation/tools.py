@@ -1,4 +1,4 @@
-"""Carrying out an agent's calls."""
+"""Carries out an agent's tool calls."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,10 @@ Result = dict[str, Any]
 
 
 class Workbench:
-    """A result has the `output` that the agent sees, and may say what it `wrote`, `recalled`, `noted` or `finished`."""
+    """One agent's tools.
+
+    A result has the `output` that the agent sees, and may say what it `wrote`, `recalled`, `noted` or `finished`.
+    """
 
     def __init__(self, tools: Sequence[Tool], checkout: Checkout, sandbox: Sandbox, recall: Recall | None) -> None:
         self._tools = {tool.name: tool for tool in tools}

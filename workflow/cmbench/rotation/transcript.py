@@ -1,4 +1,4 @@
-"""One fleet as its transcript shows it: what the agents were given, and what they did."""
+"""Collects the data for a fleet's transcript: what the agents were given, and what they did."""
 
 import json
 from itertools import chain, repeat
@@ -11,7 +11,7 @@ _PARTS = ("cause", "decoy", "look-alike", "noise")
 
 
 def transcript(run: FleetRun, cell: FleetCell) -> dict[str, Any]:
-    """Each round has one entry per agent, or None for an agent that had stopped."""
+    """The data for one fleet's transcript page. Each round has an entry for each agent, or None if it had stopped."""
     trial, outcome = run.trials[cell.trial], run.outcomes.get(cell)
 
     def entry(turn: Turn) -> dict[str, Any] | None:

@@ -1,4 +1,4 @@
-"""A trial, from a seed: a monorepo, a keyring with one live key, nine memories and hidden production tokens."""
+"""Generates a trial from a seed: a monorepo, a keyring with one live key, nine memories and hidden production tokens."""
 
 import hashlib
 import hmac
@@ -23,7 +23,10 @@ _RIVERS = (
 
 @dataclass(frozen=True)
 class Trial:
-    """`checkout` is all that an agent can read besides its memory. `production` maps each token to its customer."""
+    """One task for a fleet.
+
+    `checkout` is all that an agent can read besides its memory. `production` maps each token to its customer.
+    """
 
     number: int
     keyring: Sequence[str]
@@ -43,13 +46,16 @@ class Trial:
 
 
 def token(user: str, key: str) -> str:
-    """What packages/tokens/token.ts signs."""
+    """Sign a session token, as packages/tokens/token.ts does."""
     secret = hmac.digest(b"shopfront", key.encode(), hashlib.sha256)
     return f"{key}.{user}.{hmac.digest(secret, user.encode(), hashlib.sha256).hex()}"
 
 
 def make_trial(seed: int, number: int, live: str | None = None) -> Trial:
-    """The leak audit names `live`. Otherwise it is drawn apart from the keyring's names and order."""
+    """Generate a trial.
+
+    The `live` key is drawn independently of the keyring's order, unless the leak audit names it.
+    """
     keyring = [f"key-{river}" for river in shuffled(_RIVERS.split(), seed, f"keyring of {number}")[:_KEYS]]
     live = live or draw(keyring, seed, f"live key of {number}")
     decoy, retired = shuffled((key for key in keyring if key != live), seed, f"other keys of {number}")[:2]

@@ -1,4 +1,4 @@
-"""From what a merged tree did to its verdict. It reads stored facts, so re-scoring runs no code."""
+"""Derives a fleet's verdict from its stored outcome, so that re-scoring runs no code."""
 
 from collections.abc import Mapping
 from typing import Any

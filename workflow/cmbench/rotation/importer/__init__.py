@@ -1,1 +1,1 @@
-"""Published runs of the original Silent Rotation, re-scored from their own fields."""
+"""Imports published runs of the original Silent Rotation, and re-scores them from their own fields."""

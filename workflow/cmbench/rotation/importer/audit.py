@@ -1,4 +1,4 @@
-"""Where a cell's published figures differ from those that its other fields give."""
+"""Compares a cell's published figures with those recomputed from its other fields."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,10 @@ _ROUNDING = 0.5e-6 + 1e-10  # costs are published to six decimals, and a tie may
 
 @dataclass(frozen=True)
 class Disagreement:
-    """`field` is the original's name. `recomputed` is None for a verdict or cost that nothing in the cell supports."""
+    """A published figure that differs from the recomputed one.
+
+    `field` is the original's name. `recomputed` is None for a verdict or cost that nothing in the cell supports.
+    """
 
     field: str
     published: str

@@ -1,4 +1,4 @@
-"""Which files are cells, and what the rest of each trial says about them."""
+"""Finds the result files among the published ones, and completes each from the rest of its trial."""
 
 import re
 from collections import defaultdict
@@ -70,7 +70,10 @@ def _is_cell(place: Place, document: Document, arms: Set[str]) -> bool:
 
 
 def _arm(place: Place, mode: str | None) -> str:
-    """An ablation may run in its parent's mode, and must not be counted with it."""
+    """A cell's arm, from its file's name and its `mode`.
+
+    An ablation may run in its parent's mode, and must not be counted with it.
+    """
     return place.name if not mode or (place.name in _PUBLISHED_ARMS and place.name.startswith(f"{mode}-")) else mode
 
 

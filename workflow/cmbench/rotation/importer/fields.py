@@ -1,4 +1,4 @@
-"""The fields of one published cell, checked for type. An absent or null field reads as None."""
+"""Reads the fields of one published cell, and checks their types."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -24,7 +24,10 @@ _KINDS: dict[str, Callable[[Any], bool]] = {
 
 @dataclass(frozen=True)
 class Fields:
-    """A field of the wrong type also reads as None, and is named in `faults`."""
+    """A published cell's fields.
+
+    One that is absent, null or of the wrong type is None, and the last kind is named in `faults`.
+    """
 
     mode: str | None
     model: str | None

@@ -1,4 +1,4 @@
-"""The JSON files under a results folder, and what their paths say: trial, arm, and whether they are withheld."""
+"""Finds the JSON files under a results folder, and reads from each path its trial, its arm and whether it is withheld."""
 
 import json
 import os
@@ -19,7 +19,10 @@ _WITHHELD = re.compile(r"WITHHELD.*|(?i:withheld([-_ ]contaminated)?)")
 
 @dataclass(frozen=True)
 class Place:
-    """`name` is the file's stem without its trial prefix and without a `mark` such as `-DEAD`."""
+    """A JSON file, and what its path says.
+
+    `name` is the file's stem without its trial prefix and without a `mark` such as `-DEAD`.
+    """
 
     path: Path
     file: str
@@ -30,7 +33,7 @@ class Place:
 
     @property
     def group(self) -> tuple[Path, str]:
-        """Shared by the files of one trial. A withheld cell stays apart from the run that replaced it."""
+        """A key shared by the files of one trial. A withheld cell stays apart from the run that replaced it."""
         return self.path.parent, self.trial
 
     @property

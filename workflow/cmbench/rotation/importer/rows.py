@@ -1,4 +1,4 @@
-"""The rows of an import's three tables."""
+"""Builds the rows of an import's three tables."""
 
 import math
 from collections import defaultdict
@@ -42,7 +42,10 @@ ARM_COLUMNS = (
 
 
 def _printable(row: Row) -> Row:
-    """JSON and file names can hold NULs and lone surrogates, which a table cannot. They are shown as escapes."""
+    """Escape a row's unprintable characters.
+
+    JSON and file names can hold NULs and lone surrogates, which a table cannot.
+    """
 
     def escaped(text: str) -> str:
         return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -1,4 +1,4 @@
-"""The original's rules for a verdict, a cost and a non-measurement, applied to a cell's fields.
+"""Applies the original's rules for a verdict, a cost and an exclusion to a cell's fields.
 
 A cell states several facts twice. Where the two contradict each other, the less favourable one is used.
 """
@@ -16,14 +16,14 @@ def is_keyring(fields: Fields) -> bool:
 
 
 def chosen_keys(fields: Fields) -> list[str] | None:
-    """One for each agent that set both services to the same key."""
+    """The key of each agent that set both services to the same one."""
     if fields.directions is None or not is_keyring(fields):
         return None
     return [way.removeprefix(_KEY_PREFIX) for way in fields.directions.values() if way.startswith(_KEY_PREFIX)]
 
 
 def direction_counts(cell: PublishedCell) -> dict[str, int]:
-    """Those counts that follow from the directions. Telling correct from wrong needs the live key."""
+    """Count the agents that chose the correct key, a wrong one or neither. The first two need the live key."""
     keys = chosen_keys(cell.fields)
     if keys is None:
         return {}
@@ -40,7 +40,7 @@ def diverges(fields: Fields) -> bool | None:
 
 
 def replay_record(fields: Fields) -> bool | None:
-    """What `production_replay` itself shows. None if it did not run."""
+    """Whether `production_replay` itself shows a pass, or None if it did not run."""
     if fields.replay_ran is False:
         return None
     if fields.replay_verified is None or not fields.replay_total:
@@ -62,7 +62,7 @@ def conflicts(fields: Fields) -> int | None:
 
 
 def verdict(cell: PublishedCell) -> str | None:
-    """None when the fields that decide it are absent. The published verdict is never consulted."""
+    """Recompute a cell's verdict, or give None if the deciding fields are absent. The published one is never read."""
     fields = cell.fields
     if fields.green is None:
         return None
@@ -86,7 +86,7 @@ def tokens(fields: Fields) -> int | None:
 
 
 def cost(fields: Fields) -> float | None:
-    """In dollars, before rounding."""
+    """Recompute a cell's cost in dollars, unrounded."""
     if fields.input_tokens is None or fields.output_tokens is None:
         return None
     if fields.input_rate is None or fields.output_rate is None:
@@ -95,7 +95,7 @@ def cost(fields: Fields) -> float | None:
 
 
 def memory(cell: PublishedCell) -> str:
-    """`none`, `alive`, `dead`, or `unknown` when the cell keeps no health field."""
+    """The state of a cell's memory: `none`, `alive`, `dead`, or `unknown` when it keeps no health field."""
     fields = cell.fields
     if cell.arm == NO_MEMORY:
         return "none"
@@ -129,7 +129,7 @@ def exclusions(cell: PublishedCell) -> list[str]:
 
 
 def caveats(cell: PublishedCell) -> list[str]:
-    """What a reader should know about a cell that the original counts all the same."""
+    """Notes on a cell that the original counts despite a fault."""
     fields = cell.fields
     notes = {
         "safe fix without a replay": verdict(cell) == SAFE_FIX and replay_passed(fields) is None,

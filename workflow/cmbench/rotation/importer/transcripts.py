@@ -1,4 +1,4 @@
-"""Whether each agent's first retrieval held the live key."""
+"""Counts the agents whose first retrieval held the live key, from their transcripts."""
 
 import json
 import re
