@@ -1,4 +1,4 @@
-"""`cmbench check`: every problem of a world at once, or a summary of it."""
+"""`cmbench check`: prints every problem of a world at once, or else a summary of it."""
 
 import re
 import shlex
@@ -41,7 +41,7 @@ def check(folder: Path, *, show_restricted: bool = False) -> None:
 
 
 def _place(folder: Path, problem: str) -> tuple[bool, str, int]:
-    """By file and row. world.yaml comes first, since a mistake there may cause the others."""
+    """A sort key for a problem, by file and row. world.yaml comes first, since a mistake there may cause the others."""
     file, row = re.findall(r"^([^,:]*)(?:, (?:row|line) (\d+))?", problem.removeprefix(f"{folder}/"))[0]
     return file != "world.yaml", file, int(row or 0)
 

@@ -1,4 +1,4 @@
-"""`cmbench decide`: one page on a team's own records, and on which shape of memory to build for them."""
+"""`cmbench decide`: writes a page on the problems in a team's records, and on which shape of memory to build."""
 
 import gc
 import math

@@ -1,4 +1,4 @@
-"""`cmbench init`: a world made of the user's own export, or a small one to fill in."""
+"""`cmbench init`: makes a world from the user's own export, or writes a small one to fill in."""
 
 import os
 import shlex
@@ -109,7 +109,7 @@ def _import(folder: Path, export: Path, tables: Mapping[str, list[Path]], given:
 
 
 def _ruled(export: Path, options: Options) -> tuple[Options, Table]:
-    """The options with a ruling on each column of statuses or of access marks, and the records as those read them."""
+    """Add `keep` and `open_to_all` for the export's status and access columns, and return them with the records."""
     records = read_table(export, "records", options)
     # Other problems are for `check`, but a mistyped filter is best mended on the line where it was typed.
     setting = f"keep.records in {SETTINGS}"
@@ -168,7 +168,7 @@ def _report(folder: Path, records: Table, undecided: Sequence[str]) -> None:
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
-    """All of the files or none, and never over another."""
+    """Write all of the files or none, and never overwrite one."""
     folder.mkdir(parents=True, exist_ok=True)
     written = []
     try:

@@ -1,4 +1,4 @@
-"""`cmbench rank`: where BM25 puts the memory that explains the failure."""
+"""`cmbench rank`: prints where BM25 ranks the memory that explains the failure."""
 
 from pathlib import Path
 
