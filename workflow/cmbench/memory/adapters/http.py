@@ -3,17 +3,34 @@
 import json
 import os
 import uuid
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+from cmbench.config.plugins import ProductType
 from cmbench.memory.adapters import Setup
 from cmbench.memory.adapters.python import OPTIONAL, Store, filters_of
 from cmbench.memory.interface import BackendDown
 from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG, PRINTED_BYTES
 
 _ABSENT = (404, 405, 501)
+
+
+def _check(product: Any) -> Iterator[str]:
+    if product.extracts or not product.base_url:
+        yield "adapter: http needs a base_url, and takes no ingest: llm, since the service uses its own models"
+
+
+PRODUCT = ProductType(
+    takes=("base_url", "supports"),
+    instrument=("supports",),
+    check=_check,
+    uses_embedder=False,
+    extraction=None,
+    users_own=True,
+)
 
 
 class Adapter:

@@ -11,12 +11,20 @@ from hashlib import sha256
 from typing import Any
 
 from cmbench.config.folders import function_file
+from cmbench.config.plugins import ProductType
 from cmbench.config.user_code import UserCode
 from cmbench.memory.adapters import Setup, filled
 from cmbench.memory.interface import BackendDown, Hit, Memo, Scope
 from cmbench.memory.limits import refuse_too_much
 from cmbench.memory.tracing import Tracer
 
+PRODUCT = ProductType(
+    takes=("class", "python", "env", "supports"),
+    instrument=("class", "env", "supports"),
+    check=lambda product: () if product.class_ else ["adapter: python needs a class"],
+    uses_embedder=False,
+    users_own=True,
+)
 OPTIONAL = ("forget", "release", "transfer", "close")
 
 
