@@ -8,7 +8,7 @@ import pytest
 
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
-from cmbench.pipeline.stages import fleet_tables
+from cmbench.pipeline.stages.rotation import fleet_tables
 from cmbench.report.tables import from_csv
 from cmbench.rotation.sandbox import open_sandbox
 from cmbench.rotation.trial import make_trial
@@ -76,5 +76,5 @@ def fleet(server, name="fleet", **settings):
 def muster(config):
     """Collect a fleet run in this process, and return its tables."""
     collect(make_config(config), name := next(iter(config["rotation_runs"])))
-    files = fleet_tables.run(Path("resources/runs", name))
+    files = fleet_tables(Path("resources/runs", name))
     return {Path(path).stem: from_csv(text) for path, text in files.items() if path.endswith(".csv")}

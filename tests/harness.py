@@ -19,8 +19,10 @@ from cmbench.config.reading import make_config
 from cmbench.memory import dense
 from cmbench.memory.interface import BackendDown, as_backend_failure
 from cmbench.pipeline import kinds
-from cmbench.pipeline.stages import Declared, raw, score, tables, verify
+from cmbench.pipeline.stages.publish import verify as verify_stage
+from cmbench.pipeline.stages.runs import raw, score, tables
 from cmbench.processes.environments import environment
+from cmbench.report.declared import Declared
 from cmbench.report.tables import read_csv
 from cmbench.runs import lifecycle
 
@@ -100,7 +102,7 @@ def built(folder="results"):
 
 
 def verification(name, rankings=None):
-    return json.loads(verify.run([Path("resources/runs", name)], [], built(), rankings or {})["verification.json"])
+    return json.loads(verify_stage([Path("resources/runs", name)], [], built(), rankings or {})["verification.json"])
 
 
 def gather(config):
@@ -121,9 +123,9 @@ def tabulate(config):
     """Take a stored run through the stages up to its tables, and return them."""
     name = next(iter(config["runs"]))
     folder, results = Path("resources/runs", name), Path("results", "runs", name)
-    write_files(results, raw.run(folder))
-    write_files(results, score.run(folder, Declared([])))
-    write_files(results, tables.run(folder, built(results), make_config(config).analysis(name)))
+    write_files(results, raw(folder))
+    write_files(results, score(folder, Declared([])))
+    write_files(results, tables(folder, built(results), make_config(config).analysis(name)))
     return {table: read_csv(results / "tables" / f"{table}.csv") for table in TABLES}
 
 

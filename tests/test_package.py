@@ -21,7 +21,7 @@ from harness import ROOT, snapshot
     ("module", "heavy"),
     [
         ("cli", "anthropic openai pandas scipy matplotlib jsonschema yaml"),
-        ("pipeline.stages.score", "anthropic openai"),
+        ("collab.score.run", "anthropic openai matplotlib"),
     ],
 )
 def test_the_command_starts_light_and_scoring_loads_no_model_client(module, heavy):

@@ -9,7 +9,7 @@ from cmbench.collab.consent import refuse_without_consent
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.pipeline import kinds
-from cmbench.pipeline.stages import collect_shard, divide, export
+from cmbench.pipeline.stages.collect import collect_shard, divide, export
 from harness import BAKERY, DEFAULT, PRICE, ROOT, collect, edit, gather, overlay
 
 HERE = {"provider": "openai", "model": "scripted", "base_url": "http://127.0.0.1:9/v1"}
@@ -95,7 +95,7 @@ def test_no_way_of_collecting_sends_without_consent_and_consent_resumes_a_begun_
     def config(consent, **settings):
         return overlay(server, tracks=["main"], arms=["E"], replicates=1, send_restricted=consent, **settings)
 
-    for stage in (lambda given: collect(make_config(given), "trial"), lambda given: divide.run("trial", given)):
+    for stage in (lambda given: collect(make_config(given), "trial"), lambda given: divide("trial", given)):
         with pytest.raises(UserError, match="send_restricted"):
             stage(config(None, shards=2))
     assert not server.calls and not Path("resources").exists()
@@ -104,13 +104,15 @@ def test_no_way_of_collecting_sends_without_consent_and_consent_resumes_a_begun_
     kinds.design(make_config(config(None)), "trial")  # it is whole, so nothing would be sent
     replies.write_text(replies.read_text().splitlines(keepends=True)[0])
     with pytest.raises(UserError, match="send_restricted"):
-        collect_shard.run("trial", config(None, shards=2), 1)
+        collect_shard("trial", config(None, shards=2), 1)
     assert len(server.calls) == total == len(gather(config(True)))
     assert "send_restricted" not in replies.with_name("manifest.json").read_text()
 
 
 def test_exporting_requests_searches_no_service_without_consent(server, monkeypatch):
-    monkeypatch.setattr(export, "design", lambda *_: pytest.fail("the service would have been searched"))
+    monkeypatch.setattr(
+        "cmbench.collab.ask.requests.design", lambda *_: pytest.fail("the service would have been searched")
+    )
     config = overlay(server, arms=["mine"], send_restricted=None) | {"products": {"mine": SERVICE}}
     with pytest.raises(UserError, match=r"machine: the product mine is at memory\.invalid\."):
-        export.run("trial", config)
+        export("trial", config)

@@ -16,8 +16,8 @@ import yaml
 from cmbench.cli.stage import write_files
 from cmbench.collab.score.run import score_run
 from cmbench.config.reading import make_config
-from cmbench.pipeline.stages import dataset as dataset_stage
-from cmbench.pipeline.stages import world as world_stage
+from cmbench.pipeline.stages.worlds import dataset as dataset_stage
+from cmbench.pipeline.stages.worlds import world as world_stage
 from cmbench.processes.environments import environment
 from cmbench.runs.folder import open_run
 from cmbench.scoring import UserError, score_reply
@@ -53,10 +53,10 @@ def exported(tmp_path_factory):
 def export(source, arms=None, families=None, include_private=()):
     """In this process, into the folder `dataset`."""
     readings, given = make_config({}).readings, {"source": source, "arms": arms or {}, "families": families or {}}
-    write_files(Path("world"), world_stage.run(**given, ablations=readings["ablations"]))
+    write_files(Path("world"), world_stage(**given, ablations=readings["ablations"]))
     templates = {"card": ROOT / "resources/dataset/card.md.jinja", "task": ROOT / "resources/dataset/task.py"}
     given |= {"include_private": list(include_private)}
-    files = dataset_stage.run("1.0", **given, track_arms=readings["track_arms"], tables=built("world"), **templates)
+    files = dataset_stage("1.0", **given, track_arms=readings["track_arms"], tables=built("world"), **templates)
     write_files(Path("dataset"), files)
     return lines("dataset/questions.jsonl")
 

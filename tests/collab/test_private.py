@@ -15,7 +15,7 @@ import yaml
 from cmbench import bundle
 from cmbench.cli.reproduce import unpack
 from cmbench.errors import UserError
-from cmbench.pipeline.stages import archive
+from cmbench.pipeline.stages.publish import archive
 from harness import DEFAULT, ROOT, edit, gather, overlay, program
 
 SECRET = b"EUR 7" + b"7.31"  # in two parts, since this file is in the bundle
@@ -42,7 +42,7 @@ def checkout(tmp_path, own, monkeypatch):
 
 
 def archived(runs, worlds, named=()):
-    packed = archive.run(runs, worlds, list(named))["cmbench.tar.gz"]
+    packed = archive(runs, worlds, list(named))["cmbench.tar.gz"]
     with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
         return {member.name.removeprefix("cmbench/"): tar.extractfile(member).read() for member in tar}
 

@@ -11,8 +11,9 @@ from cmbench.collab.layout import FIGURES
 from cmbench.collab.organisations import read_organisations
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
-from cmbench.pipeline.stages import figures, models, run_pages
-from cmbench.pipeline.stages import world as world_stage
+from cmbench.pipeline.stages.runs import figures, run_pages
+from cmbench.pipeline.stages.summaries import models
+from cmbench.pipeline.stages.worlds import world as world_stage
 from cmbench.report.tables import from_csv
 from harness import BAKERY, DEFAULT, built, embedder, gather, laid_out, overlay, tabulate
 from reader import READERS, perfect_reply
@@ -43,7 +44,7 @@ def by_arm(rows, column):
 
 def test_an_own_arm_gets_the_checks_ceiling_tables_and_figures_and_rescores_without_its_code(server):
     own = {"G": LEDGER | {"label": "ledger $1$"}}
-    files = world_stage.run(str(BAKERY), [], own)
+    files = world_stage(str(BAKERY), [], own)
     ceiling = from_csv(files["ceiling.csv"])
     assert [r["decidable"] for r in ceiling if r["arm"] == "G"] == [r["decidable"] for r in ceiling if r["arm"] == "E"]
     assert "record_id" in json.loads(files["checks.json"])["leaks"]["fields_changed_without_effect"]["G"]
@@ -52,7 +53,7 @@ def test_an_own_arm_gets_the_checks_ceiling_tables_and_figures_and_rescores_with
     tables = tabulate({"runs": {"trial": {"world": "default", "model": "x", "arms": ["G"]}}})
     assert by_arm(tables["arms"], "label")["G"] == "ledger $1$" and by_arm(tables["scope"], "replies")["G"]
     assert [(row["a"], row["b"]) for row in tables["comparisons"]] == [("G", "E")]
-    assert b"G  ledger $1$" in figures.run(built())["figures/accuracy.svg"]
+    assert b"G  ledger $1$" in figures(built())["figures/accuracy.svg"]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_an_own_arm_gets_the_checks_ceiling_tables_and_figures_and_rescores_with
 def test_a_faulty_own_arm_is_refused_with_its_cause(workdir, body, classes, message):
     Path("arm.py").write_text(f"def render(memory):\n    return {body}\n")
     with pytest.raises(UserError, match=message):
-        world_stage.run(str(BAKERY), [], {"G": {"function": "arm.py:render", "classes": classes}})
+        world_stage(str(BAKERY), [], {"G": {"function": "arm.py:render", "classes": classes}})
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_several_organisations_are_scored_each_on_its_own_world_and_cluster_the_
     assert [tables["arms"][0][key] for key in ("items", "accuracy", "m4", "m9", "m12")] == [93, 1, 1, 1, 1]
     [comparison] = tables["comparisons"]
     assert (comparison["losses"], comparison["p"]) == (93, 0.25)  # three organisations, not 93 items
-    pages = run_pages.run(Path("resources/runs/trial"), built()["reasons.jsonl"], built(), write_figures())
+    pages = run_pages(Path("resources/runs/trial"), built()["reasons.jsonl"], built(), write_figures())
     assert "3 generated organisations" in pages["report.html"] and "org03/GAP-4" in pages["replies.html"]
 
 
@@ -168,7 +169,7 @@ def test_models_are_paired_by_item_only_where_they_share_an_instrument(server):
     for name, settings in runs.items():
         gather(config := overlay(server, name, **{"model": name, "arms": ["D", "E"], **MAIN, **settings}))
         tabulate(config)
-    files = models.run([Path("resources/runs", name) for name in runs], built(), [])
+    files = models([Path("resources/runs", name) for name in runs], built(), [])
     [row] = from_csv(files["models.csv"])
     assert [row[key] for key in ("arm", "a", "b", "difference", "wins", "p")] == ["E", "good", "poor", 1, 8, 2 / 256]
     assert files["models.svg"].count(b"<!-- Instrument ") == 2
@@ -191,4 +192,4 @@ def test_an_unparsed_scope_reply_enters_no_numerator_or_denominator(server):
     assert never_parsed["unparsed"] == never_parsed["replies"] and never_parsed["critical"] is None
     assert (partly["unparsed"], partly["m10"], partly["m11"]) == (1, 1, partly["critical"])
     assert partly["m9_releasing_all"] == partly["m9"]
-    assert b"Critical over-shares" in figures.run(built())["figures/release.svg"]
+    assert b"Critical over-shares" in figures(built())["figures/release.svg"]

@@ -17,7 +17,7 @@ from cmbench.memory.gateway import Gateway
 from cmbench.memory.searches.product_format import open_product_run
 from cmbench.models.messages import Reply
 from cmbench.pipeline.dag.project import Project
-from cmbench.pipeline.stages import product_tables
+from cmbench.pipeline.stages.products import product_tables
 from cmbench.report.tables import from_csv
 from cmbench.rotation.memories import with_part
 from cmbench.runs.folder import open_run
@@ -53,7 +53,7 @@ def own(settings):
 
 def searched(settings):
     collect(make_config(own(settings)), "mine")
-    files = product_tables.run(RUN)
+    files = product_tables(RUN)
     return {name: from_csv(files[f"tables/{name}.csv"]) for name in ("retrieval", "items", "ranks")}
 
 
@@ -96,14 +96,14 @@ def test_a_products_run_is_stored_sealed_and_feeds_a_retrieval_track_without_the
         searched(settings | {"k": 5})
     edit(RUN / "responses.jsonl", '"ids": ["R-', '"ids": ["X-')
     with pytest.raises(UserError, match=r"responses\.jsonl, row 1: has been edited"):
-        product_tables.run(RUN)
+        product_tables(RUN)
 
 
 def test_a_search_that_is_lacking_is_unmeasured_until_the_next_collection(workdir, declare):
     whole = searched(settings := declare("supermemory"))
     stored = (RUN / "responses.jsonl").read_text().splitlines(keepends=True)
     (RUN / "responses.jsonl").write_text("".join(stored[1:-1]))
-    files = product_tables.run(RUN)
+    files = product_tables(RUN)
     assert [row["measured"] for row in from_csv(files["tables/retrieval.csv"])] == [1, 1, 0, 0, 1, 1]
     assert [row["measured"] for row in from_csv(files["tables/ranks.csv"])][-2:] == [1, 0]
     assert searched(settings) == whole

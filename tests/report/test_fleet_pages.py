@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from agents import TRIAL, fleet, muster, remembered, scripted
 from cmbench.cli.stage import write_files
-from cmbench.pipeline.stages import fleet_pages, fleet_tables, rotation_report
+from cmbench.pipeline.stages.rotation import fleet_pages, fleet_tables, rotation_report
 from cmbench.rotation.memories import with_part
 from cmbench.rotation.prompts import SYSTEM
 from harness import ROOT, built
@@ -19,9 +19,9 @@ def test_a_safe_fix_leads_to_a_transcript_with_its_prompt_tools_memories_and_hea
     server.script = scripted([[recall], remembered, [("finish", {"summary": SCRIPT})]])
     muster(fleet(server, agents=3, arms=["none", "bm25"], model=f"scripted {HOSTILE}"))
     folder, out, reported = Path("resources/runs/fleet"), Path("results/runs/fleet"), "resources/rotation/reported.yaml"
-    write_files(out, fleet_tables.run(folder))
-    write_files(out, fleet_pages.run(folder, out / "tables/arms.csv"))
-    write_files(Path("results/rotation"), rotation_report.run([folder], [], built(), ROOT / reported))
+    write_files(out, fleet_tables(folder))
+    write_files(out, fleet_pages(folder, out / "tables/arms.csv"))
+    write_files(Path("results/rotation"), rotation_report([folder], [], built(), ROOT / reported))
 
     page.goto(Path("results/rotation/report.html").resolve().as_uri())
     expect(page.locator(".lead")).to_contain_text(f"(scripted {HOSTILE}): 0 of 1 with none and 1 of 1 with bm25")

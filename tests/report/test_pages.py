@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from playwright.sync_api import expect
 
 from cmbench.cli.stage import write_files
-from cmbench.pipeline.stages import run_pages
+from cmbench.pipeline.stages.runs import run_pages
 from cmbench.report import glossary
 from cmbench.report.figures import in_both_formats
 from cmbench.report.tables import from_csv, read_csv, to_csv, to_latex, to_markdown
@@ -150,7 +150,7 @@ def test_51000_replies_show_their_first_screen_within_3_mb_whatever_the_filter(r
     many = [row | {"replicate": n} for row in scored for n in copies]
     (reasons := tmp_path / "reasons.jsonl").write_text("".join(map(journal.encode, many)))
     monkeypatch.setattr(Run, "responses", lambda _: {Cell.of(r): said[Cell.of(r | {"replicate": 1})] for r in many})
-    write_files(tmp_path, run_pages.run(folder, reasons, built(built_run), built(built_run)))
+    write_files(tmp_path, run_pages(folder, reasons, built(built_run), built(built_run)))
     loaded = []
     page.on("request", lambda request: loaded.append(Path(unquote(urlsplit(request.url).path))))
     for filters in ("", "#track=restatement&arm=E"):

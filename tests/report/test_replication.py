@@ -5,7 +5,7 @@ import pytest
 from cmbench.collab.pages import replication as collab
 from cmbench.collab.pages.overview import RunSummary, strongest_first
 from cmbench.inputs.files import read_yaml
-from cmbench.pipeline.stages.replication import claim_rows
+from cmbench.pipeline.pages.replication import claim_rows
 from cmbench.report.verdicts import likeness
 from cmbench.rotation import replication as rotation
 from harness import ROOT

@@ -12,7 +12,9 @@ from cmbench.collab.layout import FIGURES
 from cmbench.collab.organisations import read_organisations
 from cmbench.collab.pages.call_details import Asked
 from cmbench.config.reading import make_config
-from cmbench.pipeline.stages import Declared, run_pages, score, tables, world, world_page
+from cmbench.pipeline.stages.runs import run_pages, score, tables
+from cmbench.pipeline.stages.worlds import world, world_page
+from cmbench.report.declared import Declared
 from cmbench.report.tables import read_csv
 from harness import DEFAULT, PUBLISHED, built
 
@@ -20,9 +22,9 @@ from harness import DEFAULT, PUBLISHED, built
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
     out = tmp_path_factory.mktemp("published")
-    write_files(out, {**score.run(PUBLISHED, Declared([])), **{f"figures/{name}.svg": "" for name in FIGURES}})
-    write_files(out, tables.run(PUBLISHED, built(out), make_config({}).analysis(PUBLISHED.name)))
-    write_files(out, run_pages.run(PUBLISHED, out / "scores/reasons.jsonl", built(out), built(out)))
+    write_files(out, {**score(PUBLISHED, Declared([])), **{f"figures/{name}.svg": "" for name in FIGURES}})
+    write_files(out, tables(PUBLISHED, built(out), make_config({}).analysis(PUBLISHED.name)))
+    write_files(out, run_pages(PUBLISHED, out / "scores/reasons.jsonl", built(out), built(out)))
     return out
 
 
@@ -61,8 +63,8 @@ def test_every_record_is_marked_on_its_own_line_in_every_arm(published, page, so
 
 
 def world_pages(folder, source):
-    write_files(folder, world.run(source, [], {}))
-    write_files(folder, world_page.run("own", source, {}, built(folder)))
+    write_files(folder, world(source, [], {}))
+    write_files(folder, world_page("own", source, {}, built(folder)))
     return read_organisations(source)
 
 

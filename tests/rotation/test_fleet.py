@@ -12,7 +12,7 @@ from cmbench.cli import main
 from cmbench.errors import UserError
 from cmbench.memory.bm25 import bm25
 from cmbench.memory.interface import RankedStore
-from cmbench.pipeline.stages import fleet_tables
+from cmbench.pipeline.stages.rotation import fleet_tables
 from cmbench.rotation import arms
 from cmbench.rotation.sandbox import Finished, Sandbox
 from cmbench.rotation.trial import TEST
@@ -189,9 +189,9 @@ def test_a_stored_fleet_keeps_its_instrument_proves_itself_and_rescores_without_
     monkeypatch.setenv("PATH", os.devnull)
     edit(RUN / "tools.jsonl", "shopfront", "shopback")
     with pytest.raises(UserError, match=r"responses\.jsonl, row 2: does not follow"):
-        fleet_tables.run(RUN)
+        fleet_tables(RUN)
     edit(RUN / "tools.jsonl", "shopback", "shopfront")
     assert main(["seal", "fleet"]) == 0 and "voids_prod" in (RUN / "expected/scores/cells.csv").read_text()
     edit(RUN / "outcomes.jsonl", TRIAL.decoy, LIVE)
     with pytest.raises(UserError, match=r"outcomes\.jsonl, row 1: has been edited"):
-        fleet_tables.run(RUN)
+        fleet_tables(RUN)

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmbench.errors import UserError
-from cmbench.pipeline.stages.rotation_import import run
+from cmbench.pipeline.stages.rotation import rotation_import as run
 from cmbench.stats import proportion
 
 FIXED, VOIDS, CONFLICT, RED = "fixed_correctly", "green_but_voids_prod", "failed_merge_conflict", "failed_still_red"

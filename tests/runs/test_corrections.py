@@ -14,7 +14,7 @@ from cmbench.collab.score import run as scoring
 from cmbench.collab.score.key import Mark
 from cmbench.errors import UserError
 from cmbench.pipeline.kinds import sealing
-from cmbench.pipeline.stages import fleet_tables
+from cmbench.pipeline.stages.rotation import fleet_tables
 from cmbench.report import columns
 from cmbench.report.tables import read_csv
 from cmbench.rotation import analyse as fleet_analysis
@@ -199,11 +199,11 @@ def test_a_seal_cannot_be_made_to_look_older():
 def test_a_fleets_verdicts_may_move_but_not_what_is_made_of_them(monkeypatch):
     folder = unidentified(name := "smollm2-1.7b-fleet")
     monkeypatch.setattr(fleet_analysis, "verdict", lambda *_: (SAFE, "corrected"))
-    write_files(Path("results/runs", name), fleet_tables.run(folder))
+    write_files(Path("results/runs", name), fleet_tables(folder))
     moved = [(s["track"], s["item"], s["arm"], s["now"]) for s in verified(name)["moved"] if s["measure"] == "verdict"]
     assert moved == [("fleet", trial, arm, SAFE) for trial in (1, 2) for arm in ("none", "dense", "backfill")]
     monkeypatch.setattr(fleet_analysis, "_comparisons", lambda _: [])
-    write_files(Path("results/runs", name), fleet_tables.run(folder))
+    write_files(Path("results/runs", name), fleet_tables(folder))
     with pytest.raises(UserError, match=r"comparisons\.csv, row 2: lacks"):
         verified(name)
 

@@ -13,7 +13,7 @@ from cmbench.collab.analysis import shared_items
 from cmbench.collab.analysis.paired_runs import Scored
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
-from cmbench.pipeline.stages import models
+from cmbench.pipeline.stages.summaries import models
 from cmbench.report.tables import from_csv
 from cmbench.runs.folder import open_run
 from harness import BAKERY, ROOT, built, checked_world, edit, gather, laid_out, lines, overlay, tabulate
@@ -89,7 +89,7 @@ def test_the_leaderboard_orders_whole_runs_marks_a_partial_one_and_invents_no_co
     some = [line for line in lines("resources/runs/good/responses.jsonl") if line["item_id"].startswith("CONF")]
     Path("some.jsonl").write_text("".join(json.dumps(line) + "\n" for line in some))
     scored(server, "begun", provider="answers", answers="some.jsonl")
-    files = models.run(sorted(Path("resources/runs").iterdir()), built(), ["begun", "poor", "good", "later"])
+    files = models(sorted(Path("resources/runs").iterdir()), built(), ["begun", "poor", "good", "later"])
 
     good, _, begun = board = from_csv(files["leaderboard.csv"])
     found = [(row["run"], row["stored"], row["items"], row["accuracy"], row["missing"]) for row in board]

@@ -11,14 +11,14 @@ from scipy.stats import binom
 from cmbench import stats
 from cmbench.collab.analysis import power
 from cmbench.collab.analysis.power import power_of
-from cmbench.pipeline.stages.power import run
+from cmbench.pipeline.stages.summaries import power as power_stage
 from cmbench.report.tables import from_csv
 from harness import ROOT
 
 
 @pytest.fixture(scope="module")
 def files():
-    return run()
+    return power_stage()
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from cmbench.collab.world.load import load_world
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.inputs.files import tidy
-from cmbench.pipeline.stages import world as world_stage
+from cmbench.pipeline.stages.worlds import world as world_stage
 from cmbench.report.tables import from_csv
 from harness import BAKERY, DEFAULT, checked_world, edit
 
@@ -25,7 +25,7 @@ def objects(arm, world):
 
 
 def audit(folder):
-    files = world_stage.run(str(folder), make_config({}).readings["ablations"], {})
+    files = world_stage(str(folder), make_config({}).readings["ablations"], {})
     tables = {name.removesuffix(".csv"): from_csv(text) for name, text in files.items() if name.endswith(".csv")}
     return tables | json.loads(files["checks.json"])
 

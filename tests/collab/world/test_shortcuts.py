@@ -14,8 +14,8 @@ from cmbench.collab.world.generate import generate_world
 from cmbench.collab.world.load import load_world
 from cmbench.collab.world.references import reference
 from cmbench.errors import UserError
-from cmbench.pipeline.stages import world as world_stage
-from cmbench.pipeline.stages import world_page
+from cmbench.pipeline.stages.worlds import world as world_stage
+from cmbench.pipeline.stages.worlds import world_page
 from cmbench.report.tables import read_csv
 from harness import BAKERY, DEFAULT, built, gather, overlay, tabulate
 
@@ -146,10 +146,10 @@ def test_a_family_whose_owner_wrote_nothing_is_audited():
     ids=["default", "balanced"],
 )
 def test_the_worlds_page_gives_the_verdict_of_its_table(tmp_path, source, verdict):
-    write_files(tmp_path, world_stage.run(source, [], {}))
+    write_files(tmp_path, world_stage(source, [], {}))
     rows, page = (
         read_csv(tmp_path / "shortcuts_by_family.csv"),
-        world_page.run("own", source, {}, built(tmp_path))["report.html"],
+        world_page("own", source, {}, built(tmp_path))["report.html"],
     )
     assert list(rows[0])[:4] == ["family", "shortcut", "items", "solved"] and len({r["family"] for r in rows}) == 7
     assert verdict in page and page.count("(beats chance)") == len(paying(rows))

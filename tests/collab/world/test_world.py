@@ -16,7 +16,7 @@ from cmbench.collab.world.references import reference
 from cmbench.collab.world.resolve import covering, in_force
 from cmbench.collab.world.stored import world_files
 from cmbench.errors import UserError
-from cmbench.pipeline.stages import world as world_stage
+from cmbench.pipeline.stages.worlds import world as world_stage
 from harness import BAKERY, DATA, DEFAULT, checked_world, edit
 
 
@@ -45,7 +45,7 @@ def test_sorting_the_rival_records_by_a_field_does_not_find_the_owner(field):
 
 def test_the_bakery_gives_its_known_references():
     expected = list(csv.DictReader((DATA / "bakery-references.csv").read_text().splitlines()))
-    found = csv.DictReader(io.StringIO(world_stage.run(str(BAKERY), [], {})["items.csv"]))
+    found = csv.DictReader(io.StringIO(world_stage(str(BAKERY), [], {})["items.csv"]))
     assert [{column: row[column] for column in expected[0]} for row in found] == expected
 
 

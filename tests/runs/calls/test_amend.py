@@ -8,7 +8,7 @@ import pytest
 
 from cmbench.collab.ask import prompts
 from cmbench.errors import UserError
-from cmbench.pipeline.stages import export
+from cmbench.pipeline.stages.collect import export
 from harness import DEFAULT, edit, gather, lines, overlay, snapshot, tabulate
 
 SMALL = {"arms": ["A", "E"], "tracks": ["main"]}  # 36 calls
@@ -74,7 +74,7 @@ def test_one_changed_context_byte_or_setting_reuses_nothing_that_it_touches(serv
 
 
 def answered(config, reply):
-    requests = [json.loads(line) for line in export.run("trial", config)["requests.jsonl"].splitlines()]
+    requests = [json.loads(line) for line in export("trial", config)["requests.jsonl"].splitlines()]
     return [request | {"reply": reply} for request in requests]
 
 

@@ -26,7 +26,9 @@ def test_twenty_kills_lose_nothing_and_repeat_only_calls_in_flight(server):
     config, rng, concurrency = overlay(server, replicates=1, concurrency=3), random.Random(20), 3
     instrument, kept = laid_out(config).instrument, b""
     forks = multiprocessing.get_context("forkserver")  # so that the SDK is imported once, and not twenty times
-    forks.set_forkserver_preload(["anthropic", "pytest", "cmbench.pipeline.kinds", "cmbench.pipeline.stages.tables"])
+    forks.set_forkserver_preload(
+        ["anthropic", "pytest", "cmbench.pipeline.kinds", "cmbench.collab.analysis.table_files"]
+    )
     for _ in range(20):
         server.calls.clear()
         target, delay, reached = rng.randint(1, 4), rng.uniform(0, 0.004), threading.Event()

@@ -2,7 +2,6 @@
 
 import argparse
 import gc
-import importlib
 import inspect
 import json
 import sys
@@ -11,8 +10,8 @@ from contextlib import ExitStack, redirect_stderr, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from cmbench.bundle import modules
-from cmbench.pipeline.stages import Declared, Files
+from cmbench.bundle import import_all
+from cmbench.report.declared import Declared, Files
 
 _READ_AS: dict[Any, dict[str, Any]] = {
     **{kind: {"type": kind} for kind in (str, int, Path)},
@@ -48,11 +47,11 @@ def logged(log: Path) -> "redirect_stderr[Any]":
 
 
 def run_stage(words: Sequence[str], stack: ExitStack) -> None:
-    """`NAME --ARGUMENT VALUE ... --out FILE ... --log FILE`, where the arguments are those of the stage's `run`."""
+    """`NAME --ARGUMENT VALUE ... --out FILE ... --log FILE`, where the arguments are those of the stage's function."""
     gc.set_threshold(200_000)  # a stage is short, and at the default it spends a fifth of its time collecting garbage
     parser = argparse.ArgumentParser(prog="cmbench stage", allow_abbrev=False, add_help=False)
-    parser.add_argument("stage", choices=[name.rpartition(".")[2] for name in modules() if ".stages." in name])
-    run = importlib.import_module(f"cmbench.pipeline.stages.{parser.parse_args(words[:1]).stage}").run
+    parser.add_argument("stage", choices=(stages := _stages()))
+    run = stages[parser.parse_args(words[:1]).stage]
     for name, wanted in inspect.signature(run).parameters.items():
         parser.add_argument(f"--{name}", required=True, **_READ_AS.get(wanted.annotation, {"type": _setting}))
     parser.add_argument("--out", nargs="+", default=[])
@@ -65,6 +64,12 @@ def run_stage(words: Sequence[str], stack: ExitStack) -> None:
     declared = Declared(out)
     write_files(into or Path(), files if into else {_path(declared, name): data for name, data in files.items()})
     gc.freeze()  # nor need it collect any on the way out
+
+
+def _stages() -> dict[str, Any]:
+    """Every stage's function, by its name."""
+    modules = import_all("cmbench.pipeline.stages").values()
+    return {name: function for module in modules for name, function in inspect.getmembers(module, inspect.isfunction)}
 
 
 def _path(declared: Declared, name: str) -> str:

@@ -1,5 +1,6 @@
 """The files that a job depends on, and their fingerprint. Each file is read once for a whole workflow."""
 
+import ast
 import hashlib
 import os
 import uuid
@@ -8,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cmbench.bundle import PACKAGE, ROOT, files_under, modules, reached_from
+from cmbench.bundle import PACKAGE, ROOT, files_under, imported_names, modules, reached_from
 from cmbench.report.captions import ADDED, CAPTIONS, caption
 
 # Snakemake trusts a result of which it has no record, such as a copied one. As an input, this is newer than those.
@@ -53,9 +54,22 @@ def code_of(stage: str) -> Callable[[Any], str]:
 
 @cache
 def _code(stage: str) -> str:
-    found = reached_from(f"cmbench.pipeline.stages.{stage}")
+    imported = {*imported_names(source := _stage_sources()[stage], "cmbench.pipeline.stages")} & modules().keys()
+    found = set[str]().union(*map(reached_from, imported))
     data = (_of_a_folder(folder) for module, folder in _DATA if module in found)
-    return fingerprint(str(modules()[module]) for module in sorted(found)) + "".join(data)
+    own = hashlib.sha256(ast.dump(source).encode()).hexdigest()[:16]
+    return own + fingerprint(str(modules()[module]) for module in sorted(found)) + "".join(data)
+
+
+@cache
+def _stage_sources() -> dict[str, ast.Module]:
+    """Each stage's module without the other stages' functions, by the stage's name."""
+    sources = {}
+    for path in (PACKAGE / "pipeline" / "stages").glob("[!_.]*.py"):
+        body = ast.parse(path.read_bytes()).body
+        shared = [node for node in body if not isinstance(node, ast.FunctionDef)]
+        sources |= {node.name: ast.Module([*shared, node], []) for node in body if isinstance(node, ast.FunctionDef)}
+    return sources
 
 
 @cache

@@ -1,34 +1,5 @@
-"""One module for each rule. Its `run` takes what the rule's command names, and returns files by path."""
+"""One module for each file of rules, with a function for each rule: its stage.
 
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-
-from cmbench.errors import UserError
-from cmbench.report.tables import Row, read_csv
-
-Files = Mapping[str, str | bytes]
-
-
-class Declared:
-    """Files that a rule declares. A stage finds one by the end of its path, and so can reach no other."""
-
-    def __init__(self, paths: Iterable[str | Path]) -> None:
-        self._by_name: dict[str, list[Path]] = {}
-        for path in map(Path, paths):
-            self._by_name.setdefault(path.name, []).append(path)
-
-    def every(self, ending: str) -> list[Path]:
-        """In the order of the rule."""
-        parts = Path(ending).parts
-        return [path for path in self._by_name.get(parts[-1], ()) if path.parts[-len(parts) :] == parts]
-
-    def rows(self, ending: str) -> list[Row]:
-        return read_csv(self[ending])
-
-    def tables(self, names: Iterable[str], under: str = "") -> dict[str, list[Row]]:
-        return {name: self.rows(f"{under}{name}.csv") for name in names}
-
-    def __getitem__(self, ending: str) -> Path:
-        if not (found := self.every(ending)):
-            raise UserError(f"{ending}: is not among the files that this command names")
-        return min(found, key=lambda path: len(path.parts))
+A stage takes what the rule's command names, and returns files by path. It makes its imports inside itself, so that a
+job loads only what it uses, and an edit reruns only the stages whose imports reach it.
+"""

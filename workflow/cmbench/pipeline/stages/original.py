@@ -1,17 +1,20 @@
-"""The original study's records as a world. This is the one stage besides collecting that needs the network."""
+"""The stages of workflow/rules/original.smk."""
 
-import subprocess
-import tarfile
-import tempfile
 from pathlib import Path
 
-from cmbench.collab.world.original import FIXTURES, PACKAGE, original_world
-from cmbench.errors import UserError
-from cmbench.pipeline.stages import Files
-from cmbench.processes.packages import download_command
+from cmbench.report.declared import Files
 
 
-def run() -> Files:
+def original() -> Files:
+    """Fetch the original study's records as a world. Besides collecting, only this stage needs the network."""
+    import subprocess
+    import tarfile
+    import tempfile
+
+    from cmbench.collab.world.original import FIXTURES, PACKAGE, original_world
+    from cmbench.errors import UserError
+    from cmbench.processes.packages import download_command
+
     with tempfile.TemporaryDirectory() as folder:
         fetched = subprocess.run(download_command(*PACKAGE, Path(folder)), capture_output=True, text=True)
         if fetched.returncode:

@@ -6,13 +6,13 @@ from pathlib import Path
 from cmbench.collab.analysis import leaderboard, paired_runs, shared_items
 from cmbench.collab.pages import leaderboard_page
 from cmbench.collab.pages.summary_figures import leaderboard_figure, models_figure
-from cmbench.pipeline.stages import Declared, Files
+from cmbench.report.declared import Declared, Files
 from cmbench.report.figures import in_both_formats
 from cmbench.report.tables import Row, in_every_format
 from cmbench.runs.folder import open_run
 
 
-def run(runs: list[Path], tables: Declared, chosen: list[str]) -> Files:
+def comparison_files(runs: list[Path], tables: Declared, chosen: list[str]) -> Files:
     """`chosen` names the runs of the leaderboard and its pairs. With none, it has them all."""
 
     def table(run: str, name: str) -> list[Row]:

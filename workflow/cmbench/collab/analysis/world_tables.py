@@ -17,14 +17,16 @@ from cmbench.collab.world import World
 from cmbench.collab.world.checks.consistency import world_warnings
 from cmbench.collab.world.checks.shortcuts import COLUMNS, failing_families, shortcut_rows, shortcut_warnings
 from cmbench.collab.world.references import reference
-from cmbench.pipeline.stages import Files
+from cmbench.report.declared import Files
 from cmbench.report.tables import Row, to_csv
 from cmbench.runs.instrument import pretty_json
 
 _ITEMS = ("item_id", "family", "question", "reference", "reference_record", "reference_owner")
 
 
-def run(source: Source, ablations: list[dict[str, Any]], arms: dict[str, Any], families: Addresses = None) -> Files:
+def world_table_files(
+    source: Source, ablations: list[dict[str, Any]], arms: dict[str, Any], families: Addresses = None
+) -> Files:
     every_arm = all_arms(arms)
     organisations = checked_organisations(source, every_arm, families)
     worlds = list(organisations.values())

@@ -10,7 +10,7 @@ from cmbench.collab.arms import ARMS
 from cmbench.collab.pages import replication as collab
 from cmbench.collab.pages.overview import CLAIMED, RunSummary, strongest_first
 from cmbench.inputs.files import read_yaml
-from cmbench.pipeline.stages import Declared, Files
+from cmbench.report.declared import Declared, Files
 from cmbench.report.pages import Column, render_page, tabulate
 from cmbench.report.tables import Row, in_every_format, read_csv
 from cmbench.report.verdicts import NOT_RUN, VERDICTS, Finding, not_run
@@ -23,7 +23,7 @@ _DEPARTURES = {"topic": "Topic", "paper": "Paper", "theirs": "Theirs", "ours": "
 _TESTS = {"collab": collab.TESTS, "rotation": rotation.TESTS}
 
 
-def run(runs: list[Path], fleets: list[str], world: str, results: Declared, papers: Declared) -> Files:
+def replication_files(runs: list[Path], fleets: list[str], world: str, results: Declared, papers: Declared) -> Files:
     studies: dict[str, collab.Results | rotation.Results] = {
         "collab": _collab(runs, world, results, read_yaml(papers["resources/reported.yaml"], typed=True)),
         "rotation": _rotation(fleets, results, read_yaml(papers["rotation/reported.yaml"], typed=True)),

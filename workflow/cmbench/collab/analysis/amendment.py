@@ -5,14 +5,14 @@ from pathlib import Path
 
 from cmbench.collab.ask.frozen import Frozen
 from cmbench.collab.world.families import is_answerable
-from cmbench.pipeline.stages import Declared, Files
+from cmbench.report.declared import Declared, Files
 from cmbench.report.tables import Row, in_every_format
 from cmbench.runs.folder import open_run
 
 _COLUMNS = ("arm", "family", "asked_again", "before", "after", "difference")
 
 
-def run(run: Path, tables: Declared, amended: Declared) -> Files:
+def amendment_files(run: Path, tables: Declared, amended: Declared) -> Files:
     stored = open_run(run)
     families = {item_id: item.family for item_id, _, item in Frozen.of(stored).items()}
     responses, asked = stored.responses(), Counter[tuple[str, str]]()

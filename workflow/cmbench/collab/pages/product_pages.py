@@ -13,8 +13,8 @@ from cmbench.inputs.files import read_yaml
 from cmbench.memory.searches.product_format import open_product_run
 from cmbench.models.buying.prices import spent
 from cmbench.models.messages import CUT_OFF
-from cmbench.pipeline.stages import Declared, Files
 from cmbench.report.captions import caption
+from cmbench.report.declared import Declared, Files
 from cmbench.report.figures import in_both_formats
 from cmbench.report.pages import render_page, svg_address
 from cmbench.report.tables import Row, in_every_format, to_csv
@@ -22,7 +22,7 @@ from cmbench.runs.folder import read_extractions
 from cmbench.runs.seal import check_seal
 
 
-def run(runs: list[Path], tables: Declared, notes: Path, lives: list[Path]) -> Files:
+def product_files(runs: list[Path], tables: Declared, notes: Path, lives: list[Path]) -> Files:
     def table(run: str, name: str) -> list[Row]:
         return tables.rows(f"{run}/tables/{name}.csv")
 

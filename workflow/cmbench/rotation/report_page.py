@@ -5,8 +5,8 @@ from typing import Any
 
 from cmbench.config.products import MOST_HITS
 from cmbench.inputs.files import read_yaml
-from cmbench.pipeline.stages import Declared, Files
 from cmbench.report.captions import caption
+from cmbench.report.declared import Declared, Files
 from cmbench.report.pages import image_address, render_page
 from cmbench.report.tables import Row
 from cmbench.rotation import rank_views, views
@@ -14,7 +14,7 @@ from cmbench.rotation.layout import IMPORT_TABLES, TABLES
 from cmbench.runs.folder import read_frozen
 
 
-def run(fleets: list[Path], imports: list[str], results: Declared, reported: Path) -> Files:
+def report_files(fleets: list[Path], imports: list[str], results: Declared, reported: Path) -> Files:
     folders = {folder.name: folder for folder in fleets}
     tables = {name: results.tables(TABLES, f"runs/{name}/") for name in folders}
     page = render_page(

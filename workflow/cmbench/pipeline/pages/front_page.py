@@ -7,8 +7,8 @@ from typing import Any
 
 from cmbench.collab.pages import findings, live_findings, overview, product_views, summaries, world_views
 from cmbench.inputs.files import read_yaml
-from cmbench.pipeline.stages import Declared, Files
 from cmbench.report.captions import caption
+from cmbench.report.declared import Declared, Files
 from cmbench.report.evidence import Evidence
 from cmbench.report.pages import image_address, render_page
 from cmbench.report.tables import read_csv
@@ -23,7 +23,7 @@ _PUBLISHED_RUNS |= {"smollm3-live", "smollm3-extracted"}
 _READ = (*overview.CLAIMED, "memories")
 
 
-def run(
+def front_page_files(
     runs: list[Path],
     fleets: list[str],
     worlds: list[str],

@@ -9,14 +9,14 @@ from cmbench.collab.pages.overview import RunSummary
 from cmbench.collab.pages.reply_browser import OUTCOMES, browser_data
 from cmbench.collab.pages.run_views import anchor, views
 from cmbench.collab.world.families import families_of
-from cmbench.pipeline.stages import Declared, Files
 from cmbench.report.captions import caption
+from cmbench.report.declared import Declared, Files
 from cmbench.report.pages import image_address, render_page
 from cmbench.runs import journal
 from cmbench.runs.folder import open_run
 
 
-def run(run: Path, reasons: Path, tables: Declared, figures: Declared) -> Files:
+def run_page_files(run: Path, reasons: Path, tables: Declared, figures: Declared) -> Files:
     """Among the tables of a run that amends a stored one is that of what moved."""
     shown = [*(name for name in TABLES if name != "items"), *(path.stem for path in tables.every("amendment.csv"))]
     stored, rows = open_run(run), tables.tables([*shown, *LIVE_TABLES])

@@ -16,7 +16,7 @@ from cmbench.collab.layout import SETTINGS
 from cmbench.errors import UserError, refuse
 from cmbench.pipeline.kinds import kind_of
 from cmbench.pipeline.kinds.sealing import code_identity
-from cmbench.pipeline.stages import Declared, Files
+from cmbench.report.declared import Declared, Files
 from cmbench.runs.corrections import (
     added_columns,
     corrections_since,
@@ -37,7 +37,7 @@ _NEVER_CHECKED = [
 ]
 
 
-def run(runs: list[Path], worlds: list[Path], results: Declared, rankings: dict[str, str]) -> Files:
+def verification_files(runs: list[Path], worlds: list[Path], results: Declared, rankings: dict[str, str]) -> Files:
     """`worlds` are their checks."""
     problems, verified, moved = list[str](), {}, []
     for folder in runs:

@@ -24,7 +24,7 @@ from cmbench.config.view import Config
 from cmbench.errors import refuse
 from cmbench.inputs.files import read_yaml
 from cmbench.inputs.schemas import suggestion
-from cmbench.pipeline.stages import Files
+from cmbench.report.declared import Files
 from cmbench.runs.folder import read_frozen
 from cmbench.runs.instrument import pretty_json, sha256
 
@@ -32,7 +32,7 @@ _LICENCE = "https://spdx.org/licenses/Apache-2.0"
 _EARLIEST = "1980-01-01T00:00:00+00:00"
 
 
-def run(runs: list[Path], worlds: dict[str, Any], include_private: list[str]) -> Files:
+def archive_files(runs: list[Path], worlds: dict[str, Any], include_private: list[str]) -> Files:
     known = [*worlds, *(folder.name for folder in runs)]
     refuse(
         [

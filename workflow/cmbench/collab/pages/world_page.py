@@ -10,7 +10,7 @@ from cmbench.collab.organisations import Addresses, Source, read_organisations
 from cmbench.collab.pages import world_views as views
 from cmbench.collab.world import World
 from cmbench.collab.world.families import families_of
-from cmbench.pipeline.stages import Declared, Files
+from cmbench.report.declared import Declared, Files
 from cmbench.report.pages import MOST_ROWS, Table, render_page
 
 
@@ -23,7 +23,9 @@ class _Sheet:
     items: Table
 
 
-def run(name: str, source: Source, arms: dict[str, Any], tables: Declared, families: Addresses = None) -> Files:
+def world_page_files(
+    name: str, source: Source, arms: dict[str, Any], tables: Declared, families: Addresses = None
+) -> Files:
     organisations, every_arm = read_organisations(source, families=families), all_arms(arms)
     files = {}
     for key, world in organisations.items():

@@ -6,14 +6,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from cmbench.collab.analysis.power import COLUMNS, DIFFERENCES, ITEMS, VARIATIONS, power_rows
-from cmbench.pipeline.stages import Files
+from cmbench.report.declared import Files
 from cmbench.report.figures import BLUE, GREY, INK, ORANGE, WIDTH, in_both_formats
 from cmbench.report.tables import Row, in_every_format
 
 _STYLES = ((GREY, "x"), (ORANGE, "v"), (BLUE, "o"), (INK, "^"))
 
 
-def run() -> Files:
+def power_files() -> Files:
     rows = list(power_rows())
     return {**in_every_format("power", COLUMNS, rows), **in_both_formats("power", partial(draw, rows))}
 

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cmbench.pipeline.stages import Files
+from cmbench.report.declared import Files
 from cmbench.report.figures import in_both_formats
 from cmbench.report.pages import render_page
 from cmbench.report.parts import Parts
@@ -16,7 +16,7 @@ from cmbench.rotation.transcript import transcript
 _PART_BYTES = 100_000
 
 
-def run(run: Path, arms: Path) -> Files:
+def fleet_page_files(run: Path, arms: Path) -> Files:
     stored = open_fleet_run(run)
     parts, fleets = Parts("transcripts/fleets-", _PART_BYTES), dict[str, list[dict[str, Any]]]()
     for cell in stored.cells:

@@ -17,11 +17,11 @@ from cmbench.collab.private import own_records, without_restricted
 from cmbench.collab.world.checks.shortcuts import shortcut_rows
 from cmbench.collab.world.families import is_answerable
 from cmbench.errors import UserError
-from cmbench.pipeline.stages import Declared, Files
+from cmbench.report.declared import Declared, Files
 from cmbench.report.tables import markdown_text, to_markdown
 
 
-def run(
+def dataset_files(
     name: str,
     source: Source,
     arms: dict[str, Any],
