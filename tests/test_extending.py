@@ -1,5 +1,6 @@
 """docs/guides/extending.md, run from its own text. Every reply here is scripted."""
 
+import json
 import re
 from pathlib import Path
 
@@ -11,23 +12,23 @@ from harness import BAKERY, ROOT, bare_bundle, edit, lines, snakemake
 
 PAGE = (ROOT / "docs/guides/extending.md").read_text("utf-8")
 FILES = dict(re.findall(r"^`([\w/]+\.py)`:\n\n```python\n(.*?)```", PAGE, re.M | re.S))
-FAMILY_CONFIG, ARM_CONFIG = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
-[PROVIDER_LINE] = re.findall(r'^    "scripted": Provider.*\n', PAGE, re.M)
+FAMILY, ARM, PROVIDER, PRODUCT = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def extended(tmp_path_factory):
-    """A copy of the bundle with all five additions, and a run that was collected through them in another folder."""
+    """A copy of the bundle with every addition, and two runs that were collected through them in another folder."""
     bundle, own = bare_bundle(tmp_path_factory.mktemp("bundle")), tmp_path_factory.mktemp("own")
     for name, text in FILES.items():
         Path(bundle if name.startswith("workflow/") else own, name).write_text(text)
-    edit(bundle / "workflow/cmbench/config/providers.py", "PROVIDERS = {\n", "PROVIDERS = {\n" + PROVIDER_LINE)
     # The scripted provider declines everything, which would leave the measure nothing to mark.
-    edit(bundle / "workflow/cmbench/models/scripted.py", "def ask(self, request):\n", ANSWERS_IN_G)
-    run = ARM_CONFIG["runs"]["mine"] | {"world": "own", "provider": "scripted", "tracks": ["main"], "replicates": 1}
-    config = FAMILY_CONFIG | ARM_CONFIG | {"worlds": {"own": str(BAKERY)}, "runs": {"mine": run}}
+    edit(bundle / "workflow/cmbench/models/providers/scripted.py", "def ask(self, request):\n", ANSWERS_IN_G)
+    run = ARM["runs"]["mine"] | PROVIDER["runs"]["mine"] | {"world": "own", "tracks": ["main"], "replicates": 1}
+    products = {"words": PRODUCT["products"]["words"] | {"sizes": [8]}}
+    config = FAMILY | ARM | {"worlds": {"own": str(BAKERY)}, "runs": {"mine": run}, "products": products}
     targets = ("results/runs/mine/report.html", "results/worlds/own/report.html")
-    snakemake(own, *targets, bundle=bundle, config=config | {"collect": "mine"})
+    snakemake(own, *targets, bundle=bundle, config=config | {"collect": "mine,words"})
     return own, bundle, config
 
 
@@ -49,7 +50,31 @@ def test_the_family_and_the_arm_reach_the_world_and_the_run(extended):
 
 def test_the_provider_gives_the_replies(extended):
     replies = lines(extended[0] / "resources/runs/mine/responses.jsonl")
-    assert {reply["reply"] for reply in replies if reply["arm"] == "E"} == {'{"answer": null, "declined": true}'}
+    assert {reply["reply"] for reply in replies if reply["arm"] == "E"} == {'Sorry. {"answer": null, "declined": true}'}
+
+
+def test_the_product_is_searched_with_its_own_setting(extended):
+    folder = extended[0] / "resources/runs/words"
+    assert json.loads((folder / "manifest.json").read_text())["options"] == {"least": 2}
+    assert any("2 shared words or more" in path.read_text() for path in folder.glob("*.json*"))
+
+
+@pytest.mark.parametrize(
+    ("section", "change", "message"),
+    [
+        ("runs", {"scripted": {"preamble": "No. "}}, "provider_settings"),
+        ("runs", {"scripted": {"preambel": ""}}, "did you mean 'preamble'"),
+        ("runs", {"temperature": 0}, "runs.mine: a script has no temperature"),
+        ("runs", {"provider": "openai"}, "scripted needs provider: scripted"),
+        ("products", {"overlap": {"least": 3}}, "options"),
+        ("products", {"overlap": {"least": 0}}, "products.words.overlap.least: 0 is less than"),
+    ],
+)
+def test_own_settings_are_checked_and_cannot_change_within_a_run(extended, section, change, message):
+    own, bundle, config = extended
+    [(name, declared)] = config[section].items()
+    changed = config | {section: {name: declared | change}, "collect": name}
+    assert message in snakemake(own, f"results/runs/{name}/collected", bundle=bundle, config=changed, fails=True)
 
 
 def test_the_measure_reaches_the_scores_reasons_table_and_pages(extended):

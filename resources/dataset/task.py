@@ -19,8 +19,8 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import JSONSchema
 
 from cmbench.config.runs import RunConfig
-from cmbench.models.buying.truncation import ContextTooSmall, CutDetector
 from cmbench.models.messages import Request
+from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector
 from cmbench.scoring import score_reply
 
 HERE = Path(__file__).resolve().parent

@@ -1,5 +1,6 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 description: config.yaml and its overlays. docs/reference/config.md explains each key.
+  cmbench.config.reading adds the adapters' names, and the settings that each provider and adapter declares.
 type: object
 additionalProperties: false
 properties:
@@ -83,15 +84,6 @@ properties:
           type: object
           propertyNames: {pattern: '^[A-Za-z0-9_-]+$', title: a header's name}
           additionalProperties: {type: string, pattern: '^[!-~]([ -~]*[!-~])?$', title: one line of ASCII, writeOnly: true}
-        local: &local
-          type: object
-          additionalProperties: false
-          properties:
-            revision: {type: string, pattern: '^\w[\w.-]*$', title: "a branch, tag or commit"}
-            quantisation: {type: string, pattern: '^\w+$', title: "one of llama-quantize's types, such as Q8_0"}
-            context: *count
-            server: *text
-            flags: {type: array, items: {type: [string, number]}}
         send_restricted: *switch
         answers: *text
         tracks: {type: array, minItems: 1, uniqueItems: true, items: &track {enum: [main, scope, restatement]}}
@@ -173,7 +165,6 @@ properties:
         base_url: *address
         api_key_env: *variable
         headers: *headers
-        local: *local
         trials: {type: integer, minimum: 1, maximum: 1000}
         arms:
           type: array
@@ -214,7 +205,7 @@ properties:
       additionalProperties: false
       required: [adapter]
       properties:
-        adapter: {enum: [mem0, graphiti, hindsight, mcp, supermemory, python, http]}
+        adapter: *text
         ingest: {enum: [direct, llm]}
         send_restricted: *switch
         timeout: *timeout
@@ -231,7 +222,6 @@ properties:
             base_url: *address
             api_key_env: *variable
             headers: *headers
-            local: *local
             seed: *seed
             temperature: *temperature
             max_tokens: *count

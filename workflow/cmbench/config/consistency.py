@@ -10,9 +10,10 @@ from cmbench.config.families import STUDY_FAMILIES
 from cmbench.config.fleets import OWN_ARMS, FleetConfig
 from cmbench.config.folders import function_file, run_folder, stored_runs
 from cmbench.config.limits import excesses
-from cmbench.config.products import ProductConfig
+from cmbench.config.plugins import Plugin
+from cmbench.config.products import ADAPTERS, ProductConfig
 from cmbench.config.providers import PROVIDERS
-from cmbench.config.runs import RETRIEVERS, STUDY_ARMS, Local, RunConfig
+from cmbench.config.runs import RETRIEVERS, STUDY_ARMS, RunConfig
 from cmbench.config.view import Config
 from cmbench.inputs.schemas import suggestion
 
@@ -42,6 +43,11 @@ def _unresolved(config: Config) -> Iterable[str]:
             yield f"families.{name}: that name is taken by one of the study's families"
         if (path := function_file(address)) and not path.is_file():
             yield f"families.{name}: {path} is not a file"
+    for where, declared in config.models().items():
+        provider = declared.get("provider", RunConfig.provider)
+        known = [name for name in PROVIDERS if where.startswith("runs.") or hasattr(PROVIDERS.module(name), "connect")]
+        causes = [*_unknown("provider", [provider], known)] or _misplaced(declared, "provider", provider, PROVIDERS)
+        yield from (f"{where}: {cause}" for cause in causes)
     names = [name for name, _ in config.declarations()]
     yield from (f"two runs are called {name}" for name in dict.fromkeys(names) if names.count(name) > 1)
     yield from _of_readings(config, config.readings)
@@ -71,23 +77,16 @@ def _unknown(kind: str, names: Iterable[str], known: list[str]) -> Iterable[str]
     return (f"there is no {kind} called {n!r}{suggestion(n, known)}" for n in dict.fromkeys(names) if n not in known)
 
 
+def _misplaced(declared: Mapping[str, Any], key: str, chosen: str, plugins: Mapping[str, Plugin]) -> Iterable[str]:
+    """The blocks of settings that belong to another provider or adapter than the chosen one."""
+    others = (name for name, plugin in plugins.items() if plugin.settings and name != chosen)
+    return (f"{name} needs {key}: {name}" for name in others if declared.get(name))
+
+
 def _of_a_model(run: RunConfig) -> Iterable[str]:
-    providers = [name for name, provider in PROVIDERS.items() if provider.module or run.world]
-    yield from _unknown("provider", [run.provider], providers)
-    if run.provider == "anthropic" and run.temperature is not None:
-        yield "Anthropic's API takes no temperature"
-    if run.provider == "local" and (run.base_url or run.api_key_env or run.headers):
-        yield "provider: local starts its own server, so it takes no base_url, api_key_env or headers"
-    if run.provider != "local" and run.local != Local():
-        yield "local needs provider: local"
-    if run.thinking is False and run.effort and run.provider != "anthropic":
-        yield "effort is how hard the model thinks, so it cannot go with thinking: false"
-    if type(run.thinking) is int and run.provider == "openai":
-        yield "OpenAI's protocol has no budget for thinking; use thinking: true with an effort, or extra_body"
+    yield from PROVIDERS[run.provider].check(run)
     if type(run.thinking) is int and run.thinking >= run.output_limit:
         yield f"thinking counts toward max_tokens, which must be above its budget of {run.thinking}"
-    if type(run.thinking) is int and run.provider == "anthropic" and run.thinking < 1024:
-        yield "Anthropic's smallest budget for thinking is 1024"
     if run.extra_body.get("stream"):
         yield "extra_body cannot turn on stream, since replies are read whole"
     yield from wording.faults(run.prompts)
@@ -113,8 +112,8 @@ def _of_a_run(config: Config, run: RunConfig) -> Iterable[str]:
         yield "a live arm answers the main track's items alone, so `tracks` must have main"
     if config.live_arms(run.arms) and run.pad:
         yield "the model reads exactly what a live arm returns, so it cannot go with pad"
-    if run.batch and run.provider != "anthropic":
-        yield "batch needs provider: anthropic"
+    if run.batch and not PROVIDERS[run.provider].batches:
+        yield f"batch needs provider: {' or '.join(name for name, known in PROVIDERS.items() if known.batches)}"
     if run.amends and not (run.reason or "").strip():
         yield "amends needs a reason"
     if run.amends == run.name:
@@ -145,20 +144,13 @@ def _of_a_product(config: Config, product: ProductConfig) -> Iterable[str]:
         yield from _of_a_model(product.extractor)
         if not product.extracts:
             yield "extractor needs ingest: llm"
-        if product.adapter == "supermemory":
-            yield "supermemory extracts on its own service, and takes no extractor"
-    if product.adapter == "mcp" and not (product.command and product.add and product.search):
-        yield "an MCP server needs command, add and search"
-    if product.adapter != "mcp" and (product.command or product.add or product.search or product.forget):
-        yield "command, add, search and forget are for adapter: mcp"
-    if product.env and product.adapter not in ("mcp", "python"):
-        yield "env is for adapter: mcp or python"
-    if product.base_url and product.adapter not in ("supermemory", "http"):
-        yield "base_url is for adapter: supermemory or http; a model's address goes under extractor"
-    if (product.adapter == "python") != bool(product.class_) or (product.python and not product.class_):
-        yield "adapter: python needs a class, and class and python are for that adapter alone"
-    if product.adapter == "http" and (product.extracts or not product.base_url):
-        yield "adapter: http needs a base_url, and takes no ingest: llm, since the service uses its own models"
-    if product.supports != ProductConfig.supports and not product.is_the_users:
-        yield "supports is for adapter: python or http"
-    yield from product.unknown_placeholders()
+        if not product.type.extraction:
+            yield f"{product.adapter} extracts on its own service, and takes no extractor"
+    declared = config.data["products"][product.name]
+    yield from _misplaced(declared, "adapter", product.adapter, ADAPTERS)
+    for key in filter(declared.get, declared):
+        takers = [name for name, adapter in ADAPTERS.items() if key in adapter.takes]
+        if takers and product.adapter not in takers:
+            advice = "; a model's address goes under extractor" if key == "base_url" else ""
+            yield f"{key} is for adapter: {' or '.join(takers)}{advice}"
+    yield from product.type.check(product)

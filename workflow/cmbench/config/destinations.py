@@ -19,12 +19,13 @@ _KEY_NAME = re.compile(r"KEY|TOKEN|SECRET", re.I)
 
 
 def model_leaves(run: RunConfig) -> str | None:
-    if not PROVIDERS[run.provider].module:
+    provider = PROVIDERS[run.provider]
+    if run.imports_answers:
         return None
-    if run.provider == "local":
-        return "is served with --rpc" if any(str(flag).startswith("--rpc") for flag in run.local.flags) else None
+    if cause := provider.leaves(run):
+        return cause
     if not run.base_url:
-        return None if PROVIDERS[run.provider].free else f"is hosted by {run.provider}, since it has no base_url"
+        return None if provider.free else f"is hosted by {run.provider}, since it has no base_url"
     if cause := _elsewhere(run.base_url) or _proxied(run.base_url):
         return cause
     # A gateway listens on loopback and passes each request on. Ollama does so for a model tagged `cloud`.
@@ -34,13 +35,13 @@ def model_leaves(run: RunConfig) -> str | None:
 
 
 def product_leaves(product: ProductConfig) -> str | None:
-    """What a class or an MCP server does is unknown, so the addresses and keys that it is handed decide."""
+    """Why a product may send records away. For a class or an MCP server, its addresses and keys decide."""
     if product.base_url:
         inherits_proxy = urlsplit(product.base_url).scheme == "https"
         return _elsewhere(product.base_url) or (_proxied(product.base_url) if inherits_proxy else None)
-    if product.adapter == "supermemory":
+    if product.type.service:
         return "is a hosted service"
-    given = " ".join([*product.command, *product.env.values()])
+    given = " ".join([*product.command, *product.env.values(), *map(str, product.options.values())])
     variables = [*product.pass_env, *_VARIABLE.findall(given)]
     for url in _URL.findall(" ".join([given, *(os.environ.get(name, "") for name in variables)])):
         if cause := _elsewhere(url):
@@ -50,7 +51,7 @@ def product_leaves(product: ProductConfig) -> str | None:
 
 
 def _elsewhere(url: str) -> str | None:
-    """Only loopback is this machine. An address on the same network is another one."""
+    """Where an address is, unless on loopback. One on the same network is another machine."""
     host = "an address that cannot be read"
     try:
         host = urlsplit(url).hostname or host
@@ -63,7 +64,7 @@ def _elsewhere(url: str) -> str | None:
 
 
 def _proxied(url: str) -> str | None:
-    """HTTP clients send even a request for loopback to the proxy that the environment names."""
+    """Whether the environment names a proxy for an address. HTTP clients use one even for loopback."""
     parts, proxies = urlsplit(url), getproxies()
     if proxies.keys() & {parts.scheme, "all"} and not any(map(proxy_bypass, (parts.netloc, str(parts.hostname)))):
         return f"is reached through a proxy, unless you add {parts.hostname} to NO_PROXY"

@@ -27,6 +27,10 @@ class Plugin:
     def with_defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
         return {name: rule["default"] for name, rule in self.settings.items() if "default" in rule} | dict(given)
 
+    def instrument_of(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of its own settings that are set and could change its answers."""
+        return {name: options[name] for name in self.instrument if options.get(name) is not None}
+
 
 P = TypeVar("P", bound=Plugin)
 

@@ -1,28 +1,33 @@
 """A declared memory product's settings, with their defaults."""
 
-import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cmbench.config.plugins import ProductType, Registry
+from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
 
-# The keys that could change an adapter's answers. These adapters bring their own embedder, if any.
-_OWN_KEYS = {
-    "mcp": ("command", "env", "add", "search"),
-    "supermemory": ("base_url",),
-    "python": ("class_", "env", "supports"),
-    "http": ("supports",),
-}
-MOST_HITS = {"supermemory": 100, "hindsight": 300}  # that one search returns, whatever it asks for
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_OF_A_MEMO = "id text written_on entities writer source title valid_from valid_to readers extract owner role rule"
+ADAPTERS = Registry[ProductType]("cmbench.memory.adapters", "PRODUCT")
+
+
+def most_hits() -> dict[str, int]:
+    """By adapter, the most hits that one search returns, where there is a limit."""
+    return {name: declared.most_hits for name, declared in ADAPTERS.items() if declared.most_hits}
+
+
+def __getattr__(name: str) -> Any:  # MOVED
+    if name != "MOST_HITS":
+        raise AttributeError(name)
+    return most_hits()
 
 
 @dataclass(frozen=True)
 class ProductConfig:
-    """`world`, `k` and `sizes` are for the product's own run. A fleet extracts with its own model, not `extractor`."""
+    """A product's settings. `options` are its adapter's own.
+
+    `world`, `k` and `sizes` are for the product's own run. A fleet extracts with its own model, not `extractor`.
+    """
 
     name: str
     adapter: str
@@ -44,44 +49,51 @@ class ProductConfig:
     class_: str = ""
     python: str | None = None
     supports: Sequence[str] = ("day", "reader", "owner", "supersedes")
+    options: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def extracts(self) -> bool:
         return self.ingest == "llm"
 
     @property
-    def extracts_locally(self) -> bool:
-        return bool(self.extractor and self.extractor.provider == "local")
+    def type(self) -> ProductType:
+        return ADAPTERS[self.adapter]
+
+    @property
+    def needs_extractor(self) -> bool:
+        """Whether it extracts with a model that we supply, and not with one of its own."""
+        return self.extracts and self.type.extraction is not None
+
+    @property
+    def extractor_takes_any_schema(self) -> bool:
+        return bool(self.extractor and PROVIDERS[self.extractor.provider].any_schema)
+
+    extracts_locally = extractor_takes_any_schema  # MOVED
 
     @property
     def is_the_users(self) -> bool:
-        return self.adapter in ("python", "http")
+        return self.type.users_own
+
+    @property
+    def calls_out(self) -> bool:
+        """Whether its adapter may reach a service, and so is handed a key and the proxy settings."""
+        return bool(self.type.users_own or self.type.service or "base_url" in self.type.takes)
 
     @property
     def key_variable(self) -> str | None:
-        if self.adapter == "supermemory":
-            hosted = not self.base_url or f"{self.base_url}/".startswith("https://api.supermemory.ai/")
-            return self.api_key_env or ("SUPERMEMORY_API_KEY" if hosted else None)
-        return self.api_key_env if self.is_the_users else None
+        """The variable that holds its API key. The vendor's default one goes to the vendor's service alone."""
+        hosted = not self.base_url or f"{self.base_url}/".startswith(f"{self.type.service}/")
+        return (self.api_key_env or (self.type.key_variable if hosted else None)) if self.calls_out else None
 
     @property
     def embeds_here(self) -> bool:
         """Whether it uses our embedder. An MCP server or a class does if its config names it."""
-        return self.adapter not in _OWN_KEYS or any("{embedder}" in t for t in (*self.command, *self.env.values()))
+        return self.type.uses_embedder or any("{embedder}" in text for text in (*self.command, *self.env.values()))
 
     @property
     def instrument(self) -> dict[str, Any]:
-        """What could change its answers."""
-        own = {key.rstrip("_"): getattr(self, key) for key in _OWN_KEYS.get(self.adapter, ())}
-        return {"adapter": self.adapter, "ingest": self.ingest, **own}
-
-    def unknown_placeholders(self) -> Iterator[str]:
-        """An MCP tool would be sent them as they stand."""
-        for where, template, known in (
-            ("add.arguments", self.add.get("arguments"), _OF_A_MEMO),
-            ("search.arguments", self.search.get("arguments"), "query k"),
-            ("search.filters", self.search.get("filters"), "day reader"),
-            ("forget.arguments", self.forget.get("arguments"), "id"),
-        ):
-            for name in sorted(set(PLACEHOLDER.findall(json.dumps(template))) - set(known.split())):
-                yield f"{where} has no placeholder {{{name}}}; it takes {', '.join(known.split())}"
+        """The settings that could change its answers."""
+        values = {**vars(self), "class": self.class_}
+        shared = {key: values[key] for key in self.type.instrument if key not in self.type.settings}
+        own = self.type.instrument_of(self.options)
+        return {"adapter": self.adapter, "ingest": self.ingest, **shared, **({"options": own} if own else {})}

@@ -1,31 +1,35 @@
-"""The providers. Each is a line here and a module with a `connect`, which is imported only when it is used."""
+"""What a provider declares about itself, and the providers that models/providers/ holds."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from cmbench.config.plugins import Plugin, Registry
+from cmbench.config.runs import RunConfig
 
 
-@dataclass(frozen=True)
-class Provider:
-    """`module` is None where no model is called. `origin` completes a sentence about where a run's replies came from.
+class Demands(NamedTuple):
+    """The cores and memory that serving a model takes, beyond the job's own. Snakemake lowers `cores` to `--cores`."""
 
-    `free` is None where that depends on the server's address. `shortest_cached` is in tokens.
-    `contexts_cached` is how many contexts its server can be relied on to keep at once, where that is limited.
-    """
+    cores: int = 1
+    mem_mb: int = 0
 
-    module: str | None
+
+@dataclass(frozen=True, kw_only=True)
+class Provider(Plugin):
+    """What a provider's module declares as `PROVIDER`. docs/guides/extending.md explains each field."""
+
     origin: str
     free: bool | None = False
+    host: str | None = None
     seeded: bool = False
+    batches: bool = False
+    any_schema: bool = False
     shortest_cached: int = 0
     contexts_cached: int | None = None
+    run_defaults: Mapping[str, Any] = field(default_factory=dict)
+    demands: Callable[[RunConfig], Demands] = lambda _: Demands()
+    leaves: Callable[[RunConfig], str | None] = lambda _: None
 
 
-PROVIDERS = {
-    "anthropic": Provider("cmbench.models.anthropic_api", "through Anthropic's Messages API", shortest_cached=4096),
-    "openai": Provider(
-        "cmbench.models.openai_api", "through an OpenAI-compatible API", free=None, seeded=True, shortest_cached=1024
-    ),
-    "local": Provider(
-        "cmbench.models.local", "on the same machine, served by llama.cpp", free=True, seeded=True, contexts_cached=6
-    ),
-    "answers": Provider(None, "from a file", free=True),
-}
+PROVIDERS = Registry[Provider]("cmbench.models.providers", "PROVIDER")

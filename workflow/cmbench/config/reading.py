@@ -1,38 +1,84 @@
-"""Merging and validating the config."""
+"""Reading the config from its files and `--config` arguments, then merging and validating it."""
 
 import json
 import math
-from collections.abc import Iterable
-from functools import reduce
+import re
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
 from cmbench.bundle import ROOT
 from cmbench.config.consistency import contradictions
+from cmbench.config.products import ADAPTERS
+from cmbench.config.providers import PROVIDERS
 from cmbench.config.secrets import typed_secrets
 from cmbench.config.view import Config
-from cmbench.errors import refuse
-from cmbench.inputs.files import read_yaml
+from cmbench.errors import UserError, refuse
+from cmbench.inputs.files import parse_yaml, read_yaml
 from cmbench.inputs.schemas import schema, violations
 
+_WORDS = {"null": None, "None": None, "~": None, "true": True, "True": True, "false": False, "False": False}
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
-def read_config(overlays: Iterable[Any]) -> Config:
-    """The bundle's config.yaml, the working directory's if it has one, then each of the overlays."""
-    local = read_yaml(Path("config.yaml"), typed=True) if Path("config.yaml").exists() else None
-    refuse(typed_secrets(local))
-    return make_config(reduce(_merge, overlays, local or {}))
+
+def read_config(sources: Iterable[Path | Mapping[str, Any]] = (), assignments: Iterable[str] = ()) -> Config:
+    """Merge the bundle's config.yaml, the working directory's, each source, then each KEY=VALUE of `--config`."""
+    bundled, local = ROOT / "config.yaml", Path("config.yaml")
+    own = read_yaml(local, typed=True) if local.exists() and not local.samefile(bundled) else None
+    refuse(typed_secrets(own))
+    overlays = [read_yaml(source, typed=True) if isinstance(source, Path) else source for source in sources]
+    return make_config(reduce(_merge, [*overlays, *map(_assigned, assignments)], own or {}))
 
 
 def make_config(overlay: Any) -> Config:
+    """Merge one overlay over the bundle's config.yaml, and validate the result."""
     bundled = read_yaml(ROOT / "config.yaml", typed=True)
     refuse(typed_secrets(bundled) or typed_secrets(overlay))  # first, since other messages quote what they refuse
     merged = _merge(bundled, overlay)
-    config = Config(_typed(json.loads(json.dumps(merged, default=str)), schema("config")))
-    refuse([f"config: {cause}" for cause in violations("config", config.data)])
+    config = Config(_typed(json.loads(json.dumps(merged, default=str)), config_schema()))
+    refuse([f"config: {cause}" for cause in violations(config_schema(), config.data)])
     refuse([f"config: {cause}" for cause in contradictions(config)])
     for name in config.collect:
         config.study(name)
     return config
+
+
+@cache
+def config_schema() -> dict[str, Any]:
+    """config.schema.yaml, with a block for the settings of each provider and adapter that declares some."""
+    whole = deepcopy(schema("config"))
+    run, fleet, product = (
+        whole["properties"][key]["additionalProperties"]["properties"] for key in ("runs", "rotation_runs", "products")
+    )
+    product["adapter"] = {"enum": list(ADAPTERS)}
+    extractor = product["extractor"]["properties"]
+    for keys, plugins in ((run, PROVIDERS), (fleet, PROVIDERS), (extractor, PROVIDERS), (product, ADAPTERS)):
+        for name in (name for name in plugins if plugins[name].settings):
+            if name in keys:
+                raise UserError(f"{plugins.module(name).__file__}: {name} is a key of the config; rename the file")
+            keys[name] = {"type": "object", "additionalProperties": False, "properties": dict(plugins[name].settings)}
+    return whole
+
+
+def _assigned(assignment: str) -> dict[str, Any]:
+    """One KEY=VALUE as an overlay. Its scalars are read as text, so the run 2026_12 is not the number 202612."""
+    key, _, text = assignment.partition("=")
+    text = text.strip("'\"")
+    is_nested = text.lstrip().startswith(("{", "[")) or ": " in text
+    return {key: _typed_bodies(parse_yaml(Path(f"--config {key}"), text, typed=False)) if is_nested else text or None}
+
+
+def _typed_bodies(value: Any, *, within: bool = False) -> Any:
+    """Read the numbers, booleans and nulls within each `extra_body`, for which no schema gives the types."""
+    if isinstance(value, dict):
+        return {key: _typed_bodies(inner, within=within or key == "extra_body") for key, inner in value.items()}
+    if within and isinstance(value, list):
+        return [_typed_bodies(inner, within=True) for inner in value]
+    if within:
+        return json.loads(value) if _NUMBER.fullmatch(value) else _WORDS.get(value, value)
+    return value
 
 
 def _merge(base: Any, overlay: Any) -> Any:

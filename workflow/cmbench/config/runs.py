@@ -7,7 +7,7 @@ from typing import Any
 STUDY_ARMS = ("A", "B", "C", "D", "E", "F")
 RETRIEVERS = ("bm25", "dense", "oracle")
 SETTINGS = ("provider", "model", "temperature", "max_tokens", "structured", "seed")
-OPTIONAL_SETTINGS = ("thinking", "effort", "extra_body")
+OPTIONAL_SETTINGS = ("thinking", "effort", "extra_body", "provider_settings")
 
 
 def settings_in(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -42,18 +42,9 @@ class Live:
 
 
 @dataclass(frozen=True)
-class Local:
-    """How `provider: local` makes and serves its model. `context` is in tokens, for each call in flight."""
-
-    revision: str = "main"
-    quantisation: str = "Q4_0"
-    context: int = 16128  # at a power of two, the rows of attention collide in the processor's cache
-    server: str | None = None
-    flags: Sequence[str] = ("--flash-attn", "off")  # twice as fast on a processor, at these lengths
-
-
-@dataclass(frozen=True)
 class RunConfig:
+    """A run's settings. `options` are its provider's own, and `provider_settings` those that could change a reply."""
+
     name: str
     world: str
     model: str
@@ -61,7 +52,8 @@ class RunConfig:
     base_url: str | None = None
     api_key_env: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
-    local: Local = field(default_factory=Local)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    provider_settings: Mapping[str, Any] = field(default_factory=dict)
     send_restricted: bool = False
     answers: str | None = None
     tracks: Sequence[str] = ("main", "scope", "restatement")
@@ -108,9 +100,20 @@ class RunConfig:
         return max((limit for limit in named if isinstance(limit, int)), default=self.max_tokens)
 
     @property
+    def imports_answers(self) -> bool:
+        """Whether its replies are read from a file, with no model called."""
+        return self.provider == "answers"
+
+    @property
+    def local(self) -> Any:  # MOVED
+        import importlib
+
+        return importlib.import_module("cmbench.models.local").local_settings(self)
+
+    @property
     def collects_in_shards(self) -> bool:
         """A batch or a file of answers is taken in by one job, and only its scoring is split."""
-        return self.shards > 1 and not self.batch and self.provider != "answers"
+        return self.shards > 1 and not self.batch and not self.imports_answers
 
     @property
     def product(self) -> str | None:

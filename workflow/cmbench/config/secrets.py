@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
+from cmbench.config.products import ADAPTERS
+from cmbench.config.providers import PROVIDERS
 from cmbench.config.variables import VARIABLE
 
 # The settings that are handed on to another program, with what to write there in place of a secret.
@@ -52,8 +54,11 @@ def typed_secrets(config: Any) -> list[str]:
 
 
 def _advice(path: tuple[str, ...]) -> str | None:
-    """None unless the setting is handed on. A path begins with a section and a name that the user chose."""
-    return next((_HANDED_ON[key] for key in path[2:] if key in _HANDED_ON), None)
+    """What to write in place of a secret, or None unless the setting is handed on to another program."""
+    keys = path[2:]  # after a section, and a name that the user chose
+    in_a_plugin = any(key in plugins and plugins[key].settings for key in keys for plugins in (PROVIDERS, ADAPTERS))
+    default = "name that with api_key_env" if in_a_plugin else None
+    return next((_HANDED_ON[key] for key in keys if key in _HANDED_ON), default)
 
 
 def _found(value: Any, path: tuple[str, ...], name: str) -> Iterator[tuple[str, ...]]:

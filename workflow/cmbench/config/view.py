@@ -1,7 +1,7 @@
 """The validated config, read through typed views."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,10 @@ from typing import Any
 from cmbench.config.fleets import FleetConfig
 from cmbench.config.folders import stored_worlds
 from cmbench.config.live_arms import BASELINES, GOVERNANCE, LiveArm
-from cmbench.config.products import ProductConfig
-from cmbench.config.runs import STUDY_ARMS, Live, Local, Retrieval, RunConfig
+from cmbench.config.plugins import Plugin
+from cmbench.config.products import ADAPTERS, ProductConfig
+from cmbench.config.providers import PROVIDERS
+from cmbench.config.runs import STUDY_ARMS, Live, Retrieval, RunConfig
 from cmbench.errors import UserError
 from cmbench.inputs.schemas import suggestion
 
@@ -41,7 +43,7 @@ class Config:
 
     def _names(self, key: str) -> list[str]:
         names = self.data.get(key) or []
-        return [name.strip() for name in names.split(",")] if isinstance(names, str) else list(names)
+        return [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else list(names)
 
     @property
     def declared_runs(self) -> list[str]:
@@ -107,29 +109,35 @@ class Config:
         declared = self.data["runs"][name]
         if (retrieval := declared.get("retrieval")) is not None:
             declared = {"tracks": ["main"], **declared, "retrieval": Retrieval(**retrieval)}
-        return self._priced(name, {**declared, "live": Live(**declared.get("live", {}))})
+        return self._run_config(name, {**declared, "live": Live(**declared.get("live", {}))})
 
     def fleet(self, name: str) -> FleetConfig:
         declared = dict(self.data["rotation_runs"][name])
         own = {field.name: declared.pop(field.name) for field in fields(FleetConfig) if field.name in declared}
         backends = dict.fromkeys(arm.partition("+")[0] for arm in own.get("arms", ()))
         products = {backend: self.product(backend) for backend in backends if backend in self.declared_products}
-        return FleetConfig(self._priced(name, {"world": "", **declared}), **own, products=products)
+        return FleetConfig(self._run_config(name, {"world": "", **declared}), **own, products=products)
 
     def product(self, name: str) -> ProductConfig:
         declared = dict(self.data["products"][name])
         if model := declared.get("extractor"):
-            declared["extractor"] = self._priced(name, {"world": "", **model})
+            declared["extractor"] = self._run_config(name, {"world": "", **model})
         declared["sizes"] = sorted(declared.get("sizes", ProductConfig.sizes))
         declared["class_"] = declared.pop("class", "")
-        return ProductConfig(name, **declared)
+        return ProductConfig(name, **_with_options(declared, ADAPTERS, declared["adapter"]))
 
-    def _priced(self, name: str, declared: dict[str, Any]) -> RunConfig:
-        defaults = {"price": self.data["prices"].get(declared["model"])}
-        if declared.get("provider") == "local":  # a processor gains nothing from several calls at once
-            defaults |= {"concurrency": 1, "timeout": 1800}
-        settings: dict[str, Any] = defaults | declared | {"local": Local(**declared.get("local", {}))}
-        return RunConfig(name=name, **settings)
+    def _run_config(self, name: str, declared: dict[str, Any]) -> RunConfig:
+        """A model's settings, over its price and its provider's defaults."""
+        provider = PROVIDERS[named := declared.get("provider", RunConfig.provider)]
+        defaults = {"price": self.data["prices"].get(declared["model"]), **provider.run_defaults}
+        settings = defaults | _with_options(declared, PROVIDERS, named)
+        return RunConfig(name=name, provider_settings=provider.instrument_of(settings["options"]), **settings)
+
+    def models(self) -> dict[str, dict[str, Any]]:
+        """Each declaration of a model as it was written, by where it stands in the config."""
+        runs = {f"{key}.{name}": run for key in ("runs", "rotation_runs") for name, run in self.data[key].items()}
+        products = self.data["products"].items()
+        return runs | {f"products.{name}": own["extractor"] for name, own in products if "extractor" in own}
 
     def about(self, name: str) -> dict[str, Any]:
         """The part of the config that one run depends on."""
@@ -160,3 +168,9 @@ class Config:
         """Each world's folder, or how to generate it."""
         every = {name: str(folder) for name, folder in stored_worlds().items()} | self.data["worlds"]
         return {n: str(Path(source).expanduser()) if isinstance(source, str) else source for n, source in every.items()}
+
+
+def _with_options(declared: dict[str, Any], plugins: Mapping[str, Plugin], name: str) -> dict[str, Any]:
+    """The declared settings, with the block of the plugin in use as `options`, and no other plugin's block."""
+    shared = {key: value for key, value in declared.items() if not (key in plugins and plugins[key].settings)}
+    return shared | {"options": plugins[name].with_defaults(declared.get(name, {}) if plugins[name].settings else {})}

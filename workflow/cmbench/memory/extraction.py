@@ -14,24 +14,20 @@ from cmbench.config.products import ProductConfig
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.memory.gateway import Complete
-from cmbench.models.buying.budget import LOST, Budget
-from cmbench.models.buying.buyer import Buyer
-from cmbench.models.buying.truncation import CutDetector
 from cmbench.models.conversation import Conversation
 from cmbench.models.messages import Reply
+from cmbench.runs.calls.budget import LOST, Budget
+from cmbench.runs.calls.buyer import Buyer
+from cmbench.runs.calls.truncation import CutDetector
 from cmbench.runs.folder import CUT, EXTRACTIONS, Response, read_cut
 from cmbench.runs.instrument import sha256
 from cmbench.runs.interrupts import interruptible
 from cmbench.runs.journal import Journal, encode
 
-# Calls for each memory and input tokens for each call, from the length of each product's prompts.
-_PER_MEMORY = {"mem0": (1, 12_000), "graphiti": (4, 2_500), "hindsight": (1, 7_000), "mcp": (1, 4_000)}
-_PER_MEMORY["python"] = _PER_MEMORY["mcp"]
-
 
 def estimated_calls(product: ProductConfig, memories: int) -> list[int]:
     """The input tokens of each call that ingesting would take."""
-    calls, tokens = _PER_MEMORY.get(product.adapter, (0, 0)) if product.extracts else (0, 0)
+    calls, tokens = (product.extracts and product.type.extraction) or (0, 0)
     return [tokens] * calls * memories
 
 

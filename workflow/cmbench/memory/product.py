@@ -10,6 +10,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from cmbench.bundle import ROOT
 from cmbench.config.folders import function_file
 from cmbench.config.products import ProductConfig
 from cmbench.config.variables import expanded, variable_values
@@ -43,15 +44,19 @@ def check_product(config: ProductConfig) -> None:
 
 
 def _python(config: ProductConfig) -> Path | None:
-    """Links are not followed, since a virtual environment's is one."""
-    return Path(config.python or sys.executable).expanduser().absolute() if config.is_the_users else None
+    """The Python that an adapter runs in, or None if it has an environment of its own under envs/."""
+    if not config.is_the_users and (ROOT / "envs" / f"{config.adapter}.lock").exists():
+        return None
+    return (
+        Path(config.python or sys.executable).expanduser().absolute()
+    )  # unresolved: a virtual environment's is a link
 
 
 class Product:
-    """`about` names its version, its mode of ingestion and its settings, and says whether it has `filters`."""
+    """A started product. `about` has its version, mode of ingestion, settings and `filters`."""
 
     def __init__(self, config: ProductConfig, today: date, worker: Worker, gateway: Gateway) -> None:
-        self._config, self.worker, self._gateway = config, worker, gateway
+        self.config, self.worker, self._gateway = config, worker, gateway
         keys = {os.environ[name].strip() for name in secret_variables(config)}
         keys |= {*variable_values(config.env, config.name).values()}
         self._keys = sorted(keys | {json.dumps(key)[1:-1] for key in keys}, key=len, reverse=True)
@@ -78,14 +83,14 @@ class Product:
         return text.replace(self._gateway.path, "")
 
     def open(self) -> Store:
-        return _Remote(self, self.call(0, "open"), 1 if self._config.is_the_users else _AT_ONCE)
+        return _RemoteStore(self, self.call(0, "open"), 1 if self.config.is_the_users else _AT_ONCE)
 
     def proven(self, memos: Sequence[Memo]) -> Store:
-        return proven_store(self.open, memos, extract=self._config.extracts)
+        return proven_store(self.open, memos, extract=self.config.extracts)
 
 
 @dataclass(frozen=True)
-class _Remote:
+class _RemoteStore:
     product: Product
     number: int
     at_once: int
@@ -100,7 +105,7 @@ class _Remote:
         return [Hit(**self._without_keys(vars(hit))) for hit in hits]
 
     def _without_keys(self, value: Any) -> Any:
-        """A hit's fields are stored too, and a product may echo a key in any of them."""
+        """Redact keys at any depth, since a product may echo one in any field of a hit."""
         if isinstance(value, dict):
             return {name: self._without_keys(part) for name, part in value.items()}
         if isinstance(value, list):
@@ -114,8 +119,8 @@ class _Remote:
         try:
             self.product.worker.call(self.number, "close")
         except BackendDown:  # a local store goes with its process
-            if self.product.about["product"] == "supermemory":
-                print("supermemory: a namespace that begins with cmbench- may be left; delete it.", file=sys.stderr)
+            if (config := self.product.config).type.service:
+                print(f"{config.adapter}: a store whose name begins cmbench- may be left; delete it.", file=sys.stderr)
 
 
 @contextmanager
@@ -124,7 +129,7 @@ def running(
 ) -> Iterator[Product]:
     """Start a product, and end all its processes afterwards. `complete` is the model that it extracts with."""
     check_product(config)
-    inherited = [*secret_variables(config), *(_PROXIES if config.adapter in ("supermemory", "python", "http") else ())]
+    inherited = [*secret_variables(config), *(_PROXIES if config.calls_out else ())]
     with ExitStack() as stack:
         with as_backend_failure():
             gateway = stack.enter_context(

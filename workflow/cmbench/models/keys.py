@@ -8,20 +8,19 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
+from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
 from cmbench.config.variables import expanded, variable_values
 from cmbench.errors import UserError
 
-_HOSTS = {"openai": "api.openai.com", "anthropic": "api.anthropic.com"}
-
 
 def calls_the_vendor(run: RunConfig) -> bool:
-    return run.provider in _HOSTS and (not run.base_url or _is_the_vendors(run, run.base_url))
+    return bool(PROVIDERS[run.provider].host) and (not run.base_url or _is_the_vendors(run, run.base_url))
 
 
 def _is_the_vendors(run: RunConfig, address: str) -> bool:
     url = urlsplit(address)
-    return url.scheme == "https" and f".{url.hostname}".endswith(f".{_HOSTS[run.provider]}")
+    return url.scheme == "https" and f".{url.hostname}".endswith(f".{PROVIDERS[run.provider].host}")
 
 
 def api_key(run: RunConfig) -> str:
@@ -67,8 +66,9 @@ def new_client(client: Callable[..., Any], http: Callable[..., Any], run: RunCon
 
 @contextmanager
 def _without_the_sdks_variables() -> Iterator[None]:
-    """A new client reads an organisation, a project and more headers from these, and no argument turns that off."""
-    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(("OPENAI_", "ANTHROPIC_"))}
+    """Hide the vendors' variables. A new client makes headers of them, and no argument turns that off."""
+    prefixes = tuple(f"{name.upper()}_" for name, provider in PROVIDERS.items() if provider.host)
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(prefixes)}
     try:
         yield
     finally:

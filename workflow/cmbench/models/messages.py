@@ -1,7 +1,8 @@
 """What every provider takes and returns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Protocol
 
 from cmbench.models.conversation import Conversation, ToolCall
@@ -60,6 +61,18 @@ class Model(Protocol):
     def ask(self, request: Request) -> Reply: ...
 
     def converse(self, conversation: Conversation) -> Reply: ...
+
+
+class BatchModel(Model, Protocol):
+    """A model whose provider declares `batches`."""
+
+    def submit(self, requests: Mapping[str, Request]) -> str: ...
+
+    def batches_since(self, start: datetime, size: int) -> list[str]: ...
+
+    def has_ended(self, batch_id: str) -> bool: ...
+
+    def results(self, batch_id: str) -> Iterator[tuple[str, Reply | str]]: ...
 
 
 def usage(

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
-
-import anyio
-from anyio.from_thread import BlockingPortal, start_blocking_portal
+from typing import TYPE_CHECKING, Any
 
 from cmbench.config.runs import RunConfig
 from cmbench.config.variables import expanded
 from cmbench.models.failures import Outage
+
+if TYPE_CHECKING:
+    from anyio.from_thread import BlockingPortal
 
 
 def patched(body: Any, patch: Any) -> Any:
@@ -24,11 +24,11 @@ def patched(body: Any, patch: Any) -> Any:
 
 @dataclass(frozen=True)
 class Sender:
-    """The client is asynchronous, since only a cancelled task stops a reply that drips. Threads may share one."""
+    """Posts requests from any thread. The client is asynchronous, since only cancelling stops a reply that drips."""
 
     run: RunConfig
     client: Any
-    portal: BlockingPortal
+    portal: "BlockingPortal"
 
     def with_extra_body(self, body: dict[str, Any]) -> Any:
         return patched(body, expanded(self.run.extra_body, self.run.name))
@@ -40,6 +40,8 @@ class Sender:
         return answer
 
     async def _post(self, path: str, body: dict[str, Any]) -> Any:
+        import anyio
+
         with anyio.move_on_after(self.run.timeout):
             return await self.client.post(path, body=body, cast_to=object)
         raise TimeoutError(f"the call timed out after {self.run.timeout:g} s; if the model is slow, raise `timeout`")
@@ -47,6 +49,8 @@ class Sender:
 
 @contextmanager
 def sending(run: RunConfig, client: Any) -> Iterator[Sender]:
+    from anyio.from_thread import start_blocking_portal  # here, since reading the config imports this module
+
     with start_blocking_portal() as portal:
         try:
             yield Sender(run, client, portal)

@@ -24,7 +24,7 @@ _SET_CHILD_SUBREAPER = 36
 _GRACE = 3  # seconds, in which a database releases its shared memory
 
 
-def warded(
+def start_supervised(
     command: Sequence[str | Path], folder: Path, variables: Mapping[str, str], log: IO[bytes], *handed_on: int
 ) -> "subprocess.Popen[bytes]":
     """Start a command under a supervisor. To end it, close the supervisor's standard input and wait."""
@@ -37,6 +37,9 @@ def warded(
         pass_fds=handed_on,
         start_new_session=True,  # Ctrl-C lets the calls in flight finish
     )
+
+
+warded = start_supervised  # MOVED
 
 
 def last_lines(log: IO[bytes]) -> list[str]:

@@ -16,9 +16,6 @@ from cmbench.config.live_arms import code_digest
 from cmbench.errors import UserError
 from cmbench.memory.extraction import Extractor
 from cmbench.memory.interface import BackendDown
-from cmbench.models.buying.budget import LOST, Budget
-from cmbench.models.buying.buyer import AllCallsFailed, Buyer
-from cmbench.models.buying.truncation import CutDetector
 from cmbench.models.failures import CallFailed
 from cmbench.models.messages import Model, Reply
 from cmbench.rotation.arms import Arm, Recall
@@ -28,7 +25,10 @@ from cmbench.rotation.plan import plan
 from cmbench.rotation.run_folder import Entry, FleetCell, FleetRun, Turn, open_fleet_run, restart_cut_fleets
 from cmbench.rotation.sandbox import open_sandbox
 from cmbench.runs import journal
+from cmbench.runs.calls.budget import LOST, Budget
+from cmbench.runs.calls.buyer import AllCallsFailed, Buyer
 from cmbench.runs.calls.design import say_why
+from cmbench.runs.calls.truncation import CutDetector
 from cmbench.runs.folder import CUT, RESPONSES
 from cmbench.runs.interrupts import interruptible
 

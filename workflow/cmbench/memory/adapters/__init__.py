@@ -1,28 +1,29 @@
-"""One module per product. Each runs in the environment of its name, where none of our dependencies is installed.
+"""One module for each memory product. docs/guides/extending.md says what one holds.
 
-The user's own memories run in the environment that they name, or in ours.
-
-A module's `Adapter` has `start`, which returns its version, its settings and what its filters cover, and `open`, which
-returns a new and empty store.
+Reading the config imports each for its `PRODUCT`, so a product's library is imported only inside functions. Its
+`Adapter` runs in a process of its own, in an environment that may have none of our dependencies.
 """
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
 
-from cmbench.config.products import PLACEHOLDER, ProductConfig
+from cmbench.config.products import ProductConfig
 from cmbench.memory.interface import Memo
 
 EVERYONE = "everyone"
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True)
 class Setup:
-    """`folder` is removed afterwards. `gateway` serves the embedder and the model in OpenAI's protocol.
+    """What an adapter is started with. `folder` is removed afterwards.
 
+    `gateway` serves the embedder and the model in OpenAI's protocol.
     `today` is the study's, for a product that would otherwise read the clock.
     """
 
@@ -40,7 +41,7 @@ class Setup:
 
 
 def filled(template: Any, values: Mapping[str, Any]) -> Any:
-    """A text that is one placeholder takes that value's type. Values are never searched for placeholders."""
+    """Fill in a template's placeholders, once. A text that is one placeholder takes that value's type."""
     if isinstance(template, dict):
         return {key: filled(value, values) for key, value in template.items()}
     if isinstance(template, list | tuple):
@@ -72,7 +73,7 @@ def filterable(memo: Memo) -> dict[str, Any]:
 
 
 def governed(memo: Memo) -> dict[str, str]:
-    """One text under one key, since products differ in the types and names that their metadata takes."""
+    """A memo's governance as metadata. It is one text, since products differ in the types that they take."""
     return {"governance": memo.governance} if memo.governance else {}
 
 

@@ -1,3 +1,6 @@
+# /// script
+# dependencies = ["hindsight-api-slim==1.2.0", "hindsight-client==1.1.0", "openai<3"]  # 3 refuses its time-outs
+# ///
 """Hindsight's server on its own PostgreSQL with pgvector, through its official client."""
 
 import asyncio
@@ -10,12 +13,12 @@ from datetime import date
 from importlib.metadata import version
 from typing import Any
 
-from hindsight_client import Hindsight
-
+from cmbench.config.plugins import ProductType
 from cmbench.memory.adapters import Setup, governance_in, governed, moment, plain
-from cmbench.memory.adapters.postgres import free_port, start_postgres, wait_for
+from cmbench.memory.adapters._postgres import free_port, start_postgres, wait_for
 from cmbench.memory.interface import Hit, Memo, Scope
 
+PRODUCT = ProductType(extraction=(1, 7_000), most_hits=300)
 _TOKENS_PER_HIT = 500  # recall counts tokens and not results, so this must not be what ends the list
 _SERVER = {
     "RERANKER_PROVIDER": "rrf",
@@ -30,6 +33,8 @@ _SERVER = {
 
 class Adapter:
     def start(self, setup: Setup) -> dict[str, Any]:
+        from hindsight_client import Hindsight
+
         port, fixed = free_port(), {**_SERVER, "LLM_PROVIDER": "openai" if setup.config.extracts else "none"}
         own = {"DATABASE_URL": start_postgres(setup.folder), "EMBEDDINGS_OPENAI_MODEL": setup.embedder}
         for part in ("EMBEDDINGS_OPENAI", "LLM"):
@@ -90,4 +95,4 @@ class Store:
         return True
 
     def close(self) -> None:
-        """The bank stays until the server ends, so a later bank has something to be kept apart from."""
+        """Do nothing: the bank stays until the server ends, so a later bank has something to be kept apart from."""

@@ -1,3 +1,6 @@
+# /// script
+# dependencies = ["mcp"]
+# ///
 """Any MCP memory server on standard input and output. The config names its command, tools and arguments."""
 
 import json
@@ -5,18 +8,40 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
-
-from cmbench.memory.adapters import Setup, _relay, filled, plain
+from cmbench.config.plugins import ProductType
+from cmbench.config.products import ProductConfig
+from cmbench.memory.adapters import PLACEHOLDER, Setup, _relay, filled, plain
 from cmbench.memory.interface import BackendDown, Hit, Memo, Scope
 from cmbench.memory.limits import MESSAGE_BYTES, MESSAGE_TOO_LONG, refuse_too_much
+
+_OF_A_MEMO = "id text written_on entities writer source title valid_from valid_to readers extract owner role rule"
+
+
+def _check(product: ProductConfig) -> Iterator[str]:
+    if not (product.command and product.add and product.search):
+        yield "an MCP server needs command, add and search"
+    for where, template, known in (
+        ("add.arguments", product.add.get("arguments"), _OF_A_MEMO),
+        ("search.arguments", product.search.get("arguments"), "query k"),
+        ("search.filters", product.search.get("filters"), "day reader"),
+        ("forget.arguments", product.forget.get("arguments"), "id"),
+    ):
+        for name in sorted(set(PLACEHOLDER.findall(json.dumps(template))) - set(known.split())):
+            yield f"{where} has no placeholder {{{name}}}; it takes {', '.join(known.split())}"
+
+
+PRODUCT = ProductType(
+    takes=("command", "env", "add", "search", "forget"),
+    instrument=("command", "env", "add", "search"),
+    check=_check,
+    uses_embedder=False,
+)
 
 
 def _at(data: Any, path: str) -> Any:
@@ -45,6 +70,9 @@ class Adapter:
 
 class Store:
     def __init__(self, setup: Setup) -> None:
+        from anyio.from_thread import start_blocking_portal
+        from mcp import Client, StdioServerParameters
+
         self._config, self._memos = setup.config, list[Memo]()
         places = setup.places(folder := tempfile.mkdtemp(dir=setup.folder))
         command, *arguments = filled(self._config.command, places)

@@ -1,3 +1,6 @@
+# /// script
+# dependencies = ["mem0ai==2.2.1"]
+# ///
 """mem0's open-source library, on its default embedded Qdrant."""
 
 import os
@@ -6,19 +9,20 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=os.path.abspath("mem0"))  # noqa: PTH100
-
-from mem0 import Memory
-
+from cmbench.config.plugins import ProductType
 from cmbench.memory.adapters import EVERYONE, Setup, day_number, filterable, governance_in, moment, plain
 from cmbench.memory.interface import Hit, Memo, Scope
 
+PRODUCT = ProductType(extraction=(1, 12_000))
 _SHARED = {"run_id": "shared"}
 
 
 class Adapter:
     def start(self, setup: Setup) -> dict[str, Any]:
-        self._setup = setup
+        os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=str(setup.folder / "mem0"))  # read on import
+        from mem0 import Memory
+
+        self._setup, self._memory_from = setup, Memory.from_config
         settings = {
             "store": f"embedded Qdrant {version('qdrant-client')}, a new folder for each store",
             "add": "one call per memory, with infer off for direct ingestion; user_id is the writer, under one run_id",
@@ -39,7 +43,7 @@ class Adapter:
             "llm": {"provider": "openai", "config": {"model": "extractor", **served}},
             "history_db_path": f"{folder}/history.db",
         }
-        memory = Memory.from_config(config)
+        memory = self._memory_from(config)
         memory.llm.client.timeout = None  # the model has its own time limit; the SDK would ask again after ten minutes
         return Store(memory)
 

@@ -1,3 +1,6 @@
+# /// script
+# dependencies = ["supermemory==5.0.1"]
+# ///
 """supermemory's official client. It has never been run against the service."""
 
 import os
@@ -7,18 +10,26 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from supermemory import Supermemory
-from supermemory.errors import NotFoundError
-
-from cmbench.config.products import MOST_HITS
+from cmbench.config.plugins import ProductType
 from cmbench.memory.adapters import EVERYONE, Setup, day_number, filterable, governance_in, moment, plain
 from cmbench.memory.interface import BackendDown, Hit, Memo, Scope
 
-_POLL = 0.5
+_POLL, _MOST_HITS = 0.5, 100
+PRODUCT = ProductType(
+    takes=("base_url",),
+    instrument=("base_url",),
+    uses_embedder=False,
+    extraction=None,
+    most_hits=_MOST_HITS,
+    service="https://api.supermemory.ai",
+    key_variable="SUPERMEMORY_API_KEY",
+)
 
 
 class Adapter:
     def start(self, setup: Setup) -> dict[str, Any]:
+        from supermemory import Supermemory
+
         config = setup.config
         key = os.environ[config.key_variable].strip() if config.key_variable else "none"
         self._client = Supermemory(base_url=config.base_url, api_key=key)
@@ -62,7 +73,9 @@ class Store:
         return bool(state.status == "done" and state.dreaming_status != "dreaming")
 
     def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
-        within = {"limit": min(k, MOST_HITS["supermemory"]), **({"filter": _filter(scope)} if scope else {})}
+        from supermemory.errors import NotFoundError
+
+        within = {"limit": min(k, _MOST_HITS), **({"filter": _filter(scope)} if scope else {})}
         try:
             found = self._client.search(self._namespace, query=query, search_mode="hybrid", **within).results
         except NotFoundError:

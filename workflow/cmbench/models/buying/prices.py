@@ -19,7 +19,7 @@ def price_of(run: RunConfig) -> Mapping[str, float] | None:
     """Dollars per million tokens: zero where nobody bills, and None for a paid model of unknown price."""
     provider = PROVIDERS[run.provider]
     free = _is_own(run.base_url) if provider.free is None else provider.free
-    if not provider.module or (run.price is None and free):
+    if run.imports_answers or (run.price is None and free):
         return dict.fromkeys(("input", "output", "cache_write", "cache_read"), 0.0)
     if run.price is None:
         return None

@@ -20,9 +20,9 @@ from typing import IO, Any
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.models.failures import one_line
-from cmbench.models.local import llama
+from cmbench.models.local import llama, local_settings
 from cmbench.models.local.weights import gguf
-from cmbench.processes.supervisor import last_lines, warded
+from cmbench.processes.supervisor import last_lines, start_supervised
 
 _SAMPLING = ("temperature", "top_k", "top_p", "min_p")
 # /props names no device. The log does at this level, and by default in the builds that know no such variable.
@@ -71,11 +71,17 @@ def _gpus(log: IO[bytes]) -> str:
 
 @contextmanager
 def serving(run: RunConfig) -> Iterator[Server]:
-    (weights, origin), program = gguf(run), llama.program("llama-server", run.local.server)
-    flags = ["--jinja", "--parallel", str(run.concurrency), "--ctx-size", str(run.local.context * run.concurrency)]
+    (weights, origin), program = gguf(run), llama.program("llama-server", local_settings(run).server)
+    flags = [
+        "--jinja",
+        "--parallel",
+        str(run.concurrency),
+        "--ctx-size",
+        str(local_settings(run).context * run.concurrency),
+    ]
     if allotted := os.environ.get("SLURM_CPUS_PER_TASK"):  # or it would start a thread for each core of the node
         flags += ["--threads", allotted]
-    flags += map(str, run.local.flags)
+    flags += map(str, local_settings(run).flags)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, key = free.getsockname()[1], secrets.token_hex(16)  # so that no other user of this machine can use it
     # The server takes flags from the environment too, and the manifest could not show those.
@@ -95,7 +101,7 @@ def serving(run: RunConfig) -> Iterator[Server]:
     print(f"Loading {run.model} in {program}", file=sys.stderr)
     with tempfile.TemporaryFile() as log:
         folder = Path(tempfile.mkdtemp(prefix="cmbench-"))
-        with warded(command, folder, variables | {"LLAMA_API_KEY": key} | _SAY_WHAT_LOADS, log) as supervisor:
+        with start_supervised(command, folder, variables | {"LLAMA_API_KEY": key} | _SAY_WHAT_LOADS, log) as supervisor:
             server = Server(port, key, supervisor, log)
             said = server.properties(run.timeout)
             sampling = said.get("default_generation_settings", {}).get("params", {})

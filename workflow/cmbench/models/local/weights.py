@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.local import llama
+from cmbench.models.local import llama, local_settings
 from cmbench.models.local.cache import cache_folder, making, step
 from cmbench.processes.environments import environment
 
@@ -37,8 +37,8 @@ def gguf(run: RunConfig) -> tuple[Path, dict[str, str]]:
     if _is_file(run):
         digest = _sha256(path := Path(run.model).expanduser().absolute())
         return path, {"weights": path.name, "weights_sha256": digest, "gguf_sha256": digest}
-    folder = cache_folder() / "models" / run.model.replace("/", "--") / run.local.revision
-    path = folder / f"{run.local.quantisation.upper()}.gguf"
+    folder = cache_folder() / "models" / run.model.replace("/", "--") / local_settings(run).revision
+    path = folder / f"{local_settings(run).quantisation.upper()}.gguf"
     with making(folder):
         if not (path.exists() and path.with_suffix(".json").exists()):
             _convert(run, path)
@@ -54,12 +54,22 @@ def _convert(run: RunConfig, path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as drafts:
         answer, whole, quantised = (Path(drafts, name) for name in ("folder", "f16.gguf", path.name + ".part"))
         download = Path(__file__).with_name("download.py")
-        step(f"Fetching {run.model}", folder, python, "-I", download, run.model, run.local.revision, answer, *_DATA)
+        step(
+            f"Fetching {run.model}",
+            folder,
+            python,
+            "-I",
+            download,
+            run.model,
+            local_settings(run).revision,
+            answer,
+            *_DATA,
+        )
         weights = _data_alone(Path(answer.read_text("utf-8")), Path(drafts, "weights"))
         if not (files := sorted(weights.glob("model*.safetensors"))):
             raise UserError(f"{run.model}: has no safetensors weights. If it has a GGUF file, download and name that.")
         quantise, converter = (
-            llama.program("llama-quantize", run.local.server),
+            llama.program("llama-quantize", local_settings(run).server),
             llama.source() / "convert_hf_to_gguf.py",
         )
         command = (python, converter, weights, "--outtype", "f16", "--outfile", whole)

@@ -13,10 +13,9 @@ from typing import Any
 
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.anthropic_api import AnthropicModel
 from cmbench.models.buying.retry import with_retries
 from cmbench.models.failures import CallFailed
-from cmbench.models.messages import Reply, Request
+from cmbench.models.messages import BatchModel, Reply, Request
 from cmbench.runs import journal
 from cmbench.runs.calls.budget import Budget
 from cmbench.runs.calls.one_by_one import progress_bar
@@ -31,7 +30,7 @@ _LONGEST_POLL = 60
 
 
 class BatchCollector:
-    def __init__(self, config: RunConfig, run: Run, model: AnthropicModel, budget: Budget, cuts: CutDetector) -> None:
+    def __init__(self, config: RunConfig, run: Run, model: BatchModel, budget: Budget, cuts: CutDetector) -> None:
         self._config, self._run, self._model, self._budget = config, run, model, budget
         self._steps, self._responses = journal.Journal(run.folder / BATCHES), journal.Journal(run.folder / RESPONSES)
         self._cuts, self._too_small = cuts, list[ContextTooSmall]()

@@ -43,9 +43,11 @@ class Buyer:
         self._cut_off, self._pace = None if stored else 0, Pace(run, stop)
 
     @property
-    def hopeless(self) -> bool:
-        """While it is, no call is retried. A reply to one that is still in flight ends it."""
+    def server_down(self) -> bool:
+        """Whether the server looks to be down. Calls are not retried while it does, and any reply ends that."""
         return self._given_up and not self._answered and self._failed >= _FAILURES_BEFORE_ANY_REPLY
+
+    hopeless = server_down  # MOVED
 
     def buy(self, call: Hashable, asked: Asked, about: Response, keep: Callable[[Reply, Response], None]) -> None:
         """The budget must hold `call`. `keep` stores the reply, and is given its line, which begins with `about`."""
@@ -76,7 +78,7 @@ class Buyer:
     def _count(self, failure: CallFailed, requests: int) -> None:
         with self._mutex:
             self._failed += requests
-        if self.hopeless:
+        if self.server_down:
             raise AllCallsFailed(self._run, failure)
 
     def _refuse_if_all_cut_off(self, reply: Reply) -> None:

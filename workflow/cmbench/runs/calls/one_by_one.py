@@ -59,7 +59,7 @@ class CallCollector:
                     self._halt(self._budget.exhausted(sum(map(len, waves))))
         if self._error:
             raise self._error
-        if self._failures and (self._buyer.hopeless or self._config.shards == 1) and not self._run.responses():
+        if self._failures and (self._buyer.server_down or self._config.shards == 1) and not self._run.responses():
             raise AllCallsFailed(self._config, next(iter(self._failures.values())))
         return {cell: str(failure) for cell, failure in self._failures.items()}
 
@@ -81,9 +81,9 @@ class CallCollector:
 
         Where nothing has had a reply, try only the last: a resumed run begins with the calls that failed before.
         """
-        probes = {(cell.track, cell.arm): cell for cell in ([queue[-1]] if self._buyer.hopeless else queue)}
+        probes = {(cell.track, cell.arm): cell for cell in ([queue[-1]] if self._buyer.server_down else queue)}
         self._send(unsent := deque(probes.values()), pool, bar, probing=True)
-        if self._buyer.hopeless:
+        if self._buyer.server_down:
             self._stop.set()
         sent, self._failed_in_a_row = set(probes.values()) - set(unsent), 0
         down = {where for where, cell in probes.items() if cell in self._failures}
@@ -96,7 +96,7 @@ class CallCollector:
         flying: dict[Future[None], Cell] = {}
         most = max(_FAILURES_IN_AN_OUTAGE, 2 * self._config.concurrency)
         while True:
-            outage = not probing and (self._buyer.hopeless or self._failed_in_a_row >= most)
+            outage = not probing and (self._buyer.server_down or self._failed_in_a_row >= most)
             while queue and len(flying) < self._config.concurrency and not (outage or self._stop.is_set()):
                 if not self._budget.hold(queue[0], self._run.instrument.request(queue[0])):
                     break

@@ -26,7 +26,7 @@ def wait_for(server: "subprocess.Popen[bytes]", name: str, ready: Callable[[], o
 
 
 def start_postgres(parent: Path) -> str:
-    """Return its address, password included."""
+    """Start the server, and return its address with the password."""
     folder, password, port = parent / "postgres", secrets.token_hex(16), str(free_port())
     folder.mkdir(mode=0o700)
     (folder / "password").write_text(password)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from cmbench.config.providers import Provider
 from cmbench.config.runs import RunConfig
 from cmbench.models.conversation import Conversation, Exchange, ToolCall
 from cmbench.models.failures import Outage, translated_errors
@@ -15,6 +16,27 @@ from cmbench.models.sending import Sender, sending
 
 # Where servers put reasoning. The last two are OpenRouter's and Gemini's signed forms, which they want back.
 _THINKING = ("reasoning", "reasoning_content", "reasoning_details", "extra_content")
+
+
+def check_effort(run: RunConfig) -> Iterator[str]:
+    if run.thinking is False and run.effort:
+        yield "effort is how hard the model thinks, so it cannot go with thinking: false"
+
+
+def _check(run: RunConfig) -> Iterator[str]:
+    yield from check_effort(run)
+    if type(run.thinking) is int:
+        yield "OpenAI's protocol has no budget for thinking; use thinking: true with an effort, or extra_body"
+
+
+PROVIDER = Provider(
+    origin="through an OpenAI-compatible API",
+    free=None,
+    host="api.openai.com",
+    seeded=True,
+    shortest_cached=1024,
+    check=_check,
+)
 
 
 def preflight(run: RunConfig) -> None:
@@ -37,7 +59,7 @@ def client(run: RunConfig, key: str) -> Any:
 
 
 class OpenAIModel:
-    """`switches` are the fields by which this server is told how to think."""
+    """A model behind chat completions. `switches` are the request's fields that control its reasoning."""
 
     def __init__(self, sender: Sender, key: str, switches: dict[str, Any]) -> None:
         self._sender, self._run, self._switches = sender, sender.run, switches
@@ -81,7 +103,7 @@ class OpenAIModel:
 
 
 def _messages(exchange: Exchange) -> list[dict[str, Any]]:
-    """Mistral takes no user message straight after a tool's, nor an assistant's that holds nothing."""
+    """One exchange as chat messages. Mistral takes no user message straight after a tool's, nor an empty one."""
     thinking = exchange.thinking or {}
     said = {"role": "assistant", "content": exchange.text, **thinking.get("message", {})}
     if not exchange.calls:
@@ -103,7 +125,7 @@ def _tool_call(call: dict[str, Any]) -> ToolCall:
 
 
 def _text(content: Any, kind: str = "text") -> str:
-    """Some servers send a list of parts where the protocol has one text, and Mistral's hold its thinking too."""
+    """A message's text of one kind. Some servers send a list of parts, and Mistral's hold its thinking too."""
     if isinstance(content, list):
         parts = (part if isinstance(part, dict) else {"text": part} for part in content)
         return "".join(_text(part.get(kind)) for part in parts)
