@@ -1,4 +1,4 @@
-"""What a schema cannot check: names that lead nowhere, and settings that contradict one another."""
+"""Checks that the schema cannot make: unknown names, missing files and settings that contradict one another."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -123,7 +123,7 @@ def _of_a_run(config: Config, run: RunConfig) -> Iterable[str]:
 
 
 def _withholds(config: Config, name: str) -> bool:
-    """Whether a run leaves any cell out, as declared or else as sealed."""
+    """Whether a run withholds any cell from scoring, by its config or else by its seal."""
     declared, sealed = config.analysis(name)["withhold"], run_folder(name) / "expected" / "tables" / "analysis.json"
     if declared is None and sealed.exists():
         return bool(json.loads(sealed.read_bytes()).get("withhold"))

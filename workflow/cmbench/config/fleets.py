@@ -11,7 +11,7 @@ OWN_ARMS = ("none", "bm25", "dense", "backfill", "governed")
 
 @dataclass(frozen=True)
 class FleetConfig:
-    """A run of Silent Rotation. `run` has the model's settings, and no world. `products` are those of its arms."""
+    """The settings of a run of Silent Rotation. `run` has the model's, and `products` those of its arms."""
 
     run: RunConfig
     trials: int = 10

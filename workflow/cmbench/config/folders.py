@@ -11,7 +11,7 @@ def stored_worlds() -> dict[str, Path]:
 
 
 def stored_runs() -> dict[str, Path]:
-    """The runs that hold something. One that never got a reply has not begun."""
+    """Each stored run's folder by name, without the runs that never got a reply."""
     return {name: folder for name, folder in _resources("runs").items() if not is_unanswered(folder)}
 
 

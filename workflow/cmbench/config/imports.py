@@ -23,7 +23,7 @@ _DYNAMIC = re.compile(
 
 @dataclass(frozen=True)
 class CodeFiles:
-    """The imports of `editable` files are followed, and those of `installed` libraries are not.
+    """The files of a user's code. The imports of `editable` ones are followed, and those of `installed` ones not.
 
     It is `complete` unless a module was not found, or the code opens files that it names only when it runs.
     """
@@ -34,7 +34,7 @@ class CodeFiles:
 
     @property
     def digest(self) -> str:
-        """Of the editable files' content, wherever they are."""
+        """A digest of the editable files' content, which does not depend on their paths."""
         return sha256(b"".join(sorted(sha256(path.read_bytes()).digest() for path in self.editable))).hexdigest()[:16]
 
 

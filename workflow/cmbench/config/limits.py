@@ -14,7 +14,7 @@ GENERATED_TASKS = {"main": 35, "scope": 6, "restatement": 5}
 
 
 def too_many_calls(calls: int) -> str:
-    """The cause to refuse a run with, if there is one."""
+    """Why a run of that many calls is refused, or an empty text if it is not."""
     advice = "check the counts that multiply into it, or divide it into several runs"
     return f"would make {calls:,} calls, and the limit is {CALLS:,} a run; {advice}" if calls > CALLS else ""
 

@@ -20,7 +20,7 @@ def code_digest(product: ProductConfig | None) -> str | None:
 
 @dataclass(frozen=True)
 class LiveArm:
-    """A baseline has no `product`."""
+    """An arm whose context is what a memory returns. A baseline has no `product`."""
 
     name: str
     product: ProductConfig | None
@@ -35,7 +35,7 @@ class LiveArm:
 
     @property
     def instrument(self) -> dict[str, Any]:
-        """What could change its answers. A class whose file is not here has no digest."""
+        """The settings that could change its answers. A class whose file is not here has no digest."""
         if not (product := self.product):
             return {"governance": self.governance, "adapter": self.memory, "ingest": "direct"}
         about = {"governance": self.governance, **product.instrument}

@@ -11,14 +11,14 @@ OPTIONAL_SETTINGS = ("thinking", "effort", "extra_body", "provider_settings")
 
 
 def settings_in(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """An optional setting counts only when it is set, so that a run without it keeps its requests' identity."""
+    """The settings that identify a request. Unset optional ones are left out, so stored hashes still match."""
     optional = {name: fields[name] for name in OPTIONAL_SETTINGS if fields.get(name) not in (None, {})}
     return {name: fields[name] for name in SETTINGS} | optional
 
 
 @dataclass(frozen=True)
 class Retrieval:
-    """`budget` is the most characters that a context may have. Only the oracle is shuffled with no `order`."""
+    """The retrieval track's settings. `budget` is in characters. With no `order`, only the oracle is shuffled."""
 
     retriever: str = "bm25"
     k: int = 10
@@ -89,7 +89,7 @@ class RunConfig:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """What could change a reply, besides the words sent."""
+        """The settings that could change a reply."""
         temperature = None if self.temperature is None else float(self.temperature)
         return settings_in(vars(self) | {"temperature": temperature})
 
@@ -112,7 +112,7 @@ class RunConfig:
 
     @property
     def collects_in_shards(self) -> bool:
-        """A batch or a file of answers is taken in by one job, and only its scoring is split."""
+        """Whether several jobs make its calls. One job takes in a batch or a file of answers."""
         return self.shards > 1 and not self.batch and not self.imports_answers
 
     @property

@@ -45,7 +45,7 @@ _PATH = re.compile(r"(~|\.{0,2}|\{folder\})/[\w./ -]*|[\w./-]+\.(json|pem|txt|ya
 
 
 def typed_secrets(config: Any) -> list[str]:
-    """Where each secret is, and what to do about it. No message holds any part of one."""
+    """A message for each secret in the config, saying where it is. None quotes any part of one."""
     return [
         f"config: {'.'.join(path)}: looks like a secret, which would be stored and logged. "
         f"Put it in an environment variable, and {_advice(path) or 'name that with api_key_env'}."

@@ -1,4 +1,4 @@
-"""Something in a user's own Python file, named in the config. Whatever goes wrong in it becomes one message."""
+"""Loading and calling a user's Python code, with any error in it turned into one message."""
 
 import importlib
 import importlib.util
@@ -18,7 +18,7 @@ from cmbench.errors import UserError
 
 @dataclass(frozen=True)
 class UserCode:
-    """`what` names it in a message, such as "arm G". `key` is where the config gives its `address`."""
+    """An object at the `address` that the config gives under `key`. `what` names it in messages, as "arm G"."""
 
     what: str
     key: str
@@ -42,7 +42,7 @@ class UserCode:
         return UserError(f"{self.place(function)}: {self.what} {cause}")
 
     def place(self, function: Any = None) -> str:
-        """Where a function begins, if that is in the file, or else where the thing itself does."""
+        """The file and row of a function of the user's, or else of the object."""
         code = getattr(function, "__code__", None)
         places = [(code.co_filename, code.co_firstlineno)] if code else []
         if path := function_file(self.address):

@@ -19,7 +19,7 @@ from cmbench.inputs.schemas import suggestion
 
 @dataclass(frozen=True)
 class Config:
-    """Relative paths start at the working directory, whose resources/ come before the bundle's."""
+    """The merged config. Relative paths start at the working directory, whose resources/ come before the bundle's."""
 
     data: dict[str, Any]
 
@@ -59,12 +59,12 @@ class Config:
 
     @property
     def arms(self) -> dict[str, dict[str, Any]]:
-        """The user's own."""
+        """The user's own arms, by name."""
         return dict(self.data["arms"])
 
     @property
     def lives(self) -> dict[str, list[str]]:
-        """By run, the live arms whose life it follows."""
+        """The arms of each of the `life_runs`, by run."""
         return dict(self.data["life_runs"])
 
     @property
@@ -80,7 +80,7 @@ class Config:
 
     @property
     def families(self) -> dict[str, str]:
-        """The user's own, each with its address."""
+        """The user's own question families, each with its address."""
         return dict(self.data["families"])
 
     @property

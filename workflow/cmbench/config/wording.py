@@ -19,6 +19,7 @@ def filled(template: str, **values: object) -> str:
 
 
 def faults(prompts: Mapping[str, str]) -> Iterable[str]:
+    """A message for each prompt that has an unknown placeholder, or lacks one that it needs."""
     for prompt, template in prompts.items():
         (needed, optional), used = _NAMES[prompt], dict.fromkeys(_PLACEHOLDER.findall(template))
         known = _listed((*needed, *optional)) or "none"

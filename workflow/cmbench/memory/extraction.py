@@ -32,7 +32,7 @@ def estimated_calls(product: ProductConfig, memories: int) -> list[int]:
 
 
 class Extractor:
-    """`stored` grows with the journal. On resuming a store is rebuilt, and no request that recurs is bought."""
+    """Makes a product's model calls, and appends them to `stored`. A resumed run reuses the stored replies."""
 
     def __init__(
         self, run: RunConfig, buyer: Buyer, budget: Budget, folder: Path, stored: list[Response], stop: threading.Event
@@ -43,7 +43,7 @@ class Extractor:
         self._earlier = {entry.get("request_hash"): entry for entry in stored if encode(entry) not in cut}
 
     def for_store(self, owner: Mapping[str, Any]) -> Complete:
-        """`owner` says in the journal whose store a call was for."""
+        """The function that answers one store's calls. `owner` names that store in the journal."""
         times = Counter[str]()
 
         def complete(conversation: Conversation) -> Reply:
@@ -78,7 +78,7 @@ class Extractor:
 def extracting(
     run: RunConfig, folder: Path, provenance: Mapping[str, Any], paid: list[Response]
 ) -> Iterator[Extractor]:
-    """A product's own `extractor`, for as long as it ingests."""
+    """Connect to a product's `extractor` model for as long as it ingests."""
     budget, stop = Budget(run, paid, folder / f".{run.name}{LOST}"), threading.Event()
     with models.connect(run, provenance) as model, interruptible(lambda _: stop.set()):
         buyer = Buyer(run, model, budget, CutDetector(run, folder / CUT), stop, len(paid))

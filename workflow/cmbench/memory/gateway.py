@@ -22,7 +22,7 @@ _FENCED = re.compile(r"\s*```(?:json)?\s*(.*?)\s*```\s*", re.DOTALL)
 
 
 class Gateway(ThreadingHTTPServer):
-    """A product may swallow an error and store nothing, so `failure` keeps the first.
+    """The server that a product calls. `failure` keeps the first error, since a product may swallow it.
 
     With `any_schema`, the model's server can enforce every schema, as llama.cpp's does.
     """
@@ -39,7 +39,7 @@ class Gateway(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def close(self) -> None:
-        """Calls in flight are paid for, so they are waited for."""
+        """Stop serving, and wait for the calls in flight, which are paid for."""
         self._closing = True
         self.shutdown()
         while self.is_asking():
@@ -79,7 +79,7 @@ def _embeddings(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def _conversation(body: dict[str, Any], any_schema: bool) -> Conversation:
-    """A schema is always stated in words. Hosted providers refuse to enforce one that is not strict."""
+    """A chat request as a `Conversation`. A schema is also put in words, since hosts enforce only strict ones."""
     if body.get("tools"):
         raise BackendDown("it asked the model for tool calls, which extraction does not carry")
     system, turns = [], [[""]]

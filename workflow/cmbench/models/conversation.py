@@ -8,7 +8,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Tool:
-    """Every parameter is a required text. `parameters` describes each by name."""
+    """A tool that a model may call. `parameters` describes each by name, and all are required texts."""
 
     name: str
     description: str
@@ -22,7 +22,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """`input` is whatever the model sent, which may not be an object."""
+    """A model's call of a tool. `input` is whatever it sent, which may not be an object."""
 
     id: str
     name: str
@@ -35,7 +35,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Exchange:
-    """What the model said and called, each call's output, and what it was told besides.
+    """One turn: what the model said and called, each call's output, and what it was told besides.
 
     `thinking` is that of the `Reply`.
     """
@@ -55,7 +55,7 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Conversation:
-    """A model is given either `tools` to call, or a `contract` that its text must follow."""
+    """A request with earlier turns. It has either `tools` to call, or a `contract` that the reply must follow."""
 
     system: str
     task: str
@@ -66,14 +66,14 @@ class Conversation:
 
     @cached_property
     def canonical(self) -> str:
-        """Stored requests are known by this text, so a turn with no thinking does not mention it."""
+        """The JSON from which its request hash is made. Absent thinking is left out, so stored hashes still match."""
         whole = asdict(self)
         whole["exchanges"] = [{k: v for k, v in turn.items() if v is not None} for turn in whole["exchanges"]]
         return json.dumps(whole)
 
     @property
     def texts(self) -> tuple[str, ...]:
-        """What a server is sure to count as input. Some leave out earlier turns' thinking."""
+        """The texts that every server counts as input. Some leave out earlier turns' thinking."""
         return self.system, self.task, *(text for e in self.exchanges for text in (e.text, *e.outputs, e.notice))
 
     @property

@@ -1,4 +1,4 @@
-"""Why a call got no reply, in the server's own words, and whether another could."""
+"""The errors of a model call, and whether it is worth retrying."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from cmbench.errors import UserError
 
 _NO_CREDIT = ("credit balance", "insufficient_quota", "billing_error", "usage limits", "spend_limit_reached")
 _RATE_LIMIT = re.compile(r'"code": "?429\b|"rate_limit_(error|exceeded)"')
-_HOPELESS = {
+_FATAL = {
     401: "the API key was refused, or the server needs one that api_key_env names",
     402: "the account has no credit, or its spending limit is reached",
     403: "the API key may not do this",
@@ -20,7 +20,7 @@ _HOPELESS = {
 
 
 class CallFailed(Exception):
-    """No reply came. Other calls may still succeed, and so may this one if `transient`.
+    """A call got no reply. Other calls may still succeed, and so may this one if `transient`.
 
     `perhaps_billed` says that the server took the request and never refused it.
     """
@@ -31,7 +31,7 @@ class CallFailed(Exception):
 
 
 class RateLimited(CallFailed):
-    """The server is up and takes such requests, though not now."""
+    """The server refused a call because of its rate limit."""
 
 
 class Outage(Exception):
@@ -43,7 +43,7 @@ class Outage(Exception):
 
 
 def one_line(detail: str, secrets: Sequence[str]) -> str:
-    """What a server said, made fit for a log."""
+    """A server's message as one short, printable line with the secrets redacted."""
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         for quoted in (secret, repr(secret)[1:-1], json.dumps(secret)[1:-1]):
             detail = detail.replace(quoted, "[key]")
@@ -71,10 +71,10 @@ def translated_errors(model: str, secrets: Sequence[str]) -> Iterator[None]:
         if not isinstance(status, int) or status < 400:
             unsent = type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout")
             raise CallFailed(detail, transient=True, perhaps_billed=getattr(error, "begun", not unsent)) from None
-        if status in _HOPELESS:
+        if status in _FATAL:
             # Some servers quote part of a refused key.
             said = "HTTP 401" if status == 401 else detail
-            raise UserError(f"{model}: {_HOPELESS[status]} ({said})") from None
+            raise UserError(f"{model}: {_FATAL[status]} ({said})") from None
         # OpenAI also says 429 of one request that is over the whole limit, which no wait mends.
         limited = status == 429 and "Request too large" not in str(error)
         transient = limited or status in (408, 409) or status >= 500

@@ -15,7 +15,7 @@ INPUT_TOKENS = ("input_tokens", "cache_write_tokens", "cache_read_tokens")
 
 @dataclass(frozen=True)
 class Request:
-    """The user's message is `context` and then `prompt`, so that the context is a cacheable prefix."""
+    """One question to a model. The message is `context` and then `prompt`, so the context is a cacheable prefix."""
 
     system: str
     context: str
@@ -29,14 +29,15 @@ class Request:
 
     @property
     def size(self) -> int:
-        """In bytes, from which its cost is estimated."""
+        """Its length in bytes, from which its cost is estimated."""
         return sum(len(text.encode()) for text in self.texts)
 
 
 @dataclass(frozen=True)
 class Reply:
-    """`usage` is as `usage()` gives it, or empty. `served` says how the server differed from the run's manifest.
+    """A model's reply.
 
+    `usage` is as `usage()` gives it, or empty. `served` says how the server differed from the run's manifest.
     `thinking` is the reasoning in the provider's own shape, which a conversation has to send back unchanged.
     """
 
@@ -51,7 +52,7 @@ class Reply:
 
     @property
     def stored(self) -> dict[str, Any]:
-        """Its part of a journal's line."""
+        """The fields of it that a run stores."""
         rare = {"reasoning": self.reasoning, "served": dict(self.served)}
         said = {"reply": self.text, "model": self.model, "stop_reason": self.stop_reason, "usage": self.usage}
         return said | {name: value for name, value in rare.items() if value}
@@ -78,7 +79,7 @@ class BatchModel(Model, Protocol):
 def usage(
     fresh: int | None, output: int | None, written: int | None, read: int | None, reasoning: int | None = None
 ) -> dict[str, int]:
-    """Input is counted once, as fresh, written to the cache or read from it. `reasoning` is a part of `output`."""
+    """Token counts. Input is either fresh, written to the cache or read from it, and `reasoning` is in `output`."""
     names = ("input_tokens", "output_tokens", "cache_write_tokens", "cache_read_tokens")
     counts = {name: int(count or 0) for name, count in zip(names, (fresh, output, written, read), strict=True)}
     return counts | ({"reasoning_tokens": int(reasoning)} if reasoning else {})

@@ -1,4 +1,4 @@
-"""Telling what a model thought from what it replied, where one text holds both."""
+"""Separating a model's reasoning from its reply, where one text holds both."""
 
 import re
 from collections.abc import Mapping
@@ -53,8 +53,9 @@ def split_stored(response: Mapping[str, Any]) -> Split:
 
 
 def split_reasoning(text: str, *, cut_off: bool = False) -> Split:
-    """Some templates put the opening tag in the prompt, so whatever precedes a closing tag is reasoning.
+    """Split a text into its reasoning and its reply.
 
+    Some templates put the opening tag in the prompt, so whatever precedes a closing tag is reasoning.
     Under such a template a thought that was `cut_off` has no tag at all. So in a cut-off text, an object that follows
     prose is taken for a draft.
     """

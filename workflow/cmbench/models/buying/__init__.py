@@ -1,1 +1,1 @@
-"""Buying model calls: prices, the spend cap, retries and truncated requests."""
+"""The prices and retries of model calls. What needs a run's folder is in runs/calls/."""

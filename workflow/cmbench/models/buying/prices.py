@@ -40,7 +40,7 @@ def cost(price: Mapping[str, float], used: Mapping[str, int]) -> float:
 
 
 def spent(responses: Iterable[Mapping[str, Any]]) -> float:
-    """What this run paid. A reused reply was paid for by the run that it came from."""
+    """The dollars that a run paid. A reused reply was paid for by the run that it came from."""
     return math.fsum(response.get("usd") or 0 for response in responses if "reused_from" not in response)
 
 
@@ -52,7 +52,7 @@ def thought_tokens(run: RunConfig) -> int:
 def plan_of_calls(
     run: RunConfig, calls: list[int], left: list[int], paid: Iterable[Mapping[str, Any]]
 ) -> dict[str, Any]:
-    """For calls that depend on earlier replies: from a guess at each one's input tokens, with nothing cached."""
+    """The cost of calls that depend on earlier replies, from a guess at each one's input tokens and no cache."""
     price, output = price_of(run), TYPICAL_TURN_TOKENS + thought_tokens(run)
 
     def dollars(tokens: list[int]) -> float | None:
@@ -74,6 +74,7 @@ def plan_of_calls(
 
 
 def approve(run: RunConfig, planned: Mapping[str, Any]) -> None:
+    """Raise if the model has no price, or the plan would pass the spend cap."""
     if planned["usd"] is None:
         raise UserError(
             f"config: {run.name}: no price is known for {run.model}. "

@@ -58,7 +58,7 @@ class Pace:
                 raise CallFailed("stopped while waiting for the rate limit", transient=False)
 
     def _slow_down(self, sent: float, retry_after: float) -> bool:
-        """Return whether to send the call again."""
+        """Widen the gap after a 429, and return whether to send the call again."""
         with self._mutex:
             now = time.monotonic()
             if sent >= self._slowed_at:  # calls that were in flight together count as one refusal
@@ -74,13 +74,13 @@ class Pace:
 def with_retries(
     action: Callable[[], T], run: RunConfig, stop: threading.Event | None = None, pace: Pace | None = None
 ) -> T:
-    """Only the failure to get a reply is retried. Nothing here can see what a reply says."""
+    """Run an action, and retry it after a transient failure. What a reply says never causes a retry."""
     import tenacity  # here, since planning and scoring import this module and call nothing
 
     stopped = threading.Event() if stop is None else stop
 
     def pause(state: Any) -> None:
-        """In place of tenacity's sleep, after which it would always call again."""
+        """Wait before a retry, or raise if stopped. After tenacity's own sleep it would always call again."""
         failure = state.outcome.exception()
         if stopped.wait(min(max(state.upcoming_sleep, failure.retry_after), run.max_wait)):
             raise failure

@@ -1,4 +1,4 @@
-"""Where built things are kept, and the long steps that make them."""
+"""The cache of builds and converted models, and running the long commands that fill it."""
 
 import fcntl
 import os
@@ -23,7 +23,7 @@ def cache_folder() -> Path:
 
 @contextmanager
 def making(folder: Path) -> Iterator[None]:
-    """Be the only process that makes a folder's files. Another waits, and then finds them made."""
+    """Lock a folder while its files are made. Another waits, and then finds them made."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / ".lock").open("w") as lock:

@@ -29,7 +29,7 @@ def cores() -> int:
 
 
 def program(name: str, server: str | None) -> Path:
-    """The `server` that the user named and what lies beside it, else what is on the PATH, else our own build."""
+    """The path of one of llama.cpp's programs: beside the user's `server`, else on the PATH, else in our build."""
     if server and not (server := shutil.which(Path(named := server).expanduser())):
         raise UserError(f"config: local.server: {named} is not a program")
     beside = server if name == "llama-server" else server and shutil.which(Path(server).with_name(name))
@@ -49,7 +49,7 @@ def source() -> Path:
 
 
 def _built() -> Path:
-    """A build uses every instruction of its processor, so another processor gets another build."""
+    """Build llama.cpp if it is not built for this processor, and return the programs' folder."""
     build = (tree := source()) / "build"
     with making(build):
         if not (stamp := build / "built-for").exists() or stamp.read_text() != processor():

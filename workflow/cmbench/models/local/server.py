@@ -49,7 +49,7 @@ class Server:
             raise UserError(f"llama.cpp's server has stopped. Its last words: {said}")
 
     def properties(self, patience: float) -> dict[str, Any]:
-        """Once it has loaded the model. Until then it refuses the connection, or answers 503."""
+        """Wait for the model to load, and return /props. Until then the server refuses, or answers 503."""
         deadline = time.monotonic() + patience
         while time.monotonic() < deadline:
             self.check()

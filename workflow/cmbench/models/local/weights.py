@@ -17,7 +17,7 @@ _DATA = ("model*.safetensors", "*.json", "*.txt", "*.jinja", "*.model", "README.
 
 
 def check_model(run: RunConfig) -> None:
-    """What can be known to be wrong before anything is fetched or built."""
+    """Raise if the model is neither a GGUF file nor a well-formed name. Nothing is fetched or built."""
     if _is_file(run):
         if not (path := Path(run.model).expanduser()).is_file():
             raise UserError(f"config: {run.name}: model: {path} is not a file")
@@ -32,7 +32,7 @@ def check_model(run: RunConfig) -> None:
 
 
 def gguf(run: RunConfig) -> tuple[Path, dict[str, str]]:
-    """The file, and where it came from."""
+    """The model's GGUF file, converted if need be, and its provenance."""
     check_model(run)
     if _is_file(run):
         digest = _sha256(path := Path(run.model).expanduser().absolute())
@@ -93,7 +93,7 @@ def _data_alone(snapshot: Path, within: Path) -> Path:
 
 
 def _offline(empty: Path) -> dict[str, str]:
-    """The converter trusts whatever code a model's config names, so it must find none online or in a cache."""
+    """An environment with no hub and an empty cache, since the converter runs any code that a config names."""
     ours = ("HF_", "HUGGINGFACE_", "HUGGING_FACE_", "TRANSFORMERS_", "PYTORCH_TRANSFORMERS_", "PYTORCH_PRETRAINED_")
     variables = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     return variables | {"HF_HOME": str(empty), "HF_HUB_OFFLINE": "1", "TRANSFORMERS_OFFLINE": "1"}

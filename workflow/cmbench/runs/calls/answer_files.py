@@ -1,4 +1,4 @@
-"""Requests out to any other system, and its replies back in."""
+"""Exporting a run's requests to another system, and reading its replies from a file."""
 
 import json
 from collections.abc import Iterator

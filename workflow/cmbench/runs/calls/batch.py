@@ -40,7 +40,7 @@ class BatchCollector:
         self._salt = next((step["salt"] for step in self._history() if "salt" in step), uuid.uuid4().hex)
 
     def reattach(self, cells: Sequence[Cell]) -> dict[Cell, str]:
-        """Take in what earlier collections submitted, and send nothing."""
+        """Store the results of batches that were submitted earlier, and send nothing."""
         self._wanted = {self._custom_id(cell): cell for cell in cells}
         try:
             self._find_unacknowledged()
@@ -79,7 +79,7 @@ class BatchCollector:
         return [step for _, step in journal.read(self._run.folder / BATCHES)]
 
     def _submit(self, requests: dict[str, Request]) -> bool:
-        """Return whether the service acknowledged this very batch."""
+        """Submit a batch, and return whether the service acknowledged this very one."""
 
         def once() -> bool:
             if self._find_unacknowledged():  # a failed attempt may still have created the batch

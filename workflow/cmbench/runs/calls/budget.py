@@ -53,11 +53,11 @@ class Budget:
         self.spent = part.spent if part else spent(stored)
 
     def charge(self, request: Priced, used: Mapping[str, int]) -> float:
-        """What a reply cost. A server that reports no usage is taken to have charged the most."""
+        """The dollars that a reply cost. A server that reports no usage is taken to have charged the most."""
         return round(cost(self._price, used) if used else self._most(request), 9)
 
     def needs(self, request: Priced) -> float:
-        """The dearest reply so far corrects an estimate that proves too low."""
+        """The dollars to hold back for a call: its most by estimate, or the dearest reply so far."""
         return max(self._most(request), self._dearest)
 
     def hold(self, call: Hashable, request: Priced) -> bool:

@@ -30,7 +30,7 @@ class AllCallsFailed(UserError):
 
 
 class Buyer:
-    """Safe to share between threads. `stop` ends the waits between retries.
+    """Makes model calls within a budget, from any thread. `stop` ends the waits between retries.
 
     `stored` counts the replies of earlier collections.
     """
@@ -50,7 +50,7 @@ class Buyer:
     hopeless = server_down  # MOVED
 
     def buy(self, call: Hashable, asked: Asked, about: Response, keep: Callable[[Reply, Response], None]) -> None:
-        """The budget must hold `call`. `keep` stores the reply, and is given its line, which begins with `about`."""
+        """Make a call that the budget holds. `keep` stores the reply and its line, which begins with `about`."""
         start, usd = time.monotonic(), 0.0
         try:
             reply = with_retries(lambda: self._budget.attempt(asked, self._send), self._run, self._stop, self._pace)

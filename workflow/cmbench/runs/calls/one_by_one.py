@@ -64,7 +64,7 @@ class CallCollector:
         return {cell: str(failure) for cell, failure in self._failures.items()}
 
     def _waves(self, cells: Sequence[Cell]) -> list[deque[Cell]]:
-        """One call per context goes first, to cache it. A server that cannot keep them all gets a few at a time."""
+        """Order the cells for the cache: one call per context first, or a few contexts at a time if it is small."""
         instrument, most = self._run.instrument, PROVIDERS[self._config.provider].contexts_cached
         context_of, tracks = instrument.context_of, list(dict.fromkeys(cell.track for cell in cells))
         # By the whole run's shuffled order, so that the groups are random, and the same when it is resumed.
@@ -92,7 +92,7 @@ class CallCollector:
         queue.extend(kept)
 
     def _send(self, queue: deque[Cell], pool: ThreadPoolExecutor, bar: "tqdm[Never]", *, probing: bool = False) -> bool:
-        """Return whether calls were held back because too many in a row had failed."""
+        """Send the queued calls, and return whether some were held back after too many failures in a row."""
         flying: dict[Future[None], Cell] = {}
         most = max(_FAILURES_IN_AN_OUTAGE, 2 * self._config.concurrency)
         while True:

@@ -24,12 +24,12 @@ _CAPS = f"{SHARDS}/.caps.json"
 
 
 def cells_of(run: Run, number: int, count: int) -> tuple[Cell, ...]:
-    """Dealt out in turn, so that every shard keeps the shuffled order and gets every arm."""
+    """One shard's cells. They are dealt out in turn, so each shard keeps the shuffled order and gets every arm."""
     return run.instrument.cells[number - 1 :: count]
 
 
 def gather(run: Run) -> None:
-    """Hold the run's lock. Until the shards' files are gone, a reply may be in both places, and is read once."""
+    """Move the shards' replies into the run's files, under the run's lock. One in both places is read once."""
     if not (run.folder / SHARDS).exists():
         return
     responses = journal.Journal(run.folder / RESPONSES)
@@ -48,7 +48,7 @@ def _cut_in_shards(run: Run) -> list[Response]:
 
 
 def divide(run: Run, config: RunConfig) -> None:
-    """Hold the run's lock. Each shard gets what one call holds back, and the rest by its part of the estimate."""
+    """Divide the spend cap, under the run's lock: one call's worth for each shard, and the rest by estimate."""
     stored = run.responses()
     guard = Budget(config, paid_replies(run), run.folder / LOST)
     lacking = [
@@ -69,7 +69,7 @@ def divide(run: Run, config: RunConfig) -> None:
 
 @contextmanager
 def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal.Journal, Budget, CutDetector]]:
-    """Be the only writer of one shard's files. An earlier attempt's replies, stored or lost, count against its part."""
+    """Lock one shard, and yield its journal, budget and cut detector. Earlier attempts count against its budget."""
     path, losses = run.folder / SHARDS / f"{number}.jsonl", run.folder / SHARDS / f".{number}{LOST}"
     with locked(run.folder, shared=True):
         caps = json.loads((run.folder / _CAPS).read_bytes()) if (run.folder / _CAPS).exists() else []

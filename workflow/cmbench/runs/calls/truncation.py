@@ -1,4 +1,4 @@
-"""Telling from a server's token counts that it read only part of a request, and setting such replies aside."""
+"""Detecting from a server's token counts that it truncated a request, and setting such replies aside."""
 
 import re
 import threading
@@ -40,7 +40,7 @@ class _Length(NamedTuple):
 
 
 class CutDetector:
-    """Sees each reply's line, and appends to `path` those of cut requests, earlier ones too. Threads may share one."""
+    """Finds the replies to truncated requests, earlier ones too, and appends them to `path`. Threads may share one."""
 
     def __init__(self, run: RunConfig, path: Path) -> None:
         self._run, self._journal, self._mutex = run, Journal(path), threading.Lock()
