@@ -17,13 +17,10 @@ def schema(name: str) -> dict[str, Any]:
     return loaded
 
 
-@cache
-def _validator(name: str) -> Draft202012Validator:
-    return Draft202012Validator(schema(name))
-
-
-def violations(name: str, data: Any) -> list[str]:
-    return list(dict.fromkeys(_explain(error) for error in _validator(name).iter_errors(data)))
+def violations(rules: str | dict[str, Any], data: Any) -> list[str]:
+    """A message for each way in which data breaks a schema, given whole or by its name."""
+    validator = Draft202012Validator(schema(rules) if isinstance(rules, str) else rules)
+    return list(dict.fromkeys(map(_explain, validator.iter_errors(data))))
 
 
 def suggestion(word: str, known: list[str]) -> str:
