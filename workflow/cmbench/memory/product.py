@@ -101,7 +101,8 @@ class _RemoteStore:
             self.product.call(self.number, "add", memos[at : at + size], extract=extract)
 
     def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
-        hits = self.product.call(self.number, "search", query, k, scope)[:k] if query.strip() else []
+        most = None if scope and scope.raw else k
+        hits = self.product.call(self.number, "search", query, k, scope)[:most] if query.strip() else []
         return [Hit(**self._without_keys(vars(hit))) for hit in hits]
 
     def _without_keys(self, value: Any) -> Any:
@@ -114,6 +115,12 @@ class _RemoteStore:
 
     def forget(self, memo_id: str) -> bool:
         return bool(self.product.call(self.number, "forget", memo_id))
+
+    def release(self, memo_id: str, teams: Sequence[str]) -> bool:
+        return bool(self.product.call(self.number, "release", memo_id, teams))
+
+    def transfer(self, concept: str, owner: str, role: str, day: date) -> bool:
+        return bool(self.product.call(self.number, "transfer", concept, owner, role, day))
 
     def close(self) -> None:
         try:
