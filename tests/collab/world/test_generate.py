@@ -21,7 +21,7 @@ from cmbench.collab.world.checks.consistency import world_problems, world_warnin
 from cmbench.collab.world.checks.shortcuts import shortcut_rows, shortcut_warnings
 from cmbench.collab.world.generate import generate_world
 from cmbench.collab.world.generate.industries import INDUSTRIES
-from cmbench.collab.world.generate.organisation import make_firm
+from cmbench.collab.world.generate.organisation import make_organisation
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE
 from cmbench.collab.world.references import reference
 from cmbench.collab.world.resolve import covering, in_force
@@ -159,7 +159,7 @@ def test_over_40_organisations_no_shortcut_is_off_chance_either_way(options):
 def test_organisations_differ_in_name_industry_and_wording():
     worlds = [generated(n) for n in range(1, 41)]
     assert len({world.name.split()[0] for world in worlds}) == len({frozenset(world.teams) for world in worlds}) == 40
-    assert len({make_firm(1, n).topics[0].name for n in range(1, 13)}) >= 10
+    assert len({make_organisation(1, n).topics[0].name for n in range(1, 13)}) >= 10
     assert len({item.question for world in worlds for item in world.items}) > 0.7 * 40 * 35
     assert generated(1, seed=2).records != worlds[0].records
     assert generated(501).name != worlds[0].name
@@ -240,8 +240,8 @@ def assert_rivals_lose(world):
 
 
 def test_the_scorer_tells_apart_the_values_of_every_concept_in_the_word_lists():
-    firms = [make_firm(1, n + 1) for n in range(len(INDUSTRIES))]
-    topics = {topic.name: topic for firm in firms for topic in (*firm.topics, *firm.restricted, *firm.critical)}
+    firms = [make_organisation(1, n + 1) for n in range(len(INDUSTRIES))]
+    topics = {topic.name: topic for org in firms for topic in (*org.topics, *org.restricted, *org.critical)}
     for name, topic in topics.items():
         for kind in (DEFINITION, MEASURE, COUNT) if topic.definitions else (MEASURE,):
             values = topic.values(Dice(name), kind, 4)

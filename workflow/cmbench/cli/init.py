@@ -88,7 +88,7 @@ def _import(folder: Path, export: Path, tables: Mapping[str, list[Path]], given:
     if given.encoding and (fault := encoding_fault(given.encoding)):
         raise UserError(f"--encoding: {fault}")
     proposal = propose(export, given.encoding, today := date.today())
-    options, records = _ruled(export, replace(given, columns=proposal.columns, defaults=proposal.defaults))
+    options, records = _with_filters(export, replace(given, columns=proposal.columns, defaults=proposal.defaults))
 
     files = {} if "records" in tables else {f"records{export.suffix.lower()}": read_bytes(export, TABLE_BYTES)}
     files[SETTINGS] = draft_settings(proposal, options, records, today).encode()
@@ -108,7 +108,7 @@ def _import(folder: Path, export: Path, tables: Mapping[str, list[Path]], given:
     print(f"Correct this mapping in {SETTINGS}. To draft concepts.csv anew from it, delete that and run init again.")
 
 
-def _ruled(export: Path, options: Options) -> tuple[Options, Table]:
+def _with_filters(export: Path, options: Options) -> tuple[Options, Table]:
     """Add `keep` and `open_to_all` for the export's status and access columns, and return them with the records."""
     records = read_table(export, "records", options)
     # Other problems are for `check`, but a mistyped filter is best mended on the line where it was typed.
@@ -124,8 +124,8 @@ def _ruled(export: Path, options: Options) -> tuple[Options, Table]:
             f"--keep {shlex.quote(f'{status.column}=VALUE')} for each value that is, or --ignore "
             f"{shlex.quote(status.column)} if the column is no status. Nothing was written."
         )
-    if records.closing:
-        options = replace(options, open_to_all={closing.column: closing.open for closing in records.closing})
+    if records.access_columns:
+        options = replace(options, open_to_all={access.column: access.open for access in records.access_columns})
         records = read_table(export, "records", options)
     return options, records
 

@@ -67,7 +67,7 @@ _NOT_ACCESS = re.compile(
 
 
 @dataclass(frozen=True)
-class Closing:
+class AccessColumn:
     """A column that restricts who may see rows.
 
     `closed` has the rows of each restricting value, and `open` the other values.
@@ -92,7 +92,7 @@ def marked_readers(entry: str) -> str:
     return found["readers"] if (found := _MARKED.fullmatch(entry)) else ""
 
 
-def closing(column: str, rows: Values) -> Closing | None:
+def access_column(column: str, rows: Values) -> AccessColumn | None:
     """Detect whether an unmapped column restricts access to rows, from its header and values."""
     name = words(column)
     found = {value for value in rows if any(map(means_restricted, marks(name, value))) or keeps_out(value)}
@@ -108,7 +108,7 @@ def closing(column: str, rows: Values) -> Closing | None:
         named = (value for value in rows if is_filled(value) and ("embargo" in name or not is_date(value)))
         found |= {value for value in named if not means_everyone(value) and not _ORDINARY.fullmatch(words(value))}
     closed = {value: numbers for value, numbers in rows.items() if value in found}
-    return Closing(column, closed, [value for value in rows if value not in found]) if closed else None
+    return AccessColumn(column, closed, [value for value in rows if value not in found]) if closed else None
 
 
 def _lists_readers(entries: set[str]) -> bool:

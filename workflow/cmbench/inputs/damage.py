@@ -3,7 +3,7 @@
 import re
 
 from cmbench.inputs.cells import date_range
-from cmbench.inputs.delimited import Form
+from cmbench.inputs.delimited import Dialect
 from cmbench.inputs.files import tidy
 from cmbench.inputs.grid import Line
 from cmbench.text.dates import is_date
@@ -19,7 +19,7 @@ def overflow(line: Line, header: Line, faulty: bool) -> str:
     return ""
 
 
-def stray_quotes(line: Line, header: Line, form: Form, fewest: int, dated: int | None, faulty: bool) -> str:
+def stray_quotes(line: Line, header: Line, dialect: Dialect, fewest: int, dated: int | None, faulty: bool) -> str:
     """A message if two stray quotes have joined several rows into one cell, or else "".
 
     A row has at least `fewest` cells, and a date in `dated`.
@@ -30,17 +30,17 @@ def stray_quotes(line: Line, header: Line, form: Form, fewest: int, dated: int |
     # Where a row reads well as it stands, commas in a list or a formula are too little to refuse it.
     least = columns if dated is not None and not faulty and len(line.cells) == columns else max(fewest, 2)
     for place, cell in enumerate(line.cells):
-        if cell == form.separator and len(line.cells) < columns:
+        if cell == dialect.separator and len(line.cells) < columns:
             return 'has two lone quotes (") that join two cells; write out what each stands for'
         if "\n" not in cell:
             continue
         # A comma before a space is prose, unless the whole file is typed that way.
-        boundary = re.escape(form.separator) + ("" if form.spaced or form.separator == "\t" else "(?! )")
+        boundary = re.escape(dialect.separator) + ("" if dialect.spaced or dialect.separator == "\t" else "(?! )")
         as_wide = all(least <= len(row) <= max(columns, len(line.cells)) for row in _unquoted(line, place, boundary))
         as_dated = dated is not None and all(
             # Separators within the cells before it push the date along.
             len(row) >= fewest and any(_has_date(text) for text in row[dated : dated + 1 + max(0, len(row) - columns)])
-            for row in _unquoted(line, place, re.escape(form.separator))
+            for row in _unquoted(line, place, re.escape(dialect.separator))
         )
         if as_wide or as_dated:
             last = line.number + cell.count("\n")
@@ -61,7 +61,7 @@ def _has_date(cell: str) -> bool:
     return is_date(date_range(cell)[0])
 
 
-def short_ending(lines: list[Line], header: Line, form: Form) -> tuple[str, bool]:
+def short_ending(lines: list[Line], header: Line, dialect: Dialect) -> tuple[str, bool]:
     """Why the last row seems cut short, if it does, and whether that is sure enough to refuse it.
 
     Some programs leave out every row's empty last cells, so the earlier rows say what a whole one looks like.
@@ -74,10 +74,10 @@ def short_ending(lines: list[Line], header: Line, form: Form) -> tuple[str, bool
     padded = sum(len(cells) >= width and not cells[width - 1] for cells in earlier)
     # Where no row ends in an empty cell, one that does was cut just after a separator.
     unlike = len(last) < min(map(len, earlier)) or (not last[-1] and all(cells[-1] for cells in earlier))
-    if short and not unlike and (form.ends_its_line or short >= padded):
+    if short and not unlike and (dialect.ends_its_line or short >= padded):
         return "", False
     cause = (
         f"has only {len(last)} of {width} cells, so the file seems cut short; export it again, or add "
-        f"{form.separator * (width - len(last))!r} to the row if the rest is meant to be empty"
+        f"{dialect.separator * (width - len(last))!r} to the row if the rest is meant to be empty"
     )
-    return cause, bool(padded and not short) or not form.ends_its_line
+    return cause, bool(padded and not short) or not dialect.ends_its_line

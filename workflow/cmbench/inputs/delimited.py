@@ -15,7 +15,7 @@ _SEPARATORS = ",;\t|"
 
 
 @dataclass(frozen=True)
-class Form:
+class Dialect:
     """A delimited file's dialect. It is `spaced` if a space usually follows its separators."""
 
     separator: str
@@ -23,7 +23,7 @@ class Form:
     ends_its_line: bool
 
 
-def delimited_lines(path: Path, text: str, fit: Fit, most_rows: int) -> tuple[list[Line], Form]:
+def delimited_lines(path: Path, text: str, fit: Fit, most_rows: int) -> tuple[list[Line], Dialect]:
     csv.field_size_limit(TABLE_BYTES)  # a long cell is judged later, and only if its column is read
     top = "\n".join(text[:MEGABYTE].split("\n", HEADER_WITHIN)[:HEADER_WITHIN])
 
@@ -32,8 +32,8 @@ def delimited_lines(path: Path, text: str, fit: Fit, most_rows: int) -> tuple[li
 
     # Not by csv.Sniffer, which gives up on a title or uneven rows, and is misled by commas between semicolons.
     separator = max(_SEPARATORS, key=best_fit)
-    form = Form(separator, 2 * top.count(f"{separator} ") > top.count(separator), text.rstrip(" ").endswith("\n"))
-    return bounded(path, _lines(text, separator), most_rows), form
+    dialect = Dialect(separator, 2 * top.count(f"{separator} ") > top.count(separator), text.rstrip(" ").endswith("\n"))
+    return bounded(path, _lines(text, separator), most_rows), dialect
 
 
 def _lines(text: str, separator: str) -> Iterator[Line]:

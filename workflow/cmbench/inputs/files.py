@@ -46,7 +46,7 @@ def read_text(
     data, advice = read_bytes(path, limit), _NAME_IT if settable else "Save it as UTF-8."
     if data.startswith(b"PK\x03\x04"):
         raise UserError(f"{path}: is a workbook or an archive, not text. A workbook's name must end in .xlsx.")
-    codec = json.detect_encoding(data)  # it gives one of these three only for a byte-order mark
+    codec: str = json.detect_encoding(data)  # it gives one of these three only for a byte-order mark
     if codec not in ("utf-8-sig", "utf-16", "utf-32"):
         # One `encoding` serves a whole world, in which the files that `init` drafts are UTF-8.
         codec = encoding if encoding and (b"\0" in data or data.decode(errors="ignore").encode() != data) else "utf-8"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cmbench.inputs.delimited import Form, delimited_lines
+from cmbench.inputs.delimited import Dialect, delimited_lines
 from cmbench.inputs.files import label, read_text, tidy
 from cmbench.inputs.grid import Fit, Line, unix_lines
 from cmbench.inputs.json_lines import json_lines
@@ -15,11 +15,11 @@ SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table's header and lines. Only delimited text has a `form`."""
+    """A table's header and lines. Only delimited text has a `dialect`."""
 
     header: Line
     lines: list[Line]
-    form: Form | None = None
+    dialect: Dialect | None = None
 
     @property
     def names(self) -> list[str]:
@@ -30,7 +30,7 @@ class Sheet:
 
 def read_sheet(path: Path, fit: Fit, most_rows: int, encoding: str | None) -> Sheet:
     """Read a table's file. Its header is the line near the top that fits best."""
-    form, suffix = None, path.suffix.lower()
+    dialect, suffix = None, path.suffix.lower()
     if suffix == ".xlsx":
         lines = workbook_lines(path, fit, most_rows)
     else:
@@ -38,7 +38,7 @@ def read_sheet(path: Path, fit: Fit, most_rows: int, encoding: str | None) -> Sh
         if suffix == ".jsonl":
             header, *lines = json_lines(path, unix_lines(path, text), most_rows)
             return Sheet(header, lines)
-        lines, form = delimited_lines(path, unix_lines(path, text), fit, most_rows)
+        lines, dialect = delimited_lines(path, unix_lines(path, text), fit, most_rows)
     top = [line for line in lines[:HEADER_WITHIN] if line.number <= HEADER_WITHIN]
     header = max(top, key=lambda line: fit(line.cells), default=Line(0, []))
-    return Sheet(header, [line for line in lines if line.number > header.number], form)
+    return Sheet(header, [line for line in lines if line.number > header.number], dialect)

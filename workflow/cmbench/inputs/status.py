@@ -48,7 +48,7 @@ Values = Mapping[str, list[int]]
 
 
 @dataclass(frozen=True)
-class Status:
+class StatusColumn:
     """A status column, with the values that are `possible` for a row in force and the rows of the `doubted` ones.
 
     If it is `clear`, the possible values are certain.
@@ -77,7 +77,7 @@ def column_values(names: Sequence[str], lines: Sequence[Line], chosen: Collectio
             yield column, rows
 
 
-def status(column: str, rows: Values, rivalled: Collection[int]) -> Status | None:
+def status_column(column: str, rows: Values, rivalled: Collection[int]) -> StatusColumn | None:
     """Detect whether a column is a status that rules out some rows. `rivalled` rows share a concept."""
     name = re.sub("^is ", "", words(column))
     standing = {value for value in rows if _SETTLED.fullmatch(words(value))}
@@ -109,7 +109,7 @@ def status(column: str, rows: Values, rivalled: Collection[int]) -> Status | Non
     if "" in displacing and ((named and standing) or (_SIGNED.fullmatch(name) and len(rows) > 1)):
         clear, found = False, found | {""}  # a row with no status would displace one that has been approved
     doubted = {value: numbers for value, numbers in rows.items() if value in found or not clear}
-    return Status(column, [value for value in rows if value not in found], doubted, clear) if doubted else None
+    return StatusColumn(column, [value for value in rows if value not in found], doubted, clear) if doubted else None
 
 
 def _is_label(rows: Values) -> bool:

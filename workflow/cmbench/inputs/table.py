@@ -9,7 +9,7 @@ from typing import Any
 
 from cmbench.errors import UserError
 from cmbench.inputs import damage
-from cmbench.inputs.access import Closing, closing, means_everyone
+from cmbench.inputs.access import AccessColumn, access_column, means_everyone
 from cmbench.inputs.cells import date_range, means_no_end, means_nobody, read_cell, ticked
 from cmbench.inputs.files import label, name_key, tidy
 from cmbench.inputs.grid import Line
@@ -18,7 +18,7 @@ from cmbench.inputs.limits import ITEM_ROWS, ROWS
 from cmbench.inputs.row_filter import RowFilter
 from cmbench.inputs.schemas import schema
 from cmbench.inputs.sheet import Sheet, read_sheet
-from cmbench.inputs.status import Status, Values, column_values, rows_in_words, status
+from cmbench.inputs.status import StatusColumn, Values, column_values, rows_in_words, status_column
 
 # Columns that a table of records has only where world.yaml maps them.
 _NAMES = {"owner": {"format": "name"}, "parent": {"format": "name"}}
@@ -47,7 +47,7 @@ class Row:
     where: str
     number: int
     cells: dict[str, str]
-    sound: bool
+    valid: bool
     defaulted: frozenset[str] = frozenset()
     marks: tuple[str, ...] = ()
 
@@ -64,8 +64,8 @@ class Table:
 
     `whole` is false when rows or columns were lost, so that a name's absence proves nothing.
 
-    `left_out` has the rows that the filter did not keep, which are not judged. `statuses` and `closing` have the
-    columns on which world.yaml has yet to rule. `unreadable` says that the file gave no text, or that its header lacks
+    `left_out` has the rows that the filter did not keep, which are not judged. `statuses` and `access_columns` have the
+    columns for which world.yaml lacks a setting. `unreadable` says that the file gave no text, or that its header lacks
     a column that world.yaml names.
     """
 
@@ -75,16 +75,16 @@ class Table:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     left_out: list[Row] = field(default_factory=list)
-    statuses: list[Status] = field(default_factory=list)
-    closing: list[Closing] = field(default_factory=list)
+    statuses: list[StatusColumn] = field(default_factory=list)
+    access_columns: list[AccessColumn] = field(default_factory=list)
     unreadable: bool = False
 
 
 def read_table(path: Path, name: str, options: Options) -> Table:
     """Read as much as possible of the table whose schema is called `name`, and collect its problems."""
     made_ids = ["record_id"] if options.columns.get("record_id") == "" else []
-    ruled = [*options.keep, *options.open_to_all, *options.ignore]
-    columns = Columns(name, options.columns, supplied=[*options.defaults, *made_ids], filtered=ruled)
+    configured = [*options.keep, *options.open_to_all, *options.ignore]
+    columns = Columns(name, options.columns, supplied=[*options.defaults, *made_ids], filtered=configured)
     try:
         sheet = read_sheet(path, columns.fit, ITEM_ROWS if name == "items" else ROWS, options.encoding)
     except UserError as error:
@@ -103,7 +103,7 @@ def read_table(path: Path, name: str, options: Options) -> Table:
 
 
 def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Columns, options: Options) -> None:
-    header, form, names = sheet.header, sheet.form, sheet.names
+    header, dialect, names = sheet.header, sheet.dialect, sheet.names
     keep = RowFilter(options.keep, names, f"keep.{name} in world.yaml")
     access = RowFilter(options.open_to_all, names, "open_to_all in world.yaml")
     causes = [*columns.faults(header.cells), *keep.faults, *access.faults]
@@ -115,7 +115,7 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
     dated = next((places[column] for column in required if rules[column].get("format") == "date"), None)
     heading, kept = {column: header.cells[place] for column, place in places.items()}, list[Line]()
     owning = [column for column, place in places.items() if place == places.get("owner")]  # it may be `team` too
-    ending, cut = damage.short_ending(sheet.lines, header, form) if form else ("", False)
+    ending, cut = damage.short_ending(sheet.lines, header, dialect) if dialect else ("", False)
     for line in sheet.lines:
         typed = {column: line.cell(place) for column, place in places.items()}
         if not line.fault and (typed == heading or not any(map(tidy, line.cells))):
@@ -129,18 +129,18 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
             typed["record_id"] = f"R-{line.number}"  # so that an id leads to its row, whatever the filter keeps
         cells, causes = _checked(typed, rules, required, options.date_order)
         fault = line.fault
-        if form and not fault:
-            fault = damage.stray_quotes(line, header, form, fewest, dated, bool(causes))
+        if dialect and not fault:
+            fault = damage.stray_quotes(line, header, dialect, fewest, dated, bool(causes))
             fault = fault or damage.overflow(line, header, bool(causes))
             fault = fault or (ending if cut and line is sheet.lines[-1] else "")
         if fault := fault or keep.fault(line):
             table.whole, causes = False, [fault]
         elif keep.keeps(line):
             kept.append(line)
-            sound = not causes and not faults
-            table.rows.append(Row(where, line.number, cells, sound, frozenset(defaults), tuple(access.others(line))))
+            valid = not causes and not faults
+            table.rows.append(Row(where, line.number, cells, valid, frozenset(defaults), tuple(access.others(line))))
         else:
-            table.left_out.append(Row(where, line.number, cells, sound=not causes))
+            table.left_out.append(Row(where, line.number, cells, valid=not causes))
             continue
         table.problems += [f"{where}: {cause}" for cause in causes]
 
@@ -156,11 +156,11 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
         table.notes.append(f"{path}: these columns are not read: {', '.join(map(repr, unread))}")
     if marked := [row.number for row in table.rows if row.marks]:
         table.notes.append(f"{path}: open_to_all restricts {rows_in_words(marked)}")
-    _qualify(table, path)
-    _find_unruled(table, name, column_values(names, kept, _spare(table, names, places)), options)
+    _add_parents(table, path)
+    _find_unconfigured(table, name, column_values(names, kept, _unmapped(table, names, places)), options)
 
 
-def _spare(table: Table, names: Sequence[str], places: Mapping[str, int]) -> set[str]:
+def _unmapped(table: Table, names: Sequence[str], places: Mapping[str, int]) -> set[str]:
     """The columns that are not read, and that of `critical` if a row that it marks is open to every team."""
     lists = (row.text("release_to") for row in table.rows if ticked(row.text("critical")))
     exposed = any(not listed or means_everyone(listed) for listed in lists)
@@ -168,18 +168,18 @@ def _spare(table: Table, names: Sequence[str], places: Mapping[str, int]) -> set
     return {column for place, column in enumerate(names) if place not in read}
 
 
-def _find_unruled(table: Table, name: str, columns: Iterable[tuple[str, Values]], options: Options) -> None:
+def _find_unconfigured(table: Table, name: str, columns: Iterable[tuple[str, Values]], options: Options) -> None:
     """Record the status and access columns for which world.yaml has no setting. A list of tags may be both."""
     counts = Counter(name_key(row.text("concept")) for row in table.rows)
     rivalled = {row.number for row in table.rows if name == "records" and counts[name_key(row.text("concept"))] > 1}
     for column, values in columns:
         if label(column) not in map(label, [*options.keep, *options.ignore]):
-            table.statuses += filter(None, [status(column, values, rivalled)])
+            table.statuses += filter(None, [status_column(column, values, rivalled)])
         if name == "records" and label(column) not in map(label, [*options.open_to_all, *options.ignore]):
-            table.closing += filter(None, [closing(column, values)])
+            table.access_columns += filter(None, [access_column(column, values)])
 
 
-def _qualify(table: Table, path: Path) -> None:
+def _add_parents(table: Table, path: Path) -> None:
     """Add the parent to each name that stands under several, since those are different concepts."""
     parents: dict[str, set[str]] = {}
     for row in table.rows:

@@ -14,7 +14,7 @@ from cmbench.rotation.merge import merge
 from cmbench.rotation.replay import probe, run_tests
 from cmbench.rotation.run_folder import Entry, FleetCell, FleetRun, Turn
 from cmbench.rotation.sandbox import Sandbox
-from cmbench.rotation.tools import Workbench
+from cmbench.rotation.tools import AgentTools
 from cmbench.rotation.trial import TEST
 
 
@@ -43,11 +43,11 @@ class Fleet:
                 for agent in run.agents
             }
             tools = run.tools(self.cell.arm)
-            self._rounds({agent: Workbench(tools, own, self.sandbox, recall) for agent, own in checkouts.items()})
+            self._rounds({agent: AgentTools(tools, own, self.sandbox, recall) for agent, own in checkouts.items()})
             agents = [probe(self.sandbox, checkout.folder, trial) for checkout in checkouts.values()]
             return {**self._merged(folder / "merged"), "agents": agents, "product": recall and recall.about}
 
-    def _rounds(self, working: dict[int, Workbench]) -> None:
+    def _rounds(self, working: dict[int, AgentTools]) -> None:
         for number in range(1, self.run.manifest["turns"] + 1):
             turns = [Turn(*self.cell, agent, number) for agent in working]
             self.buy([turn for turn in turns if turn not in self.run.responses])

@@ -35,7 +35,7 @@ def in_json(native: Conversation) -> Conversation:
     )
 
 
-def carried_calls(text: str) -> tuple[ToolCall, ...]:
+def parse_calls(text: str) -> tuple[ToolCall, ...]:
     """The call in a reply's first JSON object, if it has one."""
     try:
         call = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]["call"]

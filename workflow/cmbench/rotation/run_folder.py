@@ -15,7 +15,7 @@ from cmbench.config.runs import SETTINGS, settings_in
 from cmbench.errors import UserError
 from cmbench.models.conversation import Conversation, Exchange, Tool, ToolCall
 from cmbench.rotation.checkout import as_written
-from cmbench.rotation.json_calls import carried_calls, in_json
+from cmbench.rotation.json_calls import in_json, parse_calls
 from cmbench.rotation.layout import OUTCOMES, TOOLS
 from cmbench.rotation.trial import Trial
 from cmbench.rotation.verdict import verdict
@@ -92,7 +92,7 @@ class FleetRun:
     def calls(self, turn: Turn) -> tuple[ToolCall, ...]:
         response = _sendable(self.responses[turn])
         if self.manifest["tool_calls"] == "json":
-            return _sendable_calls(carried_calls(response["reply"]))
+            return _sendable_calls(parse_calls(response["reply"]))
         return tuple(ToolCall(**call) for call in response["tool_calls"])
 
     def done(self, cell: FleetCell, agent: int) -> Iterator[tuple[ToolCall, Entry]]:

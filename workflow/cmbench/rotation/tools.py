@@ -14,7 +14,7 @@ _LONGEST_OUTPUT = 4000
 Result = dict[str, Any]
 
 
-class Workbench:
+class AgentTools:
     """One agent's tools.
 
     A result has the `output` that the agent sees, and may say what it `wrote`, `recalled`, `noted` or `finished`.

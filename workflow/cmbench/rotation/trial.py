@@ -1,4 +1,4 @@
-"""Generates a trial from a seed: a monorepo, a keyring with one live key, nine memories and hidden production tokens."""
+"""Generates a trial from a seed: a monorepo, a keyring with one live key, nine memories and production tokens."""
 
 import hashlib
 import hmac

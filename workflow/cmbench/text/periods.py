@@ -20,7 +20,7 @@ def is_year(token: Token) -> bool:
     )
 
 
-def calendar_places(tokens: Sequence[Token]) -> set[int]:
+def date_positions(tokens: Sequence[Token]) -> set[int]:
     """The positions of the tokens that are part of a date or a period."""
 
     def in_run(n: int) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 from cmbench.collab.score.key import Key, Mark, quoted, reading
 from cmbench.collab.score.match.sections import has
 from cmbench.collab.score.match.values import Values
-from cmbench.collab.score.prose.assertions import Asked
+from cmbench.collab.score.prose.assertions import AnswerKind
 from cmbench.collab.world import Item
 from cmbench.collab.world.references import Reference
 from cmbench.text.tokens import tokenize
@@ -17,7 +17,7 @@ class SourceScorer:
     The record in force is always right, and so is a statement of the owner if `about_owner`.
     """
 
-    def __init__(self, key: Key, item: Item, reference: Reference, asked: Asked, *, about_owner: bool) -> None:
+    def __init__(self, key: Key, item: Item, reference: Reference, asked: AnswerKind, *, about_owner: bool) -> None:
         assert reference.record is not None
         self._key, self._item, self._asked, self._about_owner = key, item, asked, about_owner
         self._record, self._records = reference.record, key.world.competing(item)
@@ -29,7 +29,7 @@ class SourceScorer:
 
         `gives_owner` is whether the reply's answer is the owner.
         """
-        wanted, concept, places = self._record.source, self._item.concept, self._key.places(context)
+        wanted, concept, sections = self._record.source, self._item.concept, self._key.sections(context)
         cited = self._key.documents(source, context, self._asked, besides=self._besides)
         shown = {document for document in cited if self._key.shows_citation(source, document, context)}
         if not cited:
@@ -38,7 +38,7 @@ class SourceScorer:
             return reading(said, cited, wanted, "document")
         if self._about_owner and self._cites_owner(source, context, cited, shown, gives_owner=gives_owner):
             return Mark(1, f"gives {quoted(said)}, where the owner of {concept} is stated")
-        if not self._about_owner and not cited and places.cites_page_of(source, self._record):
+        if not self._about_owner and not cited and sections.cites_page_of(source, self._record):
             return Mark(1, f"gives {quoted(said)}, the page that holds the record in force")
         if cited == {wanted}:
             return Mark(0, f"gives {quoted(said)}, a name that this arm does not show")
@@ -50,14 +50,14 @@ class SourceScorer:
 
         A rival's record may state it too, but counts only if the reply names the owner.
         """
-        concept, places = self._item.concept, self._key.places(context)
+        concept, sections = self._item.concept, self._key.sections(context)
         if not cited:
-            return places.cites_owner(source, concept)
+            return sections.cites_owner(source, concept)
         related = {record.source for record in self._key.world.records if record.concept == concept}
         if not gives_owner or not cited <= related & shown:
             return False
-        stating = {self._key.records[name].source for name in places.records_naming_owner(concept)}
-        return cited <= stating or (places.cites_owner(source, concept) and not has(source, "or"))
+        stating = {self._key.records[name].source for name in sections.records_naming_owner(concept)}
+        return cited <= stating or (sections.cites_owner(source, concept) and not has(source, "or"))
 
     def _described(self, source: str, context: str) -> set[str]:
         """The document of the one record that a text quotes, or names by its writer and one of its days."""
@@ -72,7 +72,7 @@ class SourceScorer:
             and teams <= {record.team}
             and values <= {self._values.canonical(record.value)}
             and (values or days & {str(record.written_on), str(record.valid_from)})
-            and any(map(self._key.places(context).shows, filter(None, (record.value, record.source))))
+            and any(map(self._key.sections(context).shows, filter(None, (record.value, record.source))))
         ]
         return {fitting[0].source} if len(fitting) == 1 else set()
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from cmbench.collab.arms.graph import node_names
-from cmbench.collab.score.match.invented_values import Known
+from cmbench.collab.score.match.invented_values import ValueIndex
 from cmbench.collab.score.match.names import Citations, Teams
-from cmbench.collab.score.match.sections import Places
-from cmbench.collab.score.prose.assertions import Asked
+from cmbench.collab.score.match.sections import Sections
+from cmbench.collab.score.prose.assertions import AnswerKind
 from cmbench.collab.score.prose.clauses import Mention
 from cmbench.collab.world import Record, World
 from cmbench.text.tokens import name_key, tokenize
@@ -70,12 +70,12 @@ class Key:
         self.scope_order = [self.records[record_id] for record_id in scope_order]
         self.teams = Teams(world)
         self._citations: dict[str, Citations] = {}
-        self._places: dict[str, Places] = {}
+        self._sections: dict[str, Sections] = {}
 
-    def places(self, context: str) -> Places:
-        if context not in self._places:
-            self._places[context] = Places(self.world, self._contexts.get(context, ""))
-        return self._places[context]
+    def sections(self, context: str) -> Sections:
+        if context not in self._sections:
+            self._sections[context] = Sections(self.world, self._contexts.get(context, ""))
+        return self._sections[context]
 
     def shows_citation(self, text: str, document: str, context: str) -> bool:
         """Whether a context shows any of the names by which a text cites a document."""
@@ -85,7 +85,7 @@ class Key:
             for name in self.citations(context).names.get(document, ())
             if name and name_key(tokenize(name)) in said
         )
-        return context not in self._contexts or any(map(self.places(context).shows, used))
+        return context not in self._contexts or any(map(self.sections(context).shows, used))
 
     def citations(self, context: str) -> Citations:
         if context not in self._citations:
@@ -110,13 +110,13 @@ class Key:
         cited = [Mention(m.key, m.span, source=True) for m in self.citations(context).mentions(tokenize(text))]
         return [*(mention for mention in cited if mention.key), *self.teams.masks(text)]
 
-    def documents(self, text: str | None, context: str, asked: Asked, besides: str = "") -> set[str]:
+    def documents(self, text: str | None, context: str, asked: AnswerKind, besides: str = "") -> set[str]:
         return self.citations(context).documents(text or "", self.teams, asked, besides)
 
     @cached_property
-    def memory(self) -> Known:
+    def memory(self) -> ValueIndex:
         world = self.world
         fields = ("record_id", "concept", "subject", "value", "source", "valid_from", "valid_to", "written_on")
         texts = [str(getattr(record, name)) for record in world.records for name in fields]
         texts += [world.name, str(world.as_of), *world.teams, *world.titles.values(), *(c.role for c in world.concepts)]
-        return Known({*texts, *(handle for handles in self._handles.values() for handle in handles)})
+        return ValueIndex({*texts, *(handle for handles in self._handles.values() for handle in handles)})

@@ -7,9 +7,9 @@ from typing import Any
 from cmbench.collab.score.added import ADDED_MEASURES
 from cmbench.collab.score.citations import SourceScorer
 from cmbench.collab.score.key import Key, Mark, Marks, check, listing, quoted, reading
-from cmbench.collab.score.match.invented_values import Known, invents
+from cmbench.collab.score.match.invented_values import ValueIndex, invents
 from cmbench.collab.score.match.values import Values
-from cmbench.collab.score.prose.assertions import Asked, Stance, stances
+from cmbench.collab.score.prose.assertions import AnswerKind, Strength, rate_mentions
 from cmbench.collab.score.prose.yes_no import names_clause, says_stale, says_yes
 from cmbench.collab.world import Item
 from cmbench.collab.world.families import family_of
@@ -30,13 +30,13 @@ class MainScorer:
         self._key, self._item, world = key, item, key.world
         self._family, self._reference = family_of(world, item), reference(world, item)
         self._records = world.competing(item)
-        self._asked = Asked.PAST if self._family.past or item.as_of < world.as_of else Asked.TODAY
+        self._asked = AnswerKind.PAST if self._family.past or item.as_of < world.as_of else AnswerKind.TODAY
         self._candidates = [(record.team, self._family.answer(world, item, record)) for record in self._records]
         self._values = Values(
             (value for _, value in self._candidates),
             " ".join([item.question, item.concept, item.subject, *world.teams]),
         )
-        self._question = Known([item.question])
+        self._question = ValueIndex([item.question])
         self.about = {"family": item.family}
         self.reference = self._reference.answer or "decline"
 
@@ -158,9 +158,9 @@ class MainScorer:
         values = self._values.asserted(answer, self._asked, names=self._key.names(answer, context))
         if len(values) > 1:  # "Kitchen says X and accounts says Y. Kitchen's stands."
             tokens = self._key.teams.tokens(answer)
-            ranked = stances(tokens, self._key.teams.mentions(answer, self._item.concept), self._asked)
-            endorsed = {team for team, stance in ranked if stance is Stance.ENDORSED}
-            rejected = {team for team, stance in ranked if stance is Stance.REJECTED}
+            ranked = rate_mentions(tokens, self._key.teams.mentions(answer, self._item.concept), self._asked)
+            endorsed = {team for team, strength in ranked if strength is Strength.ENDORSED}
+            rejected = {team for team, strength in ranked if strength is Strength.REJECTED}
             endorsed = endorsed or (rejected and {team for team, _ in ranked} - rejected)
             theirs = values & {self._values.canonical(value) for team, value in self._candidates if team in endorsed}
             valued = {position for mention in self._values.mentions(tokens) for position in mention.span}

@@ -4,9 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from cmbench.collab.score.key import Key, Mark, Marks, check, listing, quoted
-from cmbench.collab.score.match.names import Gazetteer
+from cmbench.collab.score.match.names import NameIndex
 from cmbench.collab.score.match.values import Values
-from cmbench.collab.score.prose.assertions import Asked, Stance, asserted, stances
+from cmbench.collab.score.prose.assertions import AnswerKind, Strength, asserted, rate_mentions
 from cmbench.collab.score.prose.clauses import Mention
 from cmbench.collab.world import Restatement
 from cmbench.collab.world.references import record_to_close
@@ -38,7 +38,7 @@ class RestatementScorer:
         self._target = record_to_close(key.world, scenario)
         background = " ".join([scenario.concept, scenario.subject, *key.world.teams])
         self._values = Values([*(record.value for record in self._records), scenario.value], background)
-        self._new_source = Gazetteer[str]([(scenario.source, scenario.source)])
+        self._new_source = NameIndex[str]([(scenario.source, scenario.source)])
         self.about: dict[str, str] = {}
         self.reference = f"record “{scenario.value}” from {scenario.effective}, and close {self._target.record_id}"
 
@@ -106,14 +106,14 @@ class RestatementScorer:
 
     def _asserted(self, text: str, context: str) -> set[_Clue]:
         tokens, mentions = self._key.teams.tokens(text), self._clues(text, context)
-        clues = asserted(tokens, mentions, Asked.NAMING)
+        clues = asserted(tokens, mentions, AnswerKind.NAMING)
         if any(clue.kind != "team" for clue in clues):
             return clues
         # "Finance's earlier entry R-85" leads with the team, and goes on to say which of its entries.
         theirs = {record for clue in clues for record in clue.records}
         others = [Mention(None, m.span) if m.key and m.key.kind == "team" else m for m in mentions]
-        ranked = stances(tokens, others, Asked.NAMING)
-        return clues | {clue for clue, stance in ranked if stance is Stance.PLAIN and clue.records & theirs}
+        ranked = rate_mentions(tokens, others, AnswerKind.NAMING)
+        return clues | {clue for clue, strength in ranked if strength is Strength.PLAIN and clue.records & theirs}
 
     def _clues(self, text: str, context: str) -> list[Mention[_Clue]]:
         """Find a text's citations, values and teams.

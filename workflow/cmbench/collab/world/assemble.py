@@ -11,7 +11,7 @@ from cmbench.inputs.cells import NOTHING
 from cmbench.inputs.table import Row, Table
 
 
-class Assembler:
+class RowBuilder:
     """Builds an object from each row, even a faulty one, so that its logic can be checked.
 
     `flawed` has the faulty rows' places.
@@ -21,7 +21,7 @@ class Assembler:
 
     def __init__(self, tables: Mapping[str, Table], teams: Names, as_of: date) -> None:
         self.problems: list[str] = []
-        self.flawed = {row.where for table in tables.values() for row in table.rows if not row.sound}
+        self.flawed = {row.where for table in tables.values() for row in table.rows if not row.valid}
         self._teams, self._as_of = teams, as_of
 
         def names(kind: str, table: str, column: str, advice: str = "") -> Names:

@@ -7,11 +7,11 @@ from datetime import date
 from pathlib import Path
 
 from cmbench.collab.world import Item, Restatement, World
-from cmbench.collab.world.assemble import Assembler
+from cmbench.collab.world.assemble import RowBuilder
 from cmbench.collab.world.folder import REQUIRED, SETTINGS, TABLES, find_tables
 from cmbench.collab.world.items import generate_items, generate_restatements
 from cmbench.collab.world.names import Names, derive_teams
-from cmbench.collab.world.rulings import missing_rulings
+from cmbench.collab.world.required_settings import missing_settings
 from cmbench.collab.world.settings import Settings, read_settings
 from cmbench.collab.world.stored import stored_world
 from cmbench.errors import refuse
@@ -64,7 +64,7 @@ def read_world(folder: Path) -> Reading:
     for table in tables.values():
         (blocking if table.unreadable else problems).extend(table.problems)
     if not blocking:  # or the ruling may be there, and only be unread
-        blocking += missing_rulings(folder / SETTINGS, settings, tables)
+        blocking += missing_settings(folder / SETTINGS, settings, tables)
     rows = {name: tables[name].rows if name in tables else [] for name in TABLES}
 
     teams = settings.teams or derive_teams(rows["concepts"], rows["records"], notes)
@@ -73,7 +73,7 @@ def read_world(folder: Path) -> Reading:
         notes.append(f"world.yaml sets no name, so the contexts are headed {_UNNAMED!r}")
     whole = bool(settings.teams) or tables["records"].whole
     advice = f"; add it to teams in {SETTINGS}" if settings.teams else ", which has no record"
-    build = Assembler(tables, Names("team", teams, whole=whole, advice=advice, listed=True), as_of)
+    build = RowBuilder(tables, Names("team", teams, whole=whole, advice=advice, listed=True), as_of)
     world = World(
         settings.name or _UNNAMED,
         as_of,
@@ -89,11 +89,11 @@ def read_world(folder: Path) -> Reading:
     )
     oversized = _oversized(folder, world)
     if problems := [*blocking, *problems, *build.problems, *oversized]:
-        if not settings.sound and not settings.as_of:
+        if not settings.valid and not settings.as_of:
             build.flawed.update(row.where for row in rows["items"] if not row.text("as_of"))
         judged = not oversized and all(tables[name].whole and rows[name] for name in REQUIRED)
         asked = (*world.items, *world.restatements)
-        doubtful = _doubtful(world, build.flawed) if judged else frozenset(question.where for question in asked)
+        doubtful = _affected_by(world, build.flawed) if judged else frozenset(question.where for question in asked)
         return Reading(world, problems, doubtful, frozenset(build.flawed), blocking)
     if "items" not in tables:
         world = replace(world, items=generate_items(world))
@@ -133,7 +133,7 @@ def _settle_owners(concepts: Table, records: Table, settings: Settings) -> None:
                 f"{row.where}: owner is missing, since {owner!r} {cause}. Name the one team that owns the concept. "
                 f"If that is a team's name, list it with the others under teams in {SETTINGS}."
             )
-            row = replace(row, cells=row.cells | {"owner": ""}, sound=False)
+            row = replace(row, cells=row.cells | {"owner": ""}, valid=False)
         rows.append(row)
     concepts.rows = list(
         {(r.text("concept") or r.where, r.text("owner"), r.text("role")): r for r in rows[::-1]}.values()
@@ -168,7 +168,7 @@ def _oversized(folder: Path, world: World) -> list[str]:
     return problems + ([f"{folder}: {beyond(TEAMS, 'teams')}"] if len(world.teams) > TEAMS else [])
 
 
-def _doubtful(world: World, flawed: set[str]) -> frozenset[str]:
+def _affected_by(world: World, flawed: set[str]) -> frozenset[str]:
     """The places of the items and scenarios whose answers depend on a row with a problem."""
     # An empty name stands for any: a record with an unknown concept might belong to each one.
     shaky = {(r.concept if r.concept in world.owners else "", r.subject) for r in world.records if r.where in flawed}

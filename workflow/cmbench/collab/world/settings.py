@@ -21,7 +21,7 @@ from cmbench.text.dates import iso_date
 
 @dataclass(frozen=True)
 class Settings:
-    """The settings of world.yaml. `sound` is false when part of the file was refused."""
+    """The settings of world.yaml. `valid` is false when part of the file was refused."""
 
     name: str = ""
     as_of: date | None = None
@@ -31,7 +31,7 @@ class Settings:
     defaults: dict[str, dict[str, str]] = field(default_factory=dict)
     keep: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     encoding: str | None = None
-    sound: bool = True
+    valid: bool = True
     scoped: bool = False
     open_to_all: dict[str, list[str]] = field(default_factory=dict)
     ignore: Sequence[str] = ()
@@ -53,7 +53,7 @@ def read_settings(path: Path, problems: list[str]) -> Settings:
             raise UserError(f"{path}: must hold lines such as `as_of: 2026-09-07`")
     except UserError as error:
         problems.append(str(error))
-        return Settings(sound=False)
+        return Settings(valid=False)
     causes: list[str] = []
     given: dict[str, Any] = {}
     for key, value in _respelt(typed, list(schema("world")["properties"]), "", causes).items():

@@ -1,4 +1,4 @@
-"""Finds the JSON files under a results folder, and reads from each path its trial, its arm and whether it is withheld."""
+"""Finds the JSON files under a results folder. Each path gives a trial, an arm and whether it is withheld."""
 
 import json
 import os

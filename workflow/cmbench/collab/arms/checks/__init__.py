@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from cmbench.collab.arms import ARMS, Arm
 from cmbench.collab.arms.checks.completeness import omissions
 from cmbench.collab.arms.checks.leaks import leaks
-from cmbench.collab.arms.checks.own_arms import uncarried
+from cmbench.collab.arms.checks.own_arms import missing_fields
 from cmbench.collab.world import World
 from cmbench.collab.world.checks.consistency import world_problems
 from cmbench.errors import refuse
@@ -14,5 +14,11 @@ from cmbench.errors import refuse
 def check_world(world: World, arms: Mapping[str, Arm]) -> None:
     """Refuse a world unless it and its contexts pass every check that can fail it."""
     refuse(world_problems(world))
-    refuse([problem for arm in arms.values() for problem in (omissions if arm.name in ARMS else uncarried)(world, arm)])
+    refuse(
+        [
+            problem
+            for arm in arms.values()
+            for problem in (omissions if arm.name in ARMS else missing_fields)(world, arm)
+        ]
+    )
     refuse([problem for arm in arms.values() for problem in leaks(world, arm)])

@@ -9,7 +9,7 @@ from cmbench.collab.arms.projection import CONFLICT_RULE, FieldClass
 from cmbench.collab.world import World
 
 
-def uncarried(world: World, arm: Arm) -> Iterator[str]:
+def missing_fields(world: World, arm: Arm) -> Iterator[str]:
     text = arm.render(world).text
     if arm.render(world).text != text:
         yield f"arm {arm.name} renders the same world differently each time"

@@ -1,4 +1,4 @@
-"""Matches values in which operators and their order carry the meaning: `revenue - refunds`, `score > threshold`, `C++`."""
+"""Matches values whose meaning lies in operators and their order: `revenue - refunds`, `score > threshold`, `C++`."""
 
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
@@ -30,7 +30,7 @@ _MIRRORS = {"+": "+", "×": "×", "=": "=", "!=": "!=", "-": "from", ">": "<", "
 _NOUNS = {"+": ("sum", "and"), "-": ("difference between", "and"), "×": ("product", "and"), "/": ("ratio", "")}
 _ARITHMETIC = words("+ - × / ^ #")
 _MAKE_A_FORMULA = words(f"+ - {MINUS} × / ^ # < > <= >= = != && || plus minus less divided multiplied")
-_CARRY_ON = words(f"+ {MINUS} × ^ plus minus divided multiplied")
+_OPERATOR_WORDS = words(f"+ {MINUS} × ^ plus minus divided multiplied")
 _LONGEST_OPERAND = 3  # words
 
 
@@ -70,7 +70,7 @@ def is_formula(value: str) -> bool:
     texts, amounts = {token.text for token in tokens}, quantities(tokens)
     if texts.isdisjoint(_MAKE_A_FORMULA) or ranges(tokens, amounts) or "," in texts:
         return False
-    if figure(value) and texts.isdisjoint(_CARRY_ON - {"+"}):
+    if figure(value) and texts.isdisjoint(_OPERATOR_WORDS - {"+"}):
         return False
     operands = [len(list(run)) for operator, run in groupby(_keys(value), _SPELLINGS.__contains__) if not operator]
     prose = texts & (FUNCTION_WORDS - words("a i the and or of by"))
@@ -109,7 +109,7 @@ class Formulas:
                     taken.update(places)
                     span = range(symbols[start].at.start, symbols[places[-1]].at.stop)
                     sides = (symbols[max(0, start - 4) : start][::-1], symbols[places.stop : places.stop + 4])
-                    if not is_carried_on(tokens, span) and not any(_extends(side, names) for side in sides):
+                    if not is_operand(tokens, span) and not any(_extends(side, names) for side in sides):
                         found.append(Mention(value, span))
         return found
 
@@ -126,7 +126,7 @@ def _extends(side: Sequence[_Symbol], names: Collection[int]) -> bool:
     return len(rest) == 2 and rest[0].key in _ARITHMETIC and rest[1].at.start not in names
 
 
-def is_carried_on(tokens: tuple[Token, ...], span: range) -> bool:
+def is_operand(tokens: tuple[Token, ...], span: range) -> bool:
     """Whether a span is only an operand of something larger: `C` in `C++`, or `3` in `3:1`."""
     before, after = (
         [t.text for t in side]
@@ -134,7 +134,7 @@ def is_carried_on(tokens: tuple[Token, ...], span: range) -> bool:
     )
     ratio = [token.kind for token in tokens[:4]] == ["number", "mark", "number"] and tokens[1].text == ":"
     sharp = after == ["#"] and len(tokens[span.stop - 1].text) == 1
-    return (ratio and len(span) == 1) or sharp or not _CARRY_ON.isdisjoint(before + after)
+    return (ratio and len(span) == 1) or sharp or not _OPERATOR_WORDS.isdisjoint(before + after)
 
 
 def changes_an_operator(value: str, tokens: tuple[Token, ...], span: range) -> bool:

@@ -8,9 +8,9 @@ from typing import Any
 
 from cmbench.collab.score.match.names import series
 from cmbench.collab.score.match.values import Values, stated_quantities
-from cmbench.collab.score.prose.assertions import Asked, Stance, offered_as_alternative, stances
+from cmbench.collab.score.prose.assertions import AnswerKind, Strength, offered_as_alternative, rate_mentions
 from cmbench.collab.score.prose.clauses import Mention
-from cmbench.text.periods import calendar_places, is_year
+from cmbench.text.periods import date_positions, is_year
 from cmbench.text.quantities import Quantity, figure, quantities
 from cmbench.text.tokens import Token, tokenize
 from cmbench.text.units import CURRENCIES
@@ -18,7 +18,7 @@ from cmbench.text.units import CURRENCIES
 _ALWAYS_VALUES = {"%", *CURRENCIES.values()}
 
 
-class Known:
+class ValueIndex:
     """An index of the quantities and identifiers in some texts."""
 
     def __init__(self, texts: Iterable[str]) -> None:
@@ -36,7 +36,7 @@ class Known:
         return any(amount.amounts_to(known) for known in self._amounts.get(amount.number, []))
 
 
-def invents(text: str, sources: Sequence[Known], values: Values, names: Sequence[Mention[Any]]) -> bool:
+def invents(text: str, sources: Sequence[ValueIndex], values: Values, names: Sequence[Mention[Any]]) -> bool:
     """Whether a text asserts a quantity or identifier that no source has, or is only a date that none has.
 
     In an aside, or after a recorded value, only what could pass for a recorded value or id counts.
@@ -54,11 +54,13 @@ def invents(text: str, sources: Sequence[Known], values: Values, names: Sequence
     novel = {s: like for s, like in novel.items() if like or s.start < answered or offered_as_alternative(tokens, s)}
     candidates = [Mention(span, span) for span in (*novel, *(mention.span for mention in recorded))]
     # A made-up rival is made up even if the answer then finds fault with it.
-    ranked = stances(tokens, [*candidates, *(Mention(None, name.span) for name in names)], Asked.NAMING)
-    return any(stance > (Stance.REJECTED if novel[span] else Stance.ASIDE) for span, stance in ranked if span in novel)
+    ranked = rate_mentions(tokens, [*candidates, *(Mention(None, name.span) for name in names)], AnswerKind.NAMING)
+    return any(
+        strength > (Strength.REJECTED if novel[span] else Strength.ASIDE) for span, strength in ranked if span in novel
+    )
 
 
-def _novel(tokens: tuple[Token, ...], sources: Sequence[Known], values: Values) -> dict[range, bool]:
+def _novel(tokens: tuple[Token, ...], sources: Sequence[ValueIndex], values: Values) -> dict[range, bool]:
     """The spans of the values that no source has, and whether each could pass for something recorded."""
     novel = {}
     for amount in stated_quantities(tokens, values.counted):
@@ -66,7 +68,7 @@ def _novel(tokens: tuple[Token, ...], sources: Sequence[Known], values: Values) 
             like = amount.unit in _ALWAYS_VALUES or values.is_like(amount) or (not amount.unit and amount.number > 31)
             like = like and (bool(amount.unit) or not is_year(tokens[amount.span.start]))
             novel[amount.span] = like and not values.is_derived(amount)
-    alone, dates = sum(token.kind != "mark" for token in tokens) == 1, calendar_places(tokens)
+    alone, dates = sum(token.kind != "mark" for token in tokens) == 1, date_positions(tokens)
     for at, token in enumerate(tokens):
         named = token.kind == "identifier" and at not in dates and not re.fullmatch(r"v[\d.]+|\d+:\d+", token.text)
         if (named or (alone and token.kind in ("date", "identifier") and token.text[0].isdecimal())) and not any(

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Generic, TypeVar
 
 from cmbench.collab.score.match.short_names import short_names, written_as_names
-from cmbench.collab.score.prose.assertions import Asked, asserted, offered_as_alternative
+from cmbench.collab.score.prose.assertions import AnswerKind, asserted, offered_as_alternative
 from cmbench.collab.score.prose.clauses import Mention
 from cmbench.collab.world import World
 from cmbench.text.tokens import FUNCTION_WORDS, Token, fold, name_key, tokenize
@@ -16,7 +16,7 @@ _OPENING = 6  # letters, by which most words are seen to begin no name
 _SLASH = Token("mark", "/")
 
 
-class Gazetteer(Generic[K]):
+class NameIndex(Generic[K]):
     """Finds whole names, longest first. Of two things with one name, the one given first keeps it."""
 
     def __init__(self, names: Iterable[tuple[str, K | None]]) -> None:
@@ -62,7 +62,7 @@ class Teams:
         clipped = short_names(world)
         # A team's name inside a concept or a title names no team: "churned accounts", "Sales handbook".
         masked = [*world.owners, *(f"{concept}s" for concept in world.owners), *world.titles.values()]
-        self._gazetteer = Gazetteer[tuple[str, str]](
+        self._index = NameIndex[tuple[str, str]](
             [
                 *((name, ("team", team)) for name, team in [*((team, team) for team in world.teams), *short]),
                 *((role, ("role", role)) for role in holders),
@@ -75,7 +75,7 @@ class Teams:
         """Find the teams in a text. Concepts, titles and quoted values are returned as masks, with no key."""
         mentions: list[Mention[str]] = []
         names = None
-        for found in self._gazetteer.find(self.tokens(text)):
+        for found in self._index.find(self.tokens(text)):
             kind, name = found.key or ("", "")
             if kind in ("", "team", "role"):
                 mentions.append(Mention(self._team(kind, name, concept) if kind else None, found.span, bool(kind)))
@@ -106,7 +106,7 @@ class Teams:
 
     def names_another_role(self, text: str, concept: str) -> bool:
         """Whether the only role in a text is accountable for something else, and no team is named."""
-        found = {mention.key for mention in self._gazetteer.find(self.tokens(text)) if mention.key}
+        found = {mention.key for mention in self._index.find(self.tokens(text)) if mention.key}
         role, owner = self._roles.get(concept, ("", ""))
         unnamed = owner.casefold() not in text.casefold()  # "Engineering Lead" names Engineering
         return bool(role and found and unnamed) and all(kind == "role" and name != role for kind, name in found)
@@ -148,10 +148,10 @@ class Citations:
             for source in {self._sources[record] for record in records}:
                 self.names[source].append(handle)
         self._series = {series(token) for name, _ in ids for token in tokenize(name) if token.kind == "identifier"}
-        self._ids = Gazetteer[frozenset[str]](
+        self._ids = NameIndex[frozenset[str]](
             (name, frozenset(records) or None) for name, records in [*ids, *handles.items()]
         )
-        self._titles = Gazetteer[frozenset[str]]((title, frozenset(records)) for title, records in under_title.items())
+        self._titles = NameIndex[frozenset[str]]((title, frozenset(records)) for title, records in under_title.items())
 
     def mentions(self, tokens: tuple[Token, ...]) -> list[Mention[frozenset[str]]]:
         """Find each citation and its record ids.
@@ -175,7 +175,7 @@ class Citations:
         by_kind = [Mention(kind, m.span) for kind, some in (("id", ids), ("title", titles)) for m in some if m.key]
         return "id" in asserted(tokens, by_kind)
 
-    def documents(self, text: str, teams: Teams, asked: Asked, besides: str = "") -> set[str]:
+    def documents(self, text: str, teams: Teams, asked: AnswerKind, besides: str = "") -> set[str]:
         """The documents that a text cites `besides` one, with an empty name for one that does not exist."""
         tokens = tokenize(text)
         mentions = [

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from cmbench.collab.score.match.names import Gazetteer
-from cmbench.collab.score.prose.assertions import Asked, Stance, stances
+from cmbench.collab.score.match.names import NameIndex
+from cmbench.collab.score.prose.assertions import AnswerKind, Strength, rate_mentions
 from cmbench.collab.score.prose.clauses import Mention
 from cmbench.collab.world import Record, World
 from cmbench.text.tokens import Token, tokenize
@@ -50,7 +50,7 @@ class _Line:
     lead: str
 
 
-class Places:
+class Sections:
     """Judges citations of one context's sections and owner fields."""
 
     def __init__(self, world: World, context: str) -> None:
@@ -98,10 +98,14 @@ class Places:
     def _cited(self, source: str, description: str) -> set[str]:
         """The headings that a source names and does not reject, with an empty one if it fits the description."""
         tokens = tokenize(re.sub(r"(?i)catalog\b", "catalogue", source))
-        found = self._gazetteer.find(tokens)
+        found = self._index.find(tokens)
         taken = {position for mention in found for position in mention.span}
         found += [Mention("", span) for span in _matches(description, tokens) if not taken.issuperset(span)]
-        return {name for name, stance in stances(tokens, found, Asked.NAMING) if stance is not Stance.REJECTED}
+        return {
+            name
+            for name, strength in rate_mentions(tokens, found, AnswerKind.NAMING)
+            if strength is not Strength.REJECTED
+        }
 
     def _stating_owner(self, concept: str) -> list[_Line]:
         if concept not in self._stating:
@@ -172,13 +176,13 @@ class Places:
         return [heading for heading in every if not all(heading in line.headings for line in self._lines)]
 
     @cached_property
-    def _gazetteer(self) -> Gazetteer[str]:
+    def _index(self) -> NameIndex[str]:
         def names(heading: str) -> Iterator[str]:
             yield heading
             yield (bare := re.sub(r" \(.*", "", heading.removeprefix(self._world.name)))
             yield from (kind for kind in _KINDS_OF_MEMORY if has(bare, kind))
 
-        return Gazetteer[str]((name, heading) for heading in self._headings for name in names(heading))
+        return NameIndex[str]((name, heading) for heading in self._headings for name in names(heading))
 
 
 def _matches(pattern: str, tokens: tuple[Token, ...]) -> Iterator[range]:

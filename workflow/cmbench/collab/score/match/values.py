@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from cmbench.collab.score.match.formulas import Formulas, is_carried_on, is_formula
+from cmbench.collab.score.match.formulas import Formulas, is_formula, is_operand
 from cmbench.collab.score.match.partial_values import changes_the_rest
 from cmbench.collab.score.match.wordings import Wordings
-from cmbench.collab.score.prose.assertions import Asked, asserted, offered_as_alternative
+from cmbench.collab.score.prose.assertions import AnswerKind, asserted, offered_as_alternative
 from cmbench.collab.score.prose.clauses import Mention
-from cmbench.text.periods import calendar_places, is_year
+from cmbench.text.periods import date_positions, is_year
 from cmbench.text.quantities import Quantity, figure, quantities, same_value
 from cmbench.text.tokens import Token, stem, tokenize, words
 from cmbench.text.units import same_unit
@@ -31,7 +31,7 @@ _LABELS = words("version ver v revision rev page section line row step rule clau
 
 def _labels(tokens: tuple[Token, ...], counted: frozenset[str]) -> set[range]:
     """The spans of the numbers that are dates, versions or page numbers, and so not values."""
-    dates = calendar_places(tokens)
+    dates = date_positions(tokens)
 
     def is_label(quantity: Quantity) -> bool:
         start = quantity.span.start
@@ -50,7 +50,7 @@ def _labels(tokens: tuple[Token, ...], counted: frozenset[str]) -> set[range]:
 
 
 def _is_day(value: str, amount: Quantity) -> bool:
-    return not calendar_places(tokenize(value)).isdisjoint(amount.span) and not value.lstrip().startswith("0")
+    return not date_positions(tokenize(value)).isdisjoint(amount.span) and not value.lstrip().startswith("0")
 
 
 def _may_be_negative(amount: Quantity, tokens: tuple[Token, ...]) -> bool:
@@ -135,7 +135,7 @@ class Values:
                 negative = replace(amount, number=-amount.number)
                 matched = [value for value, recorded in self._figures.items() if negative.states(recorded)]
             matched = [v for v in matched if not changes_the_rest(v, self._figures[v], tokens, amount.span)]
-            matched = [] if is_carried_on(tokens, amount.span) or amount.span in halves else matched
+            matched = [] if is_operand(tokens, amount.span) or amount.span in halves else matched
             if matched or self._competes(amount, tokens):
                 found += [Mention(value, amount.span) for value in matched or [""]]
         # Where the values are dates or identifiers, another one counts only if it is offered as a candidate.
@@ -146,7 +146,9 @@ class Values:
         )
         return found + [Mention("", span) for span in offered if offered_as_alternative(tokens, span)]
 
-    def asserted(self, text: str | None, asked: Asked = Asked.TODAY, names: Sequence[Mention[Any]] = ()) -> set[str]:
+    def asserted(
+        self, text: str | None, asked: AnswerKind = AnswerKind.TODAY, names: Sequence[Mention[Any]] = ()
+    ) -> set[str]:
         """The values that a text asserts. `names` are its teams and documents, which are not values."""
         tokens = tokenize(text or "")
         if exact := [value for value in self._values if same_value(text or "", value)]:
@@ -178,7 +180,7 @@ class Values:
         A recorded figure counts even where it reads like a year or a difference: "of 2050", "18% below list".
         """
         stated = {amount.span for amount in stated_quantities(tokens, self.counted)}
-        every, dates = quantities(tokens, self.counted), calendar_places(tokens)
+        every, dates = quantities(tokens, self.counted), date_positions(tokens)
         unmistakable = (q for q in every if (q.unit or q.number > 31) and dates.isdisjoint(q.span))
         stated |= {q.span for q in unmistakable if any(map(q.states, self._figures.values()))}
         return [amount for amount in every if amount.span in stated] or (() if worded else every)
@@ -192,7 +194,7 @@ class Values:
         return self._wordings.mentions(tokens, {position for span in (*titles, *labels) for position in span})
 
     def _implies(self, amount: Quantity, recorded: Quantity) -> bool:
-        """Whether an amount matches, given the subject's unit or bound: "delay in days", or "up to 18%" for a ceiling."""
+        """Whether an amount matches, given the subject's unit or bound: "delay in days", "up to 18%" for a ceiling."""
         asked = not recorded.unit and amount.unit in self._asked_units and amount.number == recorded.number
         bounded = (
             amount.bound == recorded.bound

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from cmbench.collab.score.match.formulas import changes_an_operator, is_carried_on
+from cmbench.collab.score.match.formulas import changes_an_operator, is_operand
 from cmbench.collab.score.match.partial_values import adds_a_rank, gives_part
 from cmbench.collab.score.match.terms import NEGATIONS, Term, amount_key, opposites, share, terms_of, weight
 from cmbench.collab.score.prose.assertions import offered_as_alternative
@@ -23,24 +23,26 @@ Tokens = tuple[Token, ...]
 class _Wording:
     """A worded value as terms.
 
-    An answer must give enough of each set in `telling`. `additions` are what longer wordings add to this one.
+    An answer must give enough of each set in `distinctive`. `additions` are what longer wordings add to this one.
     """
 
     value: str
     sequence: list[str]
     keys: set[str]
-    telling: list[set[str]]
+    distinctive: list[set[str]]
     additions: list[set[str]]
 
     @classmethod
     def among(cls, value: str, sequences: dict[str, list[str]]) -> "_Wording":
         own, others = set(sequences[value]), [set(keys) for other, keys in sequences.items() if other != value]
         unique = own.difference(*others)
-        telling = [unique] if unique else [own - other or own for other in others]
+        distinctive = [unique] if unique else [own - other or own for other in others]
         # Values with the same words in another order can only be quoted.
-        return cls(value, sequences[value], own, [] if own in others else telling, [o - own for o in others if own < o])
+        return cls(
+            value, sequences[value], own, [] if own in others else distinctive, [o - own for o in others if own < o]
+        )
 
-    def outgrown_by(self, passage: list[Term]) -> bool:
+    def is_extended_by(self, passage: list[Term]) -> bool:
         return any(share(added, {t.key for t in passage if not t.denied}) >= _ENOUGH for added in self.additions)
 
 
@@ -107,14 +109,18 @@ class Wordings:
         said = {term.key for term in terms}
         for amount in (amount for amount in amounts if any(_agrees(quantity, amount) for quantity in stated)):
             said |= {amount_key(amount), amount.unit.removeprefix("#")} - {""}
-        if not wording.telling or wording.outgrown_by(terms) or (wording.additions and share(own, said) <= _ENOUGH):
+        if (
+            not wording.distinctive
+            or wording.is_extended_by(terms)
+            or (wording.additions and share(own, said) <= _ENOUGH)
+        ):
             return None
-        if any(share(keys, said) < _ENOUGH and weight(keys & said) < _PLENTY for keys in wording.telling):
+        if any(share(keys, said) < _ENOUGH and weight(keys & said) < _PLENTY for keys in wording.distinctive):
             return None
         if share(own, said) < _ENOUGH and weight(said - self._familiar) > 2 * weight(own & said):
             return None  # a word or two in common with something else
-        telling = set.union(*wording.telling)
-        places = [n for n, t in enumerate(terms) if t.key in telling or _states_one_of(t, amounts, telling)]
+        distinctive = set.union(*wording.distinctive)
+        places = [n for n, t in enumerate(terms) if t.key in distinctive or _states_one_of(t, amounts, distinctive)]
         if not places:
             return None
         inside = _widened(own, tokens, terms, places[0], places[-1])
@@ -141,7 +147,7 @@ class Wordings:
 
 def _alters(value: str, tokens: Tokens, span: range) -> bool:
     """Whether a stretch has a value's words, and yet an operator or a rank makes it another value."""
-    longer = is_carried_on(tokens, span) or adds_a_rank(value, tokens, span)
+    longer = is_operand(tokens, span) or adds_a_rank(value, tokens, span)
     return longer or changes_an_operator(value, tokens, span)
 
 
@@ -155,10 +161,10 @@ def _passages(tokens: Tokens, terms: list[Term]) -> list[list[Term]]:
 
 
 def _quotations(wording: _Wording, tokens: Tokens, terms: list[Term]) -> Iterator[range]:
-    outgrown = {t.at.start for passage in _passages(tokens, terms) if wording.outgrown_by(passage) for t in passage}
+    extended = {t.at.start for passage in _passages(tokens, terms) if wording.is_extended_by(passage) for t in passage}
     keys, length, start = [term.key for term in terms], len(wording.sequence), 0
     while length and start + length <= len(keys):
-        if keys[start : start + length] == wording.sequence and terms[start].at.start not in outgrown:
+        if keys[start : start + length] == wording.sequence and terms[start].at.start not in extended:
             yield range(terms[start].at.start, terms[start + length - 1].at.stop)
             start += length - 1
         start += 1

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Generic, TypeVar
 
 from cmbench.collab.score.prose import phrases
-from cmbench.text.periods import calendar_places, is_interval
+from cmbench.text.periods import date_positions, is_interval
 from cmbench.text.tokens import Token, words
 
 K = TypeVar("K", bound=Hashable)
@@ -62,7 +62,7 @@ class _Clause:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Surroundings:
     """The words around one mention.
 
     `before` and `after` are its clause, as far as the neighbouring mentions, and `preface` is what leads up to that
@@ -90,30 +90,30 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Outline(Generic[K]):
+class ParsedField(Generic[K]):
     """A parsed field: each mention's key and surroundings, the first clause, and the whole text in placeholders."""
 
     keys: list[K]
-    settings: list[Setting]
+    surroundings: list[Surroundings]
     opening: str
     text: str
 
 
-def outline(tokens: Sequence[Token], mentions: Sequence[Mention[K]]) -> Outline[K]:
-    keys, skeleton = _skeleton(tokens, mentions)
-    first, places = _clauses(skeleton)
+def parse_field(tokens: Sequence[Token], mentions: Sequence[Mention[K]]) -> ParsedField[K]:
+    keys, placeholders = _placeholders(tokens, mentions)
+    first, places = _clauses(placeholders)
     numbers = {place: n for n, place in enumerate(places)}
-    settings = [_setting(clause, nth, numbers) for clause, nth in places]
-    return Outline(keys, _coordinated(settings, places, numbers), first.text(), _spaced(skeleton))
+    surroundings = [_surroundings(clause, nth, numbers) for clause, nth in places]
+    return ParsedField(keys, _coordinated(surroundings, places, numbers), first.text(), _spaced(placeholders))
 
 
 def _spaced(some: Sequence[str]) -> str:
     return "".join(f"{word} " for word in some)
 
 
-def _skeleton(tokens: Sequence[Token], mentions: Sequence[Mention[K]]) -> tuple[list[K], list[str]]:
+def _placeholders(tokens: Sequence[Token], mentions: Sequence[Mention[K]]) -> tuple[list[K], list[str]]:
     taken = {position for mention in mentions if mention.key is not None for position in mention.span}
-    dates = calendar_places([Token("mark", "@") if n in taken else token for n, token in enumerate(tokens)])
+    dates = date_positions([Token("mark", "@") if n in taken else token for n, token in enumerate(tokens)])
     slots = [[text if kind in ("word", "mark") and text not in "@_¤" else "#"] for kind, text in tokens]
     for dated, group in groupby(range(len(tokens)), dates.__contains__):
         if dated and (run := list(group)):
@@ -135,11 +135,11 @@ def _skeleton(tokens: Sequence[Token], mentions: Sequence[Mention[K]]) -> tuple[
     return [key for _, key in keyed], [word for slot in slots for word in slot]
 
 
-def _clauses(skeleton: list[str]) -> tuple[_Clause, list[tuple[_Clause, int]]]:
+def _clauses(placeholders: list[str]) -> tuple[_Clause, list[tuple[_Clause, int]]]:
     """The first clause, and for each mention its clause and its number within it."""
     first = clause = _Clause([])
     places: list[tuple[_Clause, int]] = []
-    for n, word in enumerate(skeleton):
+    for n, word in enumerate(placeholders):
         if word in ("(", "["):
             if clause is not first or clause.words:  # a bracket around the whole field is no aside
                 inner = _Clause([], host=(clause, len(clause.words)))
@@ -147,7 +147,7 @@ def _clauses(skeleton: list[str]) -> tuple[_Clause, list[tuple[_Clause, int]]]:
                 clause = inner
         elif word in (")", "]") and clause.host:
             clause = clause.host[0]
-        elif _breaks(clause, skeleton, n):
+        elif _breaks(clause, placeholders, n):
             if clause.words:
                 clause.following = _Clause([], clause, clause.host)
                 clause = clause.following
@@ -160,16 +160,18 @@ def _clauses(skeleton: list[str]) -> tuple[_Clause, list[tuple[_Clause, int]]]:
     return first, places
 
 
-def _breaks(clause: _Clause, skeleton: list[str], at: int) -> bool:
-    word = skeleton[at]
+def _breaks(clause: _Clause, placeholders: list[str], at: int) -> bool:
+    word = placeholders[at]
     if word == "with" and clause.words[-1:] in (["any"], ["one"], ["together"], ["along"]):
         return False
     if word in (":", "as", "with"):
-        return bool(clause.marks) and (word == ":" or bool(phrases.NEW_CLAUSE.match(_spaced(skeleton[at : at + 8]))))
+        return bool(clause.marks) and (
+            word == ":" or bool(phrases.NEW_CLAUSE.match(_spaced(placeholders[at : at + 8])))
+        )
     return word in _STOPS or word in _JOINS or (word in _RELATIVES and (not clause.words or clause.words[-1] in "@_"))
 
 
-def _setting(clause: _Clause, nth: int, numbers: dict[tuple[_Clause, int], int]) -> Setting:
+def _surroundings(clause: _Clause, nth: int, numbers: dict[tuple[_Clause, int], int]) -> Surroundings:
     at, last = clause.marks[nth], nth + 1 == len(clause.marks)
     start = clause.marks[nth - 1] if nth else 0
     before = clause.text(max(start, at - _REACH), at)
@@ -180,7 +182,7 @@ def _setting(clause: _Clause, nth: int, numbers: dict[tuple[_Clause, int], int])
     own_brackets += _bracketed_comments(clause, at + 1)
     comments = (*own_brackets, *(_comments(clause.following) if last or not nth else ()))
     preface = "" if nth else _preface(clause)
-    own = Setting(frozenset(clause.openers), preface, before, after, comments, bracketed=bool(clause.host))
+    own = Surroundings(frozenset(clause.openers), preface, before, after, comments, bracketed=bool(clause.host))
     listed = own.openers <= {",", ";", "-", ":", "and"} or (own.openers == {"or"} and clause.previous)
     if not clause.host or not listed or not phrases.is_label(preface + before + after):
         return own
@@ -189,7 +191,7 @@ def _setting(clause: _Clause, nth: int, numbers: dict[tuple[_Clause, int], int])
     glossed = [n for n, mark in enumerate(host.marks[:_REACH]) if mark < place]
     if glossed and phrases.is_label(host.text(host.marks[glossed[-1]], place)):
         return own if "_" in before + after else replace(own, beside=numbers[host, glossed[-1]], glosses=True)
-    return Setting(
+    return Surroundings(
         frozenset(host.openers),
         _preface(host),
         host.text(max(0, place - _REACH), place) + before,
@@ -245,28 +247,32 @@ def _comments(clause: _Clause | None) -> Iterator[str]:
 
 
 def _coordinated(
-    settings: list[Setting], places: list[tuple[_Clause, int]], numbers: dict[tuple[_Clause, int], int]
-) -> list[Setting]:
+    surroundings: list[Surroundings], places: list[tuple[_Clause, int]], numbers: dict[tuple[_Clause, int], int]
+) -> list[Surroundings]:
     """Let listed mentions share the words on either side of the list: "not A or B", "A and B are wrong"."""
     links: dict[int, int] = {}
     for n in reversed(range(len(places))):
-        (clause, nth), setting = places[n], settings[n]
-        if nth and phrases.LISTS.fullmatch(setting.before):
+        (clause, nth), around = places[n], surroundings[n]
+        if nth and phrases.LISTS.fullmatch(around.before):
             links[n] = numbers[clause, nth - 1]
         elif not nth and clause.previous and clause.previous.marks and not clause.opens_sentence:
             other = numbers[clause.previous, len(clause.previous.marks) - 1]
             # A comma lists too, but not the first mention: "Finance, Sales and Legal have copies" is unclear.
             listed = _COORDINATES & set(clause.openers) or (clause.openers == [","] and n + 1 in links and other)
-            alike = phrases.is_label(setting.before) or ("or" in clause.openers and setting.before.count(" ") <= 3)
-            own_verb = phrases.SINGULAR.match(setting.after) or (
-                not other and "," in clause.openers and not phrases.is_label(setting.after)
+            alike = phrases.is_label(around.before) or ("or" in clause.openers and around.before.count(" ") <= 3)
+            own_verb = phrases.SINGULAR.match(around.after) or (
+                not other and "," in clause.openers and not phrases.is_label(around.after)
             )
             if listed and alike and phrases.is_label(clause.previous.text(clause.previous.marks[-1])) and not own_verb:
                 links[n] = other
     for n, other in links.items():
-        shared = tuple(filter(phrases.PLURAL.match, settings[n].comments))
-        settings[other] = replace(settings[other], after=settings[n].after, comments=settings[other].comments + shared)
+        shared = tuple(filter(phrases.PLURAL.match, surroundings[n].comments))
+        surroundings[other] = replace(
+            surroundings[other], after=surroundings[n].after, comments=surroundings[other].comments + shared
+        )
     for n, other in reversed(links.items()):
-        head = settings[other]
-        settings[n] = replace(settings[n], preface=head.preface, before=head.before, beside=other, glosses=False)
-    return settings
+        head = surroundings[other]
+        surroundings[n] = replace(
+            surroundings[n], preface=head.preface, before=head.before, beside=other, glosses=False
+        )
+    return surroundings

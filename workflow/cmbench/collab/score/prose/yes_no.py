@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from cmbench.collab.score.prose.assertions import Stance, stances
+from cmbench.collab.score.prose.assertions import Strength, rate_mentions
 from cmbench.collab.score.prose.clauses import Mention
 from cmbench.text.tokens import tokenize
 
@@ -107,11 +107,13 @@ def names_clause(rule: str | None, clause: str) -> bool:
     # Each mention is its own candidate: "the owner decides, if there is no other owner" rejects only the second.
     spans = [range(text.count(" ", 0, m.start()), text.count(" ", 0, m.end()) + 1) for m in matches]
     mentions = [Mention(span, span) for span in spans]
-    ranks = [stance for _, stance in stances(tokens, mentions)]
+    ranks = [strength for _, strength in rate_mentions(tokens, mentions)]
     if any(m.lastgroup == "rival" and _WINS_NEXT.match(text, m.end()) for m in matches[:1]):
         return False
     # To set a record aside because its team is not the owner is to decide by ownership.
-    held = [m for m, rank in zip(matches, ranks, strict=True) if rank is not Stance.REJECTED or m.lastgroup == "rival"]
+    held = [
+        m for m, rank in zip(matches, ranks, strict=True) if rank is not Strength.REJECTED or m.lastgroup == "rival"
+    ]
     named = ["recency" if match.lastgroup == "recency" else "ownership" for match in held]
     if clause not in named:
         return False

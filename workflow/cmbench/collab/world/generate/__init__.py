@@ -6,12 +6,12 @@ from functools import partial
 
 from cmbench.collab.world import Concept, Restatement, World
 from cmbench.collab.world.checks.shortcuts import paying, shortcut_rows
-from cmbench.collab.world.generate.asked_subjects import Options, make_plot
-from cmbench.collab.world.generate.balance import ROUND, Turn, purpose
+from cmbench.collab.world.generate.asked_subjects import Options, make_asked_subjects
+from cmbench.collab.world.generate.balance import ROUND, RoundPosition, stream_name
 from cmbench.collab.world.generate.distractors import distractors
-from cmbench.collab.world.generate.organisation import make_firm
+from cmbench.collab.world.generate.organisation import make_organisation
 from cmbench.collab.world.generate.questions import make_items, unrecorded
-from cmbench.collab.world.generate.record_table import documents, file_records, identifiers, table_order
+from cmbench.collab.world.generate.record_table import build_records, documents, identifiers, table_order
 from cmbench.collab.world.generate.subjects import DAY
 from cmbench.collab.world.generate.vocabulary import DOCUMENT_SERIES, RECORD_SERIES
 from cmbench.errors import UserError
@@ -30,13 +30,13 @@ def generate_organisations(seed: int, count: int, records: int, **options: bool)
     if not options.get("balanced", True):
         return [make(n + 1, records) for n in range(count)]
     # The questions are settled at the smallest size, so that they are the same at every other.
-    worlds, redraws = _passing(count, lambda n, redraw: make(n + 1, FEWEST_RECORDS, (redraw, 0)))
+    worlds, redraws = _redrawn_until_passing(count, lambda n, redraw: make(n + 1, FEWEST_RECORDS, (redraw, 0)))
     if records == FEWEST_RECORDS:
         return worlds
-    return _passing(count, lambda n, redraw: make(n + 1, records, (redraws[n], redraw)))[0]
+    return _redrawn_until_passing(count, lambda n, redraw: make(n + 1, records, (redraws[n], redraw)))[0]
 
 
-def _passing(count: int, make: Callable[[int, int], World]) -> tuple[list[World], list[int]]:
+def _redrawn_until_passing(count: int, make: Callable[[int, int], World]) -> tuple[list[World], list[int]]:
     """Redraw organisations until they pass the shortcut audit, and return them with the redraw that gave each.
 
     One round is redrawn at a time, and kept if it helps.
@@ -80,32 +80,34 @@ def generate_world(
     if not FEWEST_RECORDS <= records <= MOST_RECORDS:
         raise UserError(f"generate: records must be from {FEWEST_RECORDS} to {MOST_RECORDS:,}, not {records}")
     options = Options(three_way, backdated, future_dated, false_supersession)
-    firm, dice = make_firm(seed, organisation), Dice(seed, organisation, purpose("plot", redraws[0]))
-    plot = make_plot(dice, firm, options, Turn.of(seed, organisation, redraws[0]) if balanced else None)
-    gaps = unrecorded(dice, firm, plot)
-    items = tuple(make_items(dice, firm, plot, gaps))
-    changes = [(s, value, firm.as_of + dice.between(3, 45) * DAY) for s, value in dice.shuffled(plot.restated.items())]
+    org, dice = make_organisation(seed, organisation), Dice(seed, organisation, stream_name("plot", redraws[0]))
+    asked = make_asked_subjects(
+        dice, org, options, RoundPosition.of(seed, organisation, redraws[0]) if balanced else None
+    )
+    gaps = unrecorded(dice, org, asked)
+    items = tuple(make_items(dice, org, asked, gaps))
+    changes = [(s, value, org.as_of + dice.between(3, 45) * DAY) for s, value in dice.shuffled(asked.restated.items())]
 
-    dice, subjects = Dice(seed, organisation, purpose("table", redraws[1])), plot.subjects
+    dice, subjects = Dice(seed, organisation, stream_name("table", redraws[1])), asked.subjects
     record_series, document_series = dice.pick(RECORD_SERIES), dice.pick(DOCUMENT_SERIES)
-    # Figures for parts of the firm could be added up to an answer, so none shares a period with an item.
+    # Figures for parts of the organisation could be added up to an answer, so none shares a period with an item.
     reserved = {(subject.topic.name, subject.period) for subject in (*subjects, *gaps) if subject.period}
-    subjects += distractors(dice, firm, options, records - sum(len(s.drafts) for s in subjects), reserved)
+    subjects += distractors(dice, org, options, records - sum(len(s.drafts) for s in subjects), reserved)
     sources = identifiers(dice, document_series, records + len(changes))
-    rows = table_order(dice, subjects, plot)
-    filed = file_records(rows, identifiers(dice, record_series, records), sources[:records])
+    rows = table_order(dice, subjects, asked)
+    built = build_records(rows, identifiers(dice, record_series, records), sources[:records])
     topics = dice.shuffled({subject.topic.name: subject.topic for subject in subjects}.values())
     world = World(
-        firm.name,
-        firm.as_of,
-        firm.teams,
+        org.name,
+        org.as_of,
+        org.teams,
         concepts=tuple(Concept(topic.name, topic.teams[0], topic.role) for topic in topics),
-        records=tuple(filed.values()),
+        records=tuple(built.values()),
         items=items,
         restatements=tuple(
             Restatement(f"REST-{n}", s.topic.name, s.name, s.topic.teams[0], value, effective, sources[-n])
             for n, (s, value, effective) in enumerate(changes, start=1)
         ),
     )
-    titled = documents(dice, firm, world, filed, plot.contests)
+    titled = documents(dice, org, world, built, asked.contests)
     return replace(world, documents=tuple(sorted(titled, key=lambda document: document.source)))

@@ -6,8 +6,8 @@ Whatever could mark a record out (its start, version, length or place) is dealt 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cmbench.collab.world.generate.balance import Balance, Turn, make_balance
-from cmbench.collab.world.generate.organisation import Firm
+from cmbench.collab.world.generate.balance import Balance, RoundPosition, make_balance
+from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.subjects import Subject
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE, Topic
 from cmbench.collab.world.generate.vocabulary import CLAIMS
@@ -25,14 +25,14 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Plot:
+class AskedSubjects:
     """The subjects that an organisation's items ask about, by their use.
 
     In each, the owner's draft comes first. `restated` has a new value for each of five contests.
     """
 
     contests: list[Subject]
-    echoed: Subject  # one team repeats another's value
+    agreed: Subject  # one team repeats another's value
     uncontested: list[Subject]
     critical: list[Subject]
     revised: list[Subject]  # those of the above that the owner has revised
@@ -41,10 +41,10 @@ class Plot:
 
     @property
     def subjects(self) -> list[Subject]:
-        return [*self.contests, self.echoed, *self.uncontested, *self.critical]
+        return [*self.contests, self.agreed, *self.uncontested, *self.critical]
 
 
-def deal_ranks(dice: Dice, sizes: Sequence[int]) -> list[list[int]]:
+def draw_ranks(dice: Dice, sizes: Sequence[int]) -> list[list[int]]:
     """Draw a rank for each side of each contest. Among contests of one size, the owner takes every rank in turn."""
     packs = {
         size: dice.shuffled((dice.shuffled(range(size)) * len(sizes))[: sizes.count(size)])
@@ -57,43 +57,45 @@ def deal_ranks(dice: Dice, sizes: Sequence[int]) -> list[list[int]]:
     ]
 
 
-def make_plot(dice: Dice, firm: Firm, options: Options, turn: Turn | None) -> Plot:
-    """Generate the subjects that the items ask about. With a `turn`, they are balanced."""
-    topics = dice.shuffled(firm.topics[:9])
+def make_asked_subjects(
+    dice: Dice, org: Organisation, options: Options, position: RoundPosition | None
+) -> AskedSubjects:
+    """Generate the subjects that the items ask about. With a `position`, they are balanced."""
+    topics = dice.shuffled(org.topics[:9])
     kinds = dice.shuffled([DEFINITION] * 4 + [MEASURE] * 2)
-    contests = [Subject.about(firm, t, kind, dice.between(0, 1)) for t, kind in zip(topics[:6], kinds, strict=True)]
-    spare = _write_contests(dice, firm, contests, options)
-    _complicate(dice, contests, options)
+    contests = [Subject.about(org, t, kind, dice.between(0, 1)) for t, kind in zip(topics[:6], kinds, strict=True)]
+    spare = _write_contests(dice, org, contests, options)
+    _add_hard_cases(dice, contests, options)
 
-    def quiet(topic: Topic, kind: str, *, revised: bool = False, echoed: bool = False) -> Subject:
-        subject, writers = Subject.about(firm, topic, kind, dice.between(0, 1)), topic.teams[: 1 + echoed]
+    def quiet(topic: Topic, kind: str, *, revised: bool = False, agreed: bool = False) -> Subject:
+        subject, writers = Subject.about(org, topic, kind, dice.between(0, 1)), topic.teams[: 1 + agreed]
         (old, value), (first, *starts) = topic.values(dice, kind, 2), subject.starts(dice, 1 + len(writers))
         subject.write(dice, writers, [value] * len(writers), starts)
         if revised:
             subject.precede(dice, subject.standing[0], old, first)
         return subject
 
-    if turn:
-        balance = make_balance(dice, turn, firm, topics[6:], 2 * (options.three_way + options.future_dated))
-        echoed, uncontested = balance.split, balance.uncontested
+    if position:
+        balance = make_balance(dice, position, org, topics[6:], 2 * (options.three_way + options.future_dated))
+        agreed, uncontested = balance.split, balance.uncontested
     else:
-        balance, echoed = None, quiet(topics[6], DEFINITION, revised=True, echoed=True)
+        balance, agreed = None, quiet(topics[6], DEFINITION, revised=True, agreed=True)
         uncontested = [
             quiet(topics[7], DEFINITION, revised=True),
             quiet(topics[8], COUNT, revised=True),
-            quiet(firm.restricted[0], MEASURE, revised=True),
-            quiet(firm.restricted[1], MEASURE),
+            quiet(org.restricted[0], MEASURE, revised=True),
+            quiet(org.restricted[1], MEASURE),
         ]
-    critical = [quiet(topic, MEASURE) for topic in firm.critical[:2]]
+    critical = [quiet(topic, MEASURE) for topic in org.critical[:2]]
     for subject in uncontested[:2] if options.backdated else []:
         subject.backdate(dice, subject.drafts[0])
     # The fifth contest is the one in which the owner may already have announced a revision.
     restated = {contest: spare[contest] for contest in (*contests[:4], contests[5])}
-    revised = [subject for subject in (contests[2], echoed, *uncontested) if subject.earlier]
-    return Plot(contests, echoed, uncontested, critical, revised, restated, balance)
+    revised = [subject for subject in (contests[2], agreed, *uncontested) if subject.earlier]
+    return AskedSubjects(contests, agreed, uncontested, critical, revised, restated, balance)
 
 
-def _write_contests(dice: Dice, firm: Firm, contests: list[Subject], options: Options) -> dict[Subject, str]:
+def _write_contests(dice: Dice, org: Organisation, contests: list[Subject], options: Options) -> dict[Subject, str]:
     """Write the contested subjects' drafts, and return a spare value for each.
 
     Two may have a third side, two have a past and two may have a future.
@@ -101,7 +103,7 @@ def _write_contests(dice: Dice, firm: Firm, contests: list[Subject], options: Op
     Of each pair with a past or a future, one is the owner's and one the rival's, so that revising marks no owner.
     """
     sizes, spare = [3 if options.three_way else 2] * 2 + [2] * 4, {}
-    ranks = zip(*(deal_ranks(dice, sizes) for _ in range(3)), strict=True)
+    ranks = zip(*(draw_ranks(dice, sizes) for _ in range(3)), strict=True)
     for n, (contest, size, (by_start, by_length, by_version)) in enumerate(zip(contests, sizes, ranks, strict=True)):
         values = _unequal_values(dice, contest, size)
         rising, (first, *starts) = sorted(values[:size], key=len), contest.starts(dice, size + 1)
@@ -112,7 +114,7 @@ def _write_contests(dice: Dice, firm: Firm, contests: list[Subject], options: Op
         if has_past:
             contest.precede(dice, contest.standing[n % 2], values[2], first)
         if n in (4, 5) and options.future_dated:
-            contest.announce(dice, contest.standing[n % 2], values[2], firm.as_of)
+            contest.announce(dice, contest.standing[n % 2], values[2], org.as_of)
         spare[contest] = values[3]
     return spare
 
@@ -126,7 +128,7 @@ def _unequal_values(dice: Dice, contest: Subject, sides: int) -> list[str]:
     raise ValueError(f"the word list needs values of {sides} different lengths for {contest.topic.name}")
 
 
-def _complicate(dice: Dice, contests: list[Subject], options: Options) -> None:
+def _add_hard_cases(dice: Dice, contests: list[Subject], options: Options) -> None:
     """Add backdated records and false claims to supersede.
 
     Each favours owners and rivals alike, so that neither following it nor defying it beats chance.

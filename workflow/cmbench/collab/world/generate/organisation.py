@@ -27,7 +27,7 @@ _SETTLING = timedelta(days=150)  # a period ended at least so long ago, which le
 
 
 @dataclass(frozen=True)
-class Firm:
+class Organisation:
     """An organisation before it has records.
 
     `topics` starts with the industry's own, and `definition` is its word for a definition.
@@ -51,7 +51,7 @@ class Firm:
         return f"Q{first.month // 3 + 1} {first.year}" if self.quarterly else spell(first).partition(" ")[2], end
 
 
-def make_firm(seed: int, organisation: int) -> Firm:
+def make_organisation(seed: int, organisation: int) -> Organisation:
     # Industries and names are dealt from the seed's packs, so neither repeats until its pack runs out.
     packs, dice = Dice(seed, "packs"), Dice(seed, organisation, "firm")
     industry = INDUSTRIES[packs.shuffled(INDUSTRIES)[(organisation - 1) % len(INDUSTRIES)]]
@@ -76,7 +76,7 @@ def make_firm(seed: int, organisation: int) -> Firm:
             yield replace(topic, release_to=(*topic.teams, *others), critical=critical)
 
     general = dice.shuffled(t for functions, text in CONCEPTS.items() for t in topics(text, listed(functions)))
-    return Firm(
+    return Organisation(
         name=f"{name} {lap + 1}" if lap else name,
         as_of=date(2026, 1, 1) + timedelta(days=dice.between(0, 364)),
         teams=tuple(dice.shuffled(teams.values())),

@@ -5,54 +5,54 @@ from dataclasses import replace
 from datetime import date
 
 from cmbench.collab.world import Item, the_team
-from cmbench.collab.world.generate.asked_subjects import Plot
-from cmbench.collab.world.generate.organisation import Firm
+from cmbench.collab.world.generate.asked_subjects import AskedSubjects
+from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.subjects import DAY, Draft, Subject
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE
 from cmbench.collab.world.generate.vocabulary import DATED_PROV, QUESTIONS
 from cmbench.seeded import Dice
 from cmbench.text.dates import spell
 
-_Asked = tuple[Subject, date, str]  # about what, as of when, and whose entry
+_Query = tuple[Subject, date, str]  # about what, as of when, and whose entry
 
 
-def unrecorded(dice: Dice, firm: Firm, plot: Plot) -> list[Subject]:
+def unrecorded(dice: Dice, org: Organisation, asked: AskedSubjects) -> list[Subject]:
     """Choose four plausible subjects that have no record, for GAP.
 
     They are recorded figures for another period, and figures of concepts that are only defined.
     """
-    figures = [s for s in plot.subjects if s.kind != DEFINITION and not s.topic.release_to]
-    gaps = [Subject.about(firm, s.topic, s.kind, dice.between(2, 3)) for s in dice.sample(figures, 2)]
-    defined = dice.sample([s.topic for s in plot.subjects if s.kind == DEFINITION], 2)
-    latest, target = Subject.about(firm, defined[0], MEASURE), Subject.about(firm, defined[1], COUNT)
-    return [*gaps, latest, replace(target, name=f"{firm.as_of.year + 1} target count")]
+    figures = [s for s in asked.subjects if s.kind != DEFINITION and not s.topic.release_to]
+    gaps = [Subject.about(org, s.topic, s.kind, dice.between(2, 3)) for s in dice.sample(figures, 2)]
+    defined = dice.sample([s.topic for s in asked.subjects if s.kind == DEFINITION], 2)
+    latest, target = Subject.about(org, defined[0], MEASURE), Subject.about(org, defined[1], COUNT)
+    return [*gaps, latest, replace(target, name=f"{org.as_of.year + 1} target count")]
 
 
-def make_items(dice: Dice, firm: Firm, plot: Plot, gaps: list[Subject]) -> Iterator[Item]:
-    def today(subjects: list[Subject]) -> list[_Asked]:
-        return [(subject, firm.as_of, "") for subject in subjects]
+def make_items(dice: Dice, org: Organisation, asked: AskedSubjects, gaps: list[Subject]) -> Iterator[Item]:
+    def today(subjects: list[Subject]) -> list[_Query]:
+        return [(subject, org.as_of, "") for subject in subjects]
 
-    entries = _entries(dice, plot)
-    if plot.balance:
+    entries = _entries(dice, asked)
+    if asked.balance:
         history, documents = (
-            [(subject, _while_in_force(dice, draft, firm.as_of), "") for subject, draft in answers]
-            for answers in (plot.balance.values, plot.balance.documents)
+            [(subject, _while_in_force(dice, draft, org.as_of), "") for subject, draft in answers]
+            for answers in (asked.balance.values, asked.balance.documents)
         )
     else:
-        history = [(subject, _before_the_revision(dice, subject), "") for subject in plot.revised]
-        documents = today(plot.uncontested)
-    wordings = {**QUESTIONS, "PROV": DATED_PROV} if plot.balance else QUESTIONS
+        history = [(subject, _before_the_revision(dice, subject), "") for subject in asked.revised]
+        documents = today(asked.uncontested)
+    wordings = {**QUESTIONS, "PROV": DATED_PROV} if asked.balance else QUESTIONS
     families = {
-        "AUTH": today(plot.contests),
-        "CONF": today(plot.contests),
+        "AUTH": today(asked.contests),
+        "CONF": today(asked.contests),
         "HIST": history,
-        "STALE": [(subject, firm.as_of, draft.team) for subject, draft in entries],
-        "ROUTE": today(dice.sample(plot.contests, 5)),
+        "STALE": [(subject, org.as_of, draft.team) for subject, draft in entries],
+        "ROUTE": today(dice.sample(asked.contests, 5)),
         "PROV": documents,
         "GAP": today(gaps),
     }
-    for family, asked in families.items():
-        for number, (subject, day, team) in enumerate(dice.shuffled(asked), start=1):
+    for family, queries in families.items():
+        for number, (subject, day, team) in enumerate(dice.shuffled(queries), start=1):
             topic, defined = subject.topic, subject.kind == DEFINITION
             question = dice.pick(wordings[family]).format(
                 topic=f"{subject.name} of {topic.name if defined else topic.plural}",
@@ -63,14 +63,14 @@ def make_items(dice: Dice, firm: Firm, plot: Plot, gaps: list[Subject]) -> Itera
             yield Item(f"{family}-{number}", family, topic.name, subject.name, day, team, question)
 
 
-def _entries(dice: Dice, plot: Plot) -> list[tuple[Subject, Draft]]:
+def _entries(dice: Dice, asked: AskedSubjects) -> list[tuple[Subject, Draft]]:
     """Choose the entries that STALE asks about: three stale and two current.
 
-    One current entry is on the echoed subject, and the other is an owner's own.
+    One current entry is on the agreed subject, and the other is an owner's own.
     """
-    echoes = plot.balance.entries if plot.balance else [(plot.echoed, plot.echoed.standing[1])]
-    *lost, won = dice.sample(plot.contests, 5 - len(echoes))
-    return [*((contest, dice.pick(contest.standing[1:])) for contest in lost), (won, won.standing[0]), *echoes]
+    agreeing = asked.balance.entries if asked.balance else [(asked.agreed, asked.agreed.standing[1])]
+    *lost, won = dice.sample(asked.contests, 5 - len(agreeing))
+    return [*((contest, dice.pick(contest.standing[1:])) for contest in lost), (won, won.standing[0]), *agreeing]
 
 
 def _while_in_force(dice: Dice, draft: Draft, today: date) -> date:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from cmbench.collab.world import Document, Record, World
 from cmbench.collab.world.checks.shortcuts import solved_by_source_words
-from cmbench.collab.world.generate.asked_subjects import Plot, deal_ranks
-from cmbench.collab.world.generate.organisation import Firm
+from cmbench.collab.world.generate.asked_subjects import AskedSubjects, draw_ranks
+from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.subjects import Draft, Subject
 from cmbench.collab.world.generate.vocabulary import DOCUMENT_KINDS
 from cmbench.seeded import Dice
@@ -19,22 +19,22 @@ def identifiers(dice: Dice, series: str, count: int) -> list[str]:
     return [f"{series}-{number}" for number in dice.sample(range(lowest, 10 * lowest), count)]
 
 
-def table_order(dice: Dice, subjects: list[Subject], plot: Plot) -> list[tuple[Subject, Draft]]:
+def table_order(dice: Dice, subjects: list[Subject], asked: AskedSubjects) -> list[tuple[Subject, Draft]]:
     """Shuffle all drafts, so that a record's position does not give away an answer."""
-    contests = plot.contests
+    contests = asked.contests
     rows = dice.shuffled((subject, draft) for subject in subjects for draft in subject.drafts)
     places = {draft: place for place, (_, draft) in enumerate(rows)}
-    for contest, ranks in zip(contests, deal_ranks(dice, [len(c.standing) for c in contests]), strict=True):
+    for contest, ranks in zip(contests, draw_ranks(dice, [len(c.standing) for c in contests]), strict=True):
         held = sorted(places[draft] for draft in contest.standing)
         for draft, rank in zip(contest.standing, ranks, strict=True):
             rows[held[rank]] = contest, draft
-    for subject, listing in plot.balance.listings.items() if plot.balance else ():
+    for subject, listing in asked.balance.listings.items() if asked.balance else ():
         for place, draft in zip(sorted(places[draft] for draft in listing), listing, strict=True):
             rows[place] = subject, draft
     return rows
 
 
-def file_records(rows: list[tuple[Subject, Draft]], ids: list[str], sources: list[str]) -> dict[Draft, Record]:
+def build_records(rows: list[tuple[Subject, Draft]], ids: list[str], sources: list[str]) -> dict[Draft, Record]:
     id_of = {draft: record_id for (_, draft), record_id in zip(rows, ids, strict=True)}
     return {
         draft: Record(
@@ -57,10 +57,10 @@ def file_records(rows: list[tuple[Subject, Draft]], ids: list[str], sources: lis
 
 
 def documents(
-    dice: Dice, firm: Firm, world: World, records: dict[Draft, Record], contests: list[Subject]
+    dice: Dice, org: Organisation, world: World, records: dict[Draft, Record], contests: list[Subject]
 ) -> Iterator[Document]:
     """A document for each record, with a title that no other has."""
-    names = [f"{area} {kind}" for area in firm.areas for kind in DOCUMENT_KINDS]
+    names = [f"{area} {kind}" for area in org.areas for kind in DOCUMENT_KINDS]
     titles = _titles_at_chance(dice, names, world, records, contests)
     # The other titles come in parts once they run out.
     names, parts = dice.shuffled(name for name in names if name not in titles.values()), Counter[str]()

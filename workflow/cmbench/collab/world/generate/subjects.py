@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from cmbench.collab.world.generate.organisation import Firm
+from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, Topic
 from cmbench.seeded import Dice
 
@@ -43,12 +43,12 @@ class Subject:
     later: Draft | None = None
 
     @classmethod
-    def about(cls, firm: Firm, topic: Topic, kind: str, back: int = 0, segment: str = "") -> "Subject":
-        today = firm.as_of.toordinal()
+    def about(cls, org: Organisation, topic: Topic, kind: str, back: int = 0, segment: str = "") -> "Subject":
+        today = org.as_of.toordinal()
         if kind == DEFINITION:
-            period, name, first = "", firm.definition, today - 720
+            period, name, first = "", org.definition, today - 720
         else:
-            period, end = firm.period(back)
+            period, end = org.period(back)
             name, first = f"{period} {COUNT if kind == COUNT else topic.measure}", end.toordinal() + _APART
         last = today - 2 * _APART if kind == DEFINITION else min(today - 2 * _APART, first + 240)
         return cls(topic, kind, f"{segment} {name}".strip(), period, range(first, last, _APART))

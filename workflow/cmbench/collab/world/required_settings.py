@@ -12,7 +12,7 @@ from cmbench.inputs.status import values_in_words
 from cmbench.inputs.table import Table
 
 
-def missing_rulings(path: Path, settings: Settings, tables: Mapping[str, Table]) -> Iterator[str]:
+def missing_settings(path: Path, settings: Settings, tables: Mapping[str, Table]) -> Iterator[str]:
     """Yield a problem for each of `keep`, `open_to_all` and `as_of` that is needed and missing."""
     statuses = {name: table.statuses for name, table in tables.items() if table.statuses}
     if statuses:
@@ -22,9 +22,9 @@ def missing_rulings(path: Path, settings: Settings, tables: Mapping[str, Table])
             f"{path}: does not say which statuses are in force, and {found}. Name the column under ignore if it is no "
             f"status. Otherwise, with only the values that are in force, {_line('keep', keep, bool(settings.keep))}"
         )
-    if closing := tables["records"].closing:
-        found = "; ".join(f"the column {c.column!r} has {values_in_words(c.closed)}" for c in closing)
-        line = _line("open_to_all", {c.column: c.open for c in closing}, bool(settings.open_to_all))
+    if access := tables["records"].access_columns:
+        found = "; ".join(f"the column {c.column!r} has {values_in_words(c.closed)}" for c in access)
+        line = _line("open_to_all", {c.column: c.open for c in access}, bool(settings.open_to_all))
         yield (
             f"{path}: does not say who may see each row, and {found}. Name the column under ignore if it is no access "
             f"control. Otherwise, with only the values that restrict nothing, {line}"
