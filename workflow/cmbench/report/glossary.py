@@ -1,4 +1,4 @@
-"""The one glossary: as Markdown, and as a definition at each term's first use on a page."""
+"""Loads the glossary, writes it as Markdown, and adds a pop-up definition to each term's first use on a page."""
 
 import re
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _POPOVER = Markup('<div popover id="term-{}"><strong>{}</strong> {}</div>\n')
 
 @dataclass(frozen=True)
 class Term:
-    """`forms` are the words by which a page uses it."""
+    """A glossary entry. `forms` are the spellings that count as a use of it."""
 
     name: str
     meaning: str
@@ -32,7 +32,7 @@ class Group:
 
 @cache
 def groups() -> dict[str, Group]:
-    """Read without the checks that a user's file gets, whose libraries would slow every stage that writes a page."""
+    """Load the glossary's groups. It skips the checks on users' files, whose libraries would slow every page."""
     data = yaml.safe_load((ROOT / "resources" / "glossary" / "terms.yaml").read_text("utf-8"))
     return {
         key: Group(
@@ -61,7 +61,7 @@ def meaning(name: str) -> str:
 
 
 def with_terms(body: Markup) -> Markup:
-    """A term's first use opens its meaning, unless a <dfn> came first. `body` is rendered, so its tags are ours."""
+    """Turn each term's first use in rendered HTML into a button that shows its meaning, unless a <dfn> came first."""
     met, marked = set[Term](), list[Term]()
 
     def mark(found: re.Match[str]) -> str:

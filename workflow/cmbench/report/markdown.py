@@ -1,4 +1,4 @@
-"""A page of the manual as HTML. Its links, headings and tables work as those of the other pages do."""
+"""Converts a Markdown page of the manual to HTML, with links, anchors and tables like those of the report."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ _PAGE = re.compile(r"^(?:\.\./)?(?:(?:guides|reference|studies)/)?([a-z-]+)\.md\
 
 
 def as_html(text: str) -> Markup:
+    """Render Markdown as HTML, giving each heading an anchor and each table cell its column's label."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens, headings, column = parser.parse(text), list[str](), 0
     for token, inner in pairwise(tokens):
@@ -35,7 +36,7 @@ def as_html(text: str) -> Markup:
 
 
 def _relink(inline: Sequence[Token]) -> None:
-    """A link to a source file becomes plain text, since the results may be kept apart from the bundle."""
+    """Point links at the built pages. A link to a source file becomes text, since results may be kept elsewhere."""
     for opening, closing in zip(
         *([t for t in inline if t.type == f"link_{end}"] for end in ("open", "close")), strict=True
     ):

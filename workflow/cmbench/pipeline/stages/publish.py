@@ -5,20 +5,17 @@ from typing import Any
 
 from cmbench.report.declared import Declared, Files
 
-
 def verify(runs: list[Path], worlds: list[Path], results: Declared, rankings: dict[str, str]) -> Files:
     """Compare each run's recomputed scores and tables with its seal. `worlds` are the worlds' checks."""
     from cmbench.runs.verification import verification_files
 
     return verification_files(runs, worlds, results, rankings)
 
-
 def replication(runs: list[Path], fleets: list[str], world: str, results: Declared, papers: Declared) -> Files:
     """Put the two papers' claims beside our results."""
     from cmbench.pipeline.pages.replication import replication_files
 
     return replication_files(runs, fleets, world, results, papers)
-
 
 def manual(docs: list[Path]) -> Files:
     """Write the glossary, and a copy of the docs that the pages can link to wherever the results are kept."""
@@ -29,14 +26,13 @@ def manual(docs: list[Path]) -> Files:
     texts = {path.stem: path.read_text("utf-8").partition("\n") for path in docs}
     titles = {name: first.removeprefix("# ") for name, (first, _, _) in texts.items()}
     return {
-        "results/glossary.html": render_page("glossary.html", root="", docs=titles),
+        "results/glossary.html": render_page("glossary.html", root="", docs=docs, titles=titles),
         "glossary.md": glossary.as_markdown(),
         **{
             f"docs/{name}.html": render_page("doc.html", root="../", name=name, title=titles[name], text=as_html(rest))
             for name, (_, _, rest) in texts.items()
         },
     }
-
 
 def index(
     runs: list[Path],
@@ -52,7 +48,6 @@ def index(
     from cmbench.pipeline.pages.front_page import front_page_files
 
     return front_page_files(runs, fleets, worlds, world, imports, results, reported, options)
-
 
 def archive(runs: list[Path], worlds: dict[str, Any], include_private: list[str]) -> Files:
     """Pack the bundle as one archive for deposit."""
