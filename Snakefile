@@ -9,9 +9,10 @@ BUNDLE = Path(str(workflow.current_basedir)).resolve()
 sys.path.insert(0, str(BUNDLE / "workflow"))
 
 from cmbench.collab.layout import FIGURES, LIVE_TABLES, PRODUCT_TABLES, SCORES, TABLES, TRACKS, WORLD_TABLES
-from cmbench.pipeline.dag.console import Console
-from cmbench.pipeline.dag.startup import add_collections, open_project, stage_command
+from cmbench.pipeline.dag.console import BriefConsole
+from cmbench.pipeline.dag.startup import open_project, stage_command, wrap_execution
 from cmbench.pipeline.dag.fingerprints import caption_file, code_of, short
+from cmbench.pipeline.dag.summary import remove_verdicts
 from cmbench.rotation import layout as rotation
 
 # The command line's config is merged over config.yaml, wherever the working directory is. A module's is its host's.
@@ -24,11 +25,10 @@ RUN, FORMATS, RANKINGS = "results/runs/{run}", [".csv", ".md", ".tex"], project.
 REPORTED, REPORTED_ROTATION = (short(BUNDLE / "resources" / part / "reported.yaml") for part in ("", "rotation"))
 
 # A dry run, `-p`, `--verbose` and `--show-failed-logs` print each job in full. A module leaves its host's console alone.
-shown = workflow.output_settings
-console = Console(project, brief=not (shown.printshellcmds or shown.verbose or shown.show_failed_logs))
+shown, console = workflow.output_settings, BriefConsole()
 if workflow.is_main_process and is_main:
-    add_collections(workflow, project, console.note_targets)
-    if not shown.dryrun:
+    wrap_execution(workflow, project)
+    if not (shown.dryrun or shown.printshellcmds or shown.verbose or shown.show_failed_logs):
         console.attach()
 
 
@@ -62,7 +62,7 @@ rule all:
         rules.index.output,
         [step.output for step in (rules.verify, rules.power, rules.models, rules.products, rules.rotation_report)],
         [step.output for step in (rules.replication, rules.manual)],
-        expand([*rules.world.output, *rules.world_page.output], world=project.worlds),
+        expand([*rules.world.output, *rules.world_page.output], world=project.default_worlds),
         [
             expand(step.output, run=project.runs)
             for step in (rules.raw, rules.score, rules.tables, rules.figures, rules.run_pages)
@@ -78,13 +78,15 @@ rule all:
 
 
 onstart:
+    console.hides_notes = workflow.local_exec  # on a cluster, they name the submitted jobs
     # Snakemake loads pandas to record a job's parameters. It can do that while the first jobs run.
     threading.Thread(target=importlib.import_module, args=["pandas"]).start()
 
 
 onsuccess:
-    console.succeeded()
+    console.hides_notes = False
 
 
 onerror:
-    console.failed()
+    console.hides_notes = False
+    remove_verdicts()

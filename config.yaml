@@ -188,11 +188,15 @@ rankings:
 # The runs in results/models/leaderboard.html. With none named, it has every stored one.
 leaderboard: []
 
+# What the default target leaves out, unless a run of yours needs it: these generated worlds, and the plans of these
+# runs while they are not collected. Each can be built by its path.
+on_request: [balanced-40, forty, haiku, powered, haiku-fleet]
+
 # US dollars per million tokens. A batch costs half.
 prices:
   claude-haiku-4-5-20251001: {input: 1, output: 5, cache_write: 1.25, cache_read: 0.10}
 
-# Our readings, where the paper is silent. docs/studies/method.md explains them.
+# Our readings, where the paper is silent. docs/studies/statistics.md explains them.
 readings:
   track_arms:
     scope: [A, B, C, D, E]

@@ -7,13 +7,13 @@ from cmbench.pipeline.dag.config_options import config_options
 DOCS = sorted((BUNDLE / "docs").rglob("*.md"))
 PAPERS = [short(BUNDLE / "resources" / "replication.yaml"), REPORTED, REPORTED_ROTATION]
 # The world that the headline is about.
-WORLD = "default" if "default" in project.worlds else next(iter(project.worlds))
+WORLD = "default" if "default" in project.worlds else project.default_worlds[0]
 
 
 rule verify:
     input:
         project.inputs(project.stored),
-        worlds=expand(rules.world.output.checks, world=project.worlds),
+        worlds=expand(rules.world.output.checks, world=project.default_worlds),
         results=[
             *expand([*rules.score.output.scores, *rules.tables.output.csv], run=project.runs),
             *expand([*rules.tables.output.live, rules.tables.output.settings], run=project.runs),
@@ -100,10 +100,10 @@ rule index:
         results=[
             *rules.verify.output,
             "results/replication.csv",
-            *expand([*rules.world.output.tables, rules.world.output.checks], world=project.worlds),
+            *expand([*rules.world.output.tables, rules.world.output.checks], world=project.default_worlds),
             *expand([*rules.tables.output.csv, *rules.tables.output.live], run=project.runs),
             *expand(f"{RUN}/figures/accuracy.svg", run=project.runs),
-            *expand(rules.plan.output, run=project.uncollected),
+            *expand(rules.plan.output, run=[name for name in project.planned if name in project.uncollected]),
             *expand("results/{name}/{name}.{suffix}", name=["power", "models"], suffix=["csv", "svg"]),
             *project.if_ranked("records", multiext("results/retrieval/retrieval", ".csv", ".svg")),
             "results/products/retrieval.csv",
@@ -112,7 +112,7 @@ rule index:
             *rules.rotation_report.input.ranks,
         ],
         linked=[
-            *expand(rules.world_page.output, world=project.worlds),
+            *expand(rules.world_page.output, world=project.default_worlds),
             *expand(rules.run_pages.output, run=project.runs),
             *rules.rotation_report.output,
             *rules.manual.output,
@@ -134,7 +134,7 @@ rule index:
         world=WORLD,
         runs=project.folders(project.runs),
         fleets=project.fleets,
-        worlds=list(project.worlds),
+        worlds=project.default_worlds,
         imports=list(project.imports),
         options=project.setting(config_options(workflow.overwrite_configfiles, workflow.config_settings.config_args)),
         content=project.digest(project.runs, REPORTED),

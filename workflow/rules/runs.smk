@@ -126,7 +126,6 @@ rule figures:
             report(f"{RUN}/figures/{name}.svg", caption_file(name), category="{run}", subcategory="Figures")
             for name in FIGURES
         ],
-        pdf=expand("results/runs/{{run}}/figures/{figure}.pdf", figure=FIGURES),
     log:
         "results/logs/figures/{run}.log",
     threads: 1
@@ -135,9 +134,24 @@ rule figures:
         runtime=10,
     params:
         stage=STAGE,
+        suffix="svg",
         code=code_of("figures"),
     shell:
-        "{params.stage} figures --tables {input.tables:q} --out {output:q} --log {log:q}"
+        "{params.stage} figures --tables {input.tables:q} --suffix {params.suffix} --out {output:q} --log {log:q}"
+
+
+use rule figures as figure_pdfs with:
+    output:
+        expand("results/runs/{{run}}/figures/{figure}.pdf", figure=FIGURES),
+    log:
+        "results/logs/figure_pdfs/{run}.log",
+    params:
+        suffix="pdf",
+
+
+rule pdfs:
+    input:
+        expand(rules.figure_pdfs.output, run=project.runs),
 
 
 rule run_pages:

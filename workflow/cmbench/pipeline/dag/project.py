@@ -12,7 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from cmbench.bundle import bundle_files, files_under
+from cmbench.bundle import bundle_files, files_under, is_published
 from cmbench.collab.layout import SCORES
 from cmbench.config.folders import run_folder, stored_runs
 from cmbench.config.imports import imported_files
@@ -76,9 +76,20 @@ class Project:
         # What a live arm extracts is in the plan of its run.
         arms = {arm.partition("+")[0] for name in config.declared_runs for arm in config.run(name).arms}
         wanted = {name for name in self.declared if self._plans_offline(name)} - (arms & {*extracting})
-        self.planned = [name for name in self.declared if name in self.stored or name in wanted]
-        self.uncollected = [name for name in self.planned if name not in self.stored]
+        self.uncollected = [name for name in self.declared if name in wanted and name not in self.stored]
+        on_request = {*config.data["on_request"]} - {*self.stored}
+        needed = [name for name in self.declared if name not in on_request]
+        self.planned = [name for name in needed if name in self.uncollected or self._is_own_stored_run(name)]
+        used = {config.run(name).world for name in needed if name in config.declared_runs}
+        self.default_worlds = [
+            name for name, source in self.worlds.items() if name not in on_request - used or isinstance(source, str)
+        ]
         self.imports = {name: short(Path(folder).expanduser()) for name, folder in sorted(config.imports.items())}
+
+    def _is_own_stored_run(self, name: str) -> bool:
+        """Whether a run is stored or being collected, and is not a published one, which has nothing left to plan."""
+        folder = self.stored.get(name)
+        return folder is not None and not is_published(f"runs/{name}/manifest.json", Path(folder, "manifest.json"))
 
     def _plans_offline(self, name: str) -> bool:
         """A retrieval track has no requests until its retriever has run, which the default target must not start."""

@@ -6,7 +6,7 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from cmbench.inputs.files import read_yaml
 from cmbench.pipeline import kinds
 from cmbench.pipeline.dag.fingerprints import SINCE, short
 from cmbench.pipeline.dag.project import Project
+from cmbench.pipeline.dag.summary import summary_lines
 from cmbench.runs.lifecycle import preflight
 from cmbench.runs.storage import ignore_in_git
 
@@ -47,19 +48,23 @@ def open_project(
     return project
 
 
-def add_collections(workflow: Any, project: Project, note_targets: Callable[[Iterable[str]], None]) -> None:
-    """Make `collect=NAME` collect whatever the targets are, as `--forcerun` of its receipts would.
+def wrap_execution(workflow: Any, project: Project) -> None:
+    """Make `collect=NAME` collect whatever the targets are, and print a summary after a build that succeeds.
 
-    Snakemake sets the targets only after it has read the Snakefile, and offers no handler before it builds the DAG.
+    Snakemake has no handler for either. It sets the targets after it has read the Snakefile, `onstart` comes after it
+    has built the DAG, and `onsuccess` is skipped when there is nothing to be done.
     """
     execute = workflow.execute
 
-    def with_collections(*arguments: Any, **options: Any) -> Any:
-        note_targets(workflow.dag_settings.targets)
-        workflow.dag_settings.forcerun = {*workflow.dag_settings.forcerun, *project.collections}
-        return execute(*arguments, **options)
+    def wrapped(*arguments: Any, **options: Any) -> Any:
+        settings = workflow.dag_settings
+        settings.forcerun = {*settings.forcerun, *project.collections}
+        outcome = execute(*arguments, **options)
+        if not workflow.dryrun:
+            sys.stderr.writelines(f"{line}\n" for line in summary_lines(project, settings.targets))
+        return outcome
 
-    workflow.execute = with_collections
+    workflow.execute = wrapped
 
 
 def _names_as_typed(given: Mapping[str, Any], arguments: Iterable[str]) -> dict[str, list[str]]:
