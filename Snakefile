@@ -16,9 +16,11 @@ from cmbench.pipeline.dag.summary import remove_verdicts
 from cmbench.rotation import layout as rotation
 
 # The command line's config is merged over config.yaml, wherever the working directory is. A module's is its host's.
+# It is read as typed, since Snakemake lets a repeated key drop a block, and reads 1.10 as 1.1.
 settings, is_main = workflow.config_settings, workflow.modifier.is_main_snakefile()
-configfiles, given = (workflow.overwrite_configfiles, settings.config) if is_main else ((), config)
-project = open_project(configfiles, given, settings.config_args, leading=workflow.is_main_process)
+typed = (settings.config_args or []) if is_main else []
+sources = [*map(Path, workflow.overwrite_configfiles), {} if typed else dict(settings.config)] if is_main else [config]
+project = open_project(sources, typed, leading=workflow.is_main_process)
 STAGE = project.as_is(stage_command(contained=bool(workflow.deployment_settings.deployment_method)))
 RUN, FORMATS, RANKINGS = "results/runs/{run}", [".csv", ".md", ".tex"], project.config.rankings
 # The original authors' own figures.

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 import yaml
-from snakemake.cli import parse_config
 
 from cmbench.pipeline.dag.startup import open_project
 from harness import bare_bundle, lines, overlay, snakemake
@@ -33,5 +32,5 @@ def test_a_name_is_taken_as_typed(workdir, name, form):
     run = yaml.safe_dump({"world": "default", "model": "m", "provider": "answers"}, default_flow_style=True)
     Path("overlay.yaml").write_text(f"runs:\n  {name}: {run}")
     typed = [f"{key}={form.format(name)}" for key in ("collect", "leaderboard")]
-    config = open_project([Path("overlay.yaml")], parse_config(typed), typed, leading=False).config
+    config = open_project([Path("overlay.yaml")], typed, leading=False).config
     assert config.collect[0] == config.leaderboard[0] == name

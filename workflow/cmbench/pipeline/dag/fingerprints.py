@@ -15,8 +15,10 @@ from cmbench.report.captions import ADDED, CAPTIONS, caption
 # Snakemake trusts a result of which it has no record, such as a copied one. As an input, this is newer than those.
 SINCE = Path(".snakemake", "records-since")
 ALWAYS = ""  # in place of a file, it gives another fingerprint in every build
-# The files besides Python that a module reads.
+# The folders that a module reads, or imports from by a computed name.
 _DATA = (
+    ("cmbench.config.providers", PACKAGE / "models" / "providers"),
+    ("cmbench.config.products", PACKAGE / "memory" / "adapters"),
     ("cmbench.inputs.schemas", ROOT / "workflow" / "schemas"),
     ("cmbench.report.pages", PACKAGE / "report" / "templates"),
     ("cmbench.report.glossary", ROOT / "resources" / "glossary"),
