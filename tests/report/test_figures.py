@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from cmbench.collab.pages.run_figures import draw
-from cmbench.report.figures import in_both_formats
+from cmbench.report.figures import image
 
 
 def padded(inches):
@@ -18,8 +18,9 @@ def padded(inches):
     return figure
 
 
-def test_noise_in_the_last_bits_of_a_layout_changes_no_byte():
-    plain, noisy, wider = (in_both_formats("figure", partial(padded, pad)) for pad in (0.1, 0.1 + 1e-12, 0.2))
+@pytest.mark.parametrize("suffix", ["svg", "pdf"])
+def test_noise_in_the_last_bits_of_a_layout_changes_no_byte(suffix):
+    plain, noisy, wider = (image(partial(padded, pad), suffix) for pad in (0.1, 0.1 + 1e-12, 0.2))
     assert plain == noisy != wider
 
 

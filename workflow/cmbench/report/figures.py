@@ -1,10 +1,11 @@
-"""The house style of figures, and saving them to the same bytes every time."""
+"""The colours and style of all figures, and saving a figure to the same bytes on every build."""
 
 import io
 from collections.abc import Callable
 from typing import Any
 
 import matplotlib
+from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import Bbox
@@ -15,7 +16,9 @@ WIDTH = 6.5  # inches: the text width of a one-column paper
 
 _STYLE: Any = {
     "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],  # Verdana is as wide, for a browser that lacks the first
     "axes.titlesize": 9,
+    "axes.titley": 1,  # or each drawing measures all ticks again to place the title
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -24,6 +27,7 @@ _STYLE: Any = {
     "figure.constrained_layout.use": True,
     "text.parse_math": False,
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",  # text as text, which is quicker to write than outlines and a third of the size
     "svg.hashsalt": "cmbench",
 }
 _WITHOUT_DATES: dict[str, dict[str, Any]] = {
@@ -33,7 +37,10 @@ _WITHOUT_DATES: dict[str, dict[str, Any]] = {
 
 
 class _RoundedLayout(ConstrainedLayoutEngine):
-    """The solver's last bits differ from one process to the next, and an SVG's ids are hashes of the positions."""
+    """Constrained layout with the axes' positions rounded.
+
+    The solver's last bits differ from one process to the next, and an SVG's ids are hashes of the positions.
+    """
 
     def execute(self, fig: Figure) -> None:
         super().execute(fig)
@@ -49,7 +56,9 @@ def image(draw: Callable[[], Figure], suffix: str = "svg") -> bytes:
         figure = draw()
         if isinstance(layout := figure.get_layout_engine(), ConstrainedLayoutEngine):
             figure.set_layout_engine(_RoundedLayout(**layout.get()))
-        figure.savefig(content := io.BytesIO(), format=suffix, metadata=_WITHOUT_DATES[suffix])
+        # `savefig` would draw the figure twice, the first time only to lay it out.
+        canvas = get_registered_canvas_class(suffix)(figure)
+        getattr(canvas, f"print_{suffix}")(content := io.BytesIO(), metadata=_WITHOUT_DATES[suffix])
     return content.getvalue()
 
 
