@@ -1,25 +1,10 @@
-"""Result tables: their declared types, and the bytes of each format."""
-
-import importlib
+"""Result tables: reading them back, and the bytes of each format."""
 
 import pytest
 
 from cmbench.errors import UserError
-from cmbench.report import columns
 from cmbench.report.tables import from_csv, read_csv, to_csv, to_latex, to_markdown
 from harness import DATA, ROOT
-
-WRITERS = """runs.calls.usage collab.analysis.paired_runs collab.analysis.power collab.retrieval.product_recall
-    collab.retrieval.product_fields collab.retrieval.recall_by_size collab.analysis.accuracy
-    collab.world.checks.shortcuts collab.analysis.leaderboard collab.analysis.shared_items
-    collab.score.run rotation.analyse rotation.importer.rows rotation.retrieval"""
-
-
-@pytest.mark.parametrize("module", WRITERS.split())
-def test_every_column_that_is_written_has_a_type(module):
-    found = [value for name, value in vars(importlib.import_module(f"cmbench.{module}")).items() if "COLUMNS" in name]
-    headers = [header for value in found for header in (value.values() if isinstance(value, dict) else [value])]
-    assert headers and all(list(columns.column_types(module, header)) == list(header) for header in headers)
 
 
 def test_every_sealed_table_reads_back_to_its_bytes():
@@ -41,11 +26,15 @@ def test_an_edited_table_is_refused_with_its_line(row):
         from_csv(f"arm,items\n{row}\n")
 
 
-def test_a_new_column_is_refused_until_it_is_declared(monkeypatch):
-    with pytest.raises(UserError, match="'brevity' has no type"):
-        from_csv("brevity\n0.5\n")
-    monkeypatch.setitem(columns.TYPES, "brevity", columns.number)
-    assert from_csv("brevity\n0.5\n") == [{"brevity": 0.5}]
+def test_a_new_column_of_numbers_needs_no_declaration():
+    rows = [{"brevity": value} for value in (0.5, 3, -2.5e-07, 1e21)]
+    assert from_csv(to_csv(["brevity"], rows)) == rows
+
+
+@pytest.mark.parametrize("name", ["007", "1e3", "1_000", "+1", "Infinity"])
+def test_a_name_in_a_new_column_is_refused_and_never_read_as_a_number(name):
+    with pytest.raises(UserError, match="does not list its column as text"):
+        from_csv(to_csv(["nickname"], [{"nickname": name}]))
 
 
 def test_markdown_and_latex_are_neither_padded_nor_renumbered():

@@ -1,4 +1,4 @@
-"""One table as CSV, Markdown and LaTeX. In each, text stays text."""
+"""Write a table of results as CSV, Markdown and LaTeX, and read its CSV back. In each, text stays text."""
 
 import csv
 import io
@@ -8,10 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.errors import UserError
-from cmbench.report.columns import column_types
-from cmbench.text.spreadsheet import csv_text
+from cmbench.text.spreadsheet import csv_text, unguarded
 
 Row = dict[str, Any]
+
+# A CSV cannot say whether `12` is a name or a count, so these columns are text and every other is a number.
+_TEXT_COLUMNS = """
+    a arm b catalogue control edge excluded_because family field file filters ingest instrument item_id label live_key
+    memory model model_a model_b notes organisation origin ours provider published published_verdict query question
+    reader reason recomputed record_id reference reference_owner reference_record retriever run shortcut status team
+    theirs track verdict version world
+    arm_a arm_b differs hardware item_set setting stored stored_a stored_b value_a value_b
+    claim effect id link meaning other_runs paper part source text topic why
+    check extractor fate fault governance lacks lost_at product
+""".split()  # noqa: SIM905
+# Each of these is text in one table, which is known by another of its columns.
+_TEXT_BESIDE = {"difference": "theirs", "returned": "reader", "trial": "file"}
+_NUMBER = re.compile(r"-?((0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|inf)|nan")  # as `_cell` writes one
 
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -31,14 +44,21 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
+def _number(cell: str) -> float:
+    if not _NUMBER.fullmatch(cell):
+        raise ValueError(f"{cell!r} is not a number, and report/tables.py does not list its column as text")
+    return int(cell) if cell.removeprefix("-").isdigit() else float(cell)
+
+
 def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
     return csv_text([columns, *([_cell(row.get(column)) for column in columns] for row in rows)])
 
 
 def from_csv(text: str, name: str = "a table of results") -> list[Row]:
-    """A table that `to_csv` wrote, with the types that `report.columns` declares."""
+    """Parse a table that `to_csv` wrote. An empty cell is `None`."""
     lines = csv.reader(io.StringIO(text), strict=True)
-    types = column_types(name, next(lines, []))
+    header = next(lines, [])
+    types = {c: unguarded if c in _TEXT_COLUMNS or _TEXT_BESIDE.get(c) in header else _number for c in header}
     try:
         return [
             {column: read(cell) if cell else None for (column, read), cell in zip(types.items(), cells, strict=True)}
@@ -52,42 +72,37 @@ def read_csv(path: Path) -> list[Row]:
     return from_csv(path.read_bytes().decode(), str(path))
 
 
-def _printed(
-    columns: Sequence[str], rows: Iterable[Mapping[str, Any]], escape: Callable[[str], str], **lines: Any
-) -> str:
-    """`lines` are those of tabulate's `TableFormat`. Its own formats pad, and a sealed table keeps its bytes."""
-    from tabulate import DataRow, simple_separated_format, tabulate  # slow to import, and scoring writes CSV alone
+def _readable(
+    columns: Sequence[str], rows: Iterable[Mapping[str, Any]], escape: Callable[[str], str]
+) -> list[list[str]]:
+    """Return the header and the rows as text, with text escaped and small numbers rounded."""
 
     def shown(value: Any) -> str:
         if isinstance(value, str):
             return escape(" ".join(value.split()))
         return f"{value + 0.0:.3g}" if isinstance(value, float) and abs(value) < 100 else _cell(value)
 
-    row_form = DataRow(*lines.pop("row"))
-    form = simple_separated_format("")._replace(headerrow=row_form, datarow=row_form, **lines)
-    cells = [[shown(row.get(column)) for column in columns] for row in rows]
-    return f"{tabulate(cells, list(map(escape, columns)), form, stralign=None, disable_numparse=True)}\n"
+    return [list(map(escape, columns)), *([shown(row.get(column)) for column in columns] for row in rows)]
 
 
 def markdown_text(text: str) -> str:
+    """Escape text so that Markdown shows it as it is."""
     return re.sub(r"[&<>\\`*\[\]|$~]|(?<![a-z0-9])_|_(?![a-z0-9])", lambda m: _ENTITIES.get(m[0], f"\\{m[0]}"), text)
 
 
 def to_markdown(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
-    rule = "|" + " --- |" * len(columns)
-    return _printed(columns, rows, markdown_text, row=("| ", " | ", " |"), linebelowheader=lambda *_: rule)
+    header, *body = _readable(columns, rows, markdown_text)
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in (header, ["---"] * len(columns), *body))
 
 
 def to_latex(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
-    rules = {
-        "lineabove": lambda *_: f"\\begin{{tabular}}{{{'l' * len(columns)}}}\n\\hline",
-        "linebelowheader": lambda *_: "\\hline",
-        "linebelow": lambda *_: "\\hline\n\\end{tabular}",
-    }
-    return _printed(columns, rows, lambda text: text.translate(_LATEX), row=("", " & ", r" \\"), **rules)
+    header, *body = (" & ".join(cells) + r" \\" for cells in _readable(columns, rows, lambda s: s.translate(_LATEX)))
+    begin, rule = rf"\begin{{tabular}}{{{'l' * len(columns)}}}", r"\hline"
+    return "\n".join([begin, rule, header, rule, *body, rule, r"\end{tabular}", ""])
 
 
 def in_every_format(name: str, columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    """Return a table's CSV, Markdown and LaTeX files, by name."""
     return {
         f"{name}.{suffix}": write(columns, rows)
         for suffix, write in (("csv", to_csv), ("md", to_markdown), ("tex", to_latex))
