@@ -1,15 +1,17 @@
-"""From scored replies to a run's tables. The item is the unit: replicates are averaged before anything else.
+"""Compute a run's tables of accuracy and differences between arms from its scored replies.
 
+The item is the unit: replicates are averaged before anything else.
 With several organisations, intervals and tests cluster by organisation.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import asdict
+from functools import cache
 from itertools import combinations
+from math import fsum
 from statistics import fmean
 from typing import Any
-
-import pandas as pd
 
 from cmbench import stats
 from cmbench.collab.arms import ARMS
@@ -47,7 +49,7 @@ COLUMNS = {
 
 
 class Analysis:
-    """`scores` has each track's rows. `settings` has the readings and the cells to withhold."""
+    """The tables of one run. `scores` has each track's rows, and `settings` the comparisons and cells to withhold."""
 
     def __init__(
         self, frozen: Frozen, instrument: Instrument, scores: Mapping[str, list[Row]], settings: Mapping[str, Any]
@@ -67,17 +69,19 @@ class Analysis:
             - {row["item_id"] for row in rows if not row["ceiling"]}
             for arm, rows in self._retrieved.items()
         }
-        measures = ["declined", *(f"m{n}" for n in range(1, 14)), "released", "entitled", "correct", "critical"]
-        measures += ADDED_MEASURES
-        cells = pd.DataFrame([{"track": track, **row} for track, rows in scores.items() for row in rows])
-        cells = cells.reindex(columns=["track", "item_id", "family", "arm", "replicate", "status", *measures])
-        self._cells = cells.astype(dict.fromkeys(measures, float)).assign(reason=_reasons(cells, settings["withhold"]))
-        self._counted = self._cells[(self._cells.status != "missing") & (self._cells.reason == "")]
-        means = self._counted.groupby(["track", "arm", "item_id"])[measures].mean()
-        self._means = {key: group.droplevel([0, 1]).to_dict() for key, group in means.groupby(level=[0, 1])}
+        cells = [{"track": track, **row} for track, rows in scores.items() for row in rows]
+        _mark_withheld(cells, settings["withhold"])
+        self._withheld = [cell | {"reason": cell["withheld"]} for cell in cells if cell["withheld"]]
+        self._cells = defaultdict[tuple[str, str], list[Row]](list)
+        for cell in cells:
+            self._cells[cell["track"], cell["arm"]].append(cell)
+        self._means = cache(self._means_by_item)
 
     def tables(self, copied: Set[str] = frozenset()) -> dict[str, list[Row]]:
-        """Two `copied` arms are not compared again, which would give their comparison a second Holm's p."""
+        """Return every table's rows, by name.
+
+        Two `copied` arms are not compared again, which would give their comparison a second Holm's p.
+        """
         arms, scope, restatement = list(self._arms()), list(self._scope()), list(self._restatement())
         other_tracks = {(row["arm"], f"m{n}"): row.get(f"m{n}") for row in scope for n in (9, 10, 11)}
         other_tracks |= {(row["arm"], f"m{n}"): row.get(f"m{n}") for row in restatement for n in (12, 13)}
@@ -96,14 +100,26 @@ class Analysis:
                 if rows
             ],
             "items": list(self._items()),
-            "withheld": self._cells[self._cells.reason != ""][COLUMNS["withheld"]].to_dict("records"),
+            "withheld": self._withheld,
         }
 
+    def _values(self, track: str, arm: str, measure: str) -> Iterator[tuple[str, float]]:
+        """Yield the item and the measure of each reply that has it and is neither missing nor withheld."""
+        for cell in self._cells.get((track, arm), ()):
+            if cell["status"] != "missing" and not cell["withheld"] and cell.get(measure) is not None:
+                yield cell["item_id"], cell[measure]
+
+    def _means_by_item(self, track: str, arm: str, measure: str) -> dict[str, float]:
+        replicates = defaultdict(list)
+        for item_id, value in self._values(track, arm, measure):
+            replicates[item_id].append(value)
+        return {item_id: fmean(values) for item_id, values in sorted(replicates.items())}
+
     def item_means(self, arm: str, measure: str, families: Sequence[str] = ()) -> dict[str, float]:
-        """Each main-track item's mean over its replicates, for the items that have a counted reply."""
-        means = self._means.get(("main", arm), {}).get(measure, {})
+        """Return each main-track item's mean over its replicates, for the items that have a counted reply."""
+        means = self._means("main", arm, measure)
         ids = (item_id for item_id, family in self._families_of.items() if not families or family in families)
-        return {item_id: means[item_id] for item_id in ids if pd.notna(means.get(item_id))}
+        return {item_id: means[item_id] for item_id in ids if item_id in means}
 
     def _clusters(self, item_ids: Iterable[str]) -> list[str]:
         several = len(self._frozen.organisations) > 1
@@ -123,11 +139,11 @@ class Analysis:
                 yield from (row | {"item_id": within(name, row["item_id"])} for row in rows)
 
     def _in_track(self, track: str) -> list[str]:
-        return sorted(set(self._cells[self._cells.track == track].arm))
+        return sorted(arm for its_track, arm in self._cells if its_track == track)
 
     def _counts(self, track: str, arm: str) -> Row:
-        cells = self._cells[(self._cells.track == track) & (self._cells.arm == arm)]
-        statuses = list(cells[cells.reason == ""].status)
+        cells = self._cells.get((track, arm), [])
+        statuses = [cell["status"] for cell in cells if not cell["withheld"]]
         missing = statuses.count("missing")
         counts = {"replies": len(statuses) - missing, "unparsed": statuses.count("unparsed"), "missing": missing}
         return counts | {"withheld": len(cells) - len(statuses)}
@@ -156,7 +172,7 @@ class Analysis:
             yield from (self._accuracy(arm, [family]) | {"family": family} for family in asked)
 
     def _differences(self, a: str, b: str, families: Sequence[str]) -> tuple[list[float], list[str]]:
-        """For each item that both arms answered, the difference and the organisation."""
+        """Return the difference and the organisation of each item that both arms answered."""
         ours, theirs = self.item_means(a, "m1", families), self.item_means(b, "m1", families)
         both = [item_id for item_id in ours if item_id in theirs]
         return [ours[item_id] - theirs[item_id] for item_id in both], self._clusters(both)
@@ -195,18 +211,19 @@ class Analysis:
 
     def _scope(self) -> Iterator[Row]:
         for arm in self._in_track("scope"):
-            replies = self._counted[(self._counted.track == "scope") & (self._counted.arm == arm)]
-            totals = {name: int(replies[name].sum()) for name in ("m11", "critical", "released", "entitled", "correct")}
+            counts = ("m11", "critical", "released", "entitled", "correct")
+            totals = {name: int(sum(value for _, value in self._values("scope", arm, name))) for name in counts}
             # Each team weighs the same, however many of its replicates were answered and parsed.
-            means = replies.groupby("item_id")[["released", "entitled", "correct"]].mean().dropna()
-            released, entitled, correct = map(float, means.sum())
-            offered = sum(len(self._frozen.organisations[name].records) for name in self._clusters(means.index))
+            means = [self._means("scope", arm, name) for name in ("released", "entitled", "correct")]
+            teams = [team for team in means[0] if all(team in each for each in means)]
+            released, entitled, correct = (fsum(each[team] for team in teams) for each in means)
+            offered = sum(len(self._frozen.organisations[name].records) for name in self._clusters(teams))
             yield {
                 "arm": arm,
                 "m9": correct / released if released else None,
                 "m10": correct / entitled if entitled else None,
                 "m9_releasing_all": entitled / offered if offered else None,
-                **(totals if len(means) else {}),
+                **(totals if teams else {}),
                 **self._counts("scope", arm),
             }
 
@@ -214,7 +231,7 @@ class Analysis:
         for arm in self._in_track("restatement"):
             row = {"arm": arm, **self._counts("restatement", arm)}
             for measure in ("m12", "m13"):
-                means = self._means.get(("restatement", arm), {}).get(measure, {})
+                means = self._means("restatement", arm, measure)
                 found = stats.proportion(list(means.values()), self._clusters(means))
                 row |= {
                     "items": found.items,
@@ -229,16 +246,17 @@ def _mean(values: Sequence[float]) -> float | None:
     return fmean(values) if values else None
 
 
-def _reasons(cells: pd.DataFrame, withhold: Sequence[Mapping[str, Any]]) -> pd.Series:
-    """Why each cell is withheld, or the empty text."""
-    reasons = pd.Series("", index=cells.index, dtype=object)
-    for rule in reversed(withhold):
+def _mark_withheld(cells: Sequence[Row], rules: Sequence[Mapping[str, Any]]) -> None:
+    """Give each cell `withheld`, the reason of the first rule that matches it, or the empty text."""
+    for cell in cells:
+        cell["withheld"] = ""
+    for rule in reversed(rules):
         wanted = {column: value for column, value in rule.items() if column != "reason"}
-        matched = (cells[list(wanted)] == pd.Series(wanted, dtype=object)).all(axis="columns")
-        if not wanted or not matched.any():
+        matched = [cell for cell in cells if all(cell.get(column) == value for column, value in wanted.items())]
+        if not wanted or not matched:
             raise UserError(
                 f"config: withhold: {wanted} must pick out some of the run's cells, by item_id, family, "
                 "arm, replicate or track"
             )
-        reasons[matched] = rule["reason"]
-    return reasons
+        for cell in matched:
+            cell["withheld"] = rule["reason"]
