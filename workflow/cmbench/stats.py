@@ -1,5 +1,6 @@
-"""Intervals and tests. Every function takes one number per item, so replicates are averaged before they get here.
+"""Confidence intervals and significance tests.
 
+Every function takes one number per item, so replicates are averaged before they get here.
 `clusters` names each item's organisation. With several, the organisation is the unit that was sampled.
 """
 
@@ -40,24 +41,26 @@ class SignTest:
 
 
 def proportion(means: Sequence[float], clusters: Sequence[str] | None = None) -> Estimate:
-    """Clopper-Pearson with the item as the trial, so replicates never narrow it and it keeps its width at 0 and 1.
+    """Return the mean with its Clopper-Pearson interval.
 
+    The item is the trial, so replicates never narrow the interval, and it keeps its width at 0 and 1.
     With several clusters it is Korn and Graubard's: the same, on the effective number of items.
     """
     groups, items, right = _grouped(means, clusters), len(means), math.fsum(means)
     if not items:
         return Estimate(0)
     mean = right / items
-    worth = _worth(groups, mean, mean * (1 - mean))
-    n, right = items * worth, right * worth
+    share = _effective_share(groups, mean, mean * (1 - mean))
+    n, right = items * share, right * share
     low = float(betaincinv(right, n - right + 1, ALPHA / 2)) if right > 0 else 0.0
     high = float(betaincinv(right + 1, n - right, 1 - ALPHA / 2)) if right < n else 1.0
     return Estimate(items, mean, low, high)
 
 
 def paired_difference(differences: Sequence[float], clusters: Sequence[str] | None = None) -> Estimate:
-    """Tango's score interval. An item that differs by a half counts as half a discordant pair, which errs wide.
+    """Return the mean difference with Tango's score interval.
 
+    An item that differs by a half counts as half a discordant pair, which errs wide.
     With several clusters it is the same, on the effective number of items.
     """
     groups, items = _grouped(differences, clusters), len(differences)
@@ -65,8 +68,8 @@ def paired_difference(differences: Sequence[float], clusters: Sequence[str] | No
         return Estimate(0)
     gains, losses = math.fsum(d for d in differences if d > 0), math.fsum(-d for d in differences if d < 0)
     mean = (gains - losses) / items
-    worth = _worth(groups, mean, (gains + losses) / items - mean * mean)
-    n, gains, losses = items * worth, gains * worth, losses * worth
+    share = _effective_share(groups, mean, (gains + losses) / items - mean * mean)
+    n, gains, losses = items * share, gains * share, losses * share
     return Estimate(items, mean, -_tango_upper(losses, gains, n), _tango_upper(gains, losses, n))
 
 
@@ -79,8 +82,8 @@ def _grouped(values: Sequence[float], clusters: Sequence[str] | None) -> list[li
     return list(groups.values())
 
 
-def _worth(groups: list[list[float]], mean: float, item_variance: float) -> float:
-    """What an item is worth in independent ones, at most 1: a t correction over the design effect."""
+def _effective_share(groups: list[list[float]], mean: float, item_variance: float) -> float:
+    """Return the effective number of items over their number, at most 1: a t correction over the design effect."""
     if len(groups) < 2:
         return 1
     items = sum(map(len, groups))
@@ -108,7 +111,7 @@ def _tango_upper(gains: float, losses: float, n: float) -> float:
 
 
 def sign_test(differences: Sequence[float], clusters: Sequence[str] | None = None) -> SignTest:
-    """Exact and two-sided. Ties are left out.
+    """Return the exact two-sided sign test. Ties are left out.
 
     With several clusters, p is from flipping the signs of whole clusters' sums. The counts are still of items.
     """
@@ -119,19 +122,22 @@ def sign_test(differences: Sequence[float], clusters: Sequence[str] | None = Non
 
 
 def _whole_sums(groups: list[list[float]]) -> list[int]:
-    """In the largest step that divides them all. Rounding to a coarser one ignores signs, so the test stays exact."""
+    """Return the clusters' sums as integers, in the largest unit that divides them all.
+
+    Rounding to a coarser unit ignores signs, so the test stays exact.
+    """
     sums = [round(math.fsum(group) * _GRID) for group in groups]
     step = max(math.gcd(*sums), sum(map(abs, sums)) / _MOST_STEPS, 1)
     return [round(total / step) for total in sums]
 
 
 def sign_p(wins: ArrayLike, losses: ArrayLike) -> NDArray[np.float64]:
-    """The sign test's p, for one study or many."""
+    """Return the sign test's p, for one study or many."""
     return np.asarray(np.minimum(1.0, 2 * bdtr(np.minimum(wins, losses), np.add(wins, losses), 0.5)))
 
 
 def sign_flip_p(sums: NDArray[np.int64]) -> NDArray[np.float64]:
-    """For each row of clusters' sums, the share of all ways to flip their signs that leave a total as far from 0."""
+    """Return the sign-flip test's p for each row of sums: the share of flips that leave a total as far from 0."""
     studies, sizes = np.arange(len(sums)), np.sort(np.abs(sums))
     lesser = (sizes.sum(axis=1) - np.abs(sums.sum(axis=1))) // 2  # what the losing side's clusters add up to
     width = int(lesser.max()) + 1
@@ -150,6 +156,7 @@ def sign_flip_p(sums: NDArray[np.int64]) -> NDArray[np.float64]:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """Return the p-values after Holm's adjustment, in their own order."""
     adjusted, floor = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = floor = min(1.0, max(floor, (len(p_values) - rank) * p_values[index]))

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cmbench.collab.analysis import shared_items
-from cmbench.collab.analysis.paired_runs import Scored
+from cmbench.collab.analysis import paired_runs
+from cmbench.collab.analysis.scored_run import ScoredRun
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.pipeline.stages.summaries import models
@@ -24,7 +24,13 @@ from server import DECLINE, Say
 def scored(server, name, source=None, **settings):
     config = overlay(server, name, **{"arms": ["E"], "tracks": ["main"], "replicates": 1, **settings})
     gather(config := config | ({"worlds": {"own": source}} if source else {}))
-    return Scored(name, open_run(Path("resources/runs", name)), tabulate(config)["items"])
+    tables = tabulate(config)
+    return ScoredRun(name, open_run(Path("resources/runs", name)), tables["items"], tables["arms"])
+
+
+def compared(*runs):
+    tables = paired_runs.tables(runs, runs)
+    return tables["pairs"], tables["differences"]
 
 
 def answering(server):
@@ -43,7 +49,7 @@ def test_runs_with_other_instruments_pair_and_what_differs_is_named(server):
     }
     for n, (differs, settings) in enumerate(others.items()):
         other = scored(server, f"other{n}", **{"model": "good", "retrieval": {"retriever": "bm25"}, **settings})
-        [row], differences = shared_items.tables([base, other])
+        [row], differences = compared(base, other)
         assert (row["arm_a"], row["arm_b"], row["items"], row["differs"]) == ("E", "E", 8, differs)
         assert (row["difference"], row["p_holm"]) == ((1, 2 / 256) if "model" in differs else (0, 1))
     assert list(differences[0].values()) == ["base", "other1", "retrieval.retriever", "bm25", "oracle"]
@@ -55,7 +61,7 @@ def test_an_arm_without_a_namesake_meets_the_other_runs_and_any_setting_of_an_ar
 
     a = with_settings(scored(server, "a", arms=["B", "E"]), B={"k": 5, "version": 1})
     b = with_settings(scored(server, "b", arms=["C", "E"]), C={"k": 9, "version": 1})
-    found = [(row["arm_a"], row["arm_b"], row["differs"]) for row in shared_items.tables([a, b])[0]]
+    found = [(row["arm_a"], row["arm_b"], row["differs"]) for row in compared(a, b)[0]]
     assert found == [("E", "E", ""), ("B", "C", "later.k, arm, context")]
 
 
@@ -63,19 +69,19 @@ def test_an_item_is_shared_by_its_question_and_records_and_never_by_its_id(serve
     server.script = answering(server)
     base, changed = scored(server, "base", model="good"), shutil.copytree(bakery, tmp_path / "changed")
     edit(changed / "records.csv", "EUR 21.50", "EUR 21.60")
-    assert shared_items.tables([base, scored(server, "changed", folder=changed)]) == ([], [])
+    assert compared(base, scored(server, "changed", folder=changed)) == ([], [])
 
     edit(bakery / "items.csv", "How much waste was there in July", "What was the waste in July")
     edit(bakery / "items.csv", "AUTH-1,", "first,")
     edit(bakery / "items.csv", "PROV-1,", "AUTH-1,")
     server.script = lambda call: '{"answer": "kitchen"}' if "is authoritative?" in call.prompt else DECLINE
-    [row], _ = shared_items.tables([base, scored(server, "renamed", folder=bakery, model="good")])
+    [row], _ = compared(base, scored(server, "renamed", folder=bakery, model="good"))
     assert (row["items"], row["wins"], row["ties"], row["differs"]) == (7, 6, 1, "")
 
 
 def test_one_generated_organisation_pairs_with_a_run_of_several_that_includes_it(server):
     one, two = (scored(server, f"of{n}", {"generate": {"organisations": n}}) for n in (1, 2))
-    [row], _ = shared_items.tables([one, two])
+    [row], _ = compared(one, two)
     assert (row["items"], row["differs"]) == (len(one.identities), "") and len(two.identities) > row["items"]
 
 

@@ -1,4 +1,4 @@
-"""The fleet's verdicts, and the ranks of cause and decoy."""
+"""Draw the rotation study's figures: trials by verdict, and the ranks at which cause and decoy are retrieved."""
 
 import math
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ def verdicts(arms: Sequence[Row]) -> Figure:
 
 
 def ranks(rows: Sequence[Row]) -> Figure:
-    """A memory that was not returned is drawn below every rank."""
+    """Draw rank against corpus size, in a panel for each method. A memory that was not returned is drawn lowest."""
     asked = [row for row in rows if row["measured"] and row["origin"] != "the failure"]
     titles = _METHODS | {
         row["arm"]: f"{row['arm']}\n{row['version']}, {row['ingest']}" for row in asked if row["ingest"]

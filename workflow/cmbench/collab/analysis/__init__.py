@@ -1,1 +1,1 @@
-"""From scores, rankings and searches to tables."""
+"""Tables of results: accuracy and its intervals, comparisons of arms and runs, and statistical power."""

@@ -1,4 +1,4 @@
-"""What moved between an amended run and its amendment."""
+"""Tabulate how accuracy changed between a run and the later run that amends it."""
 
 from collections import Counter
 from pathlib import Path

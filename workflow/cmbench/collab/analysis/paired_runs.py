@@ -1,129 +1,57 @@
-"""A scored run as others are set beside it, and the pairs of runs that share an instrument. None is ever pooled."""
+"""Compare runs two at a time on the items that they share, and list the settings that differ. None is pooled."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from itertools import combinations, product
+from typing import Any
 
 from cmbench import stats
-from cmbench.collab.ask.frozen import Frozen, within
-from cmbench.collab.world.families import is_answerable
-from cmbench.collab.world.references import reference
+from cmbench.collab.analysis.scored_run import ScoredRun, without_copies
 from cmbench.report.tables import Row
-from cmbench.runs.folder import Response, Run
-from cmbench.runs.instrument import Cell, sha256
 
-CONTRAST = (
-    *("items", "accuracy_a", "accuracy_b", "difference", "ci_low", "ci_high"),
-    *("wins", "losses", "ties", "p", "p_holm"),
-)
-COLUMNS = ("instrument", "arm", "a", "b", "model_a", "model_b", *CONTRAST)
-WHOLE, IN_PART = "whole", "in part"
-
-
-@dataclass(frozen=True)
-class Scored:
-    """`items` are the rows of the run's tables/items.csv. `copied` arms are left to the run that they came from."""
-
-    name: str
-    run: Run
-    items: Sequence[Row]
-    copied: frozenset[str] = frozenset()
-
-    @cached_property
-    def instrument(self) -> str:
-        """The same for runs that put the same questions about the same worlds, in the same way."""
-        asked, manifest = self.run.instrument, self.run.manifest
-        worlds = {name: text for name, text in asked.materials.items() if "world/" in name}
-        words = [asked.system, asked.contracts.get("main"), asked.prompts.get("main"), worlds]
-        padded_to = manifest.get("pad") and max(map(len, asked.contexts.values()))
-        orders = manifest.get("shuffle_records") and [manifest["seed"], manifest["replicates"]]
-        return sha256(json.dumps([*words, padded_to, orders, manifest.get("retrieval")]))[:8]
-
-    @cached_property
-    def identities(self) -> dict[str, str]:
-        """Each answerable item's id, under a digest of its question, its reference and its organisation's records."""
-        found, seen = {}, Counter[str]()
-        for name, world in Frozen.of(self.run).organisations.items() if self.arms else ():
-            # A row's `repr` has all that it holds, and not where it was read from.
-            memory = sha256(str([world.as_of, *sorted(map(repr, (*world.records, *world.concepts, *world.documents)))]))
-            for item in (item for item in world.items if is_answerable(item.family)):
-                asked = sha256(str([memory, replace(item, item_id=""), reference(world, item).answer]))
-                seen[asked] += 1  # a world may ask one question twice
-                found[f"{asked}.{seen[asked]}"] = within(name, item.item_id)
-        return found
-
-    @cached_property
-    def contexts(self) -> dict[tuple[str, str], set[str]]:
-        """What was read in the main track, over the replicates, by arm and item."""
-        asked, found = self.run.instrument, defaultdict(set)
-        for cell in (cell for cell in asked.cells if cell.track == "main"):
-            found[cell.arm, cell.item_id].add(asked.contexts[asked.context_of(cell)])
-        return dict(found)
-
-    @cached_property
-    def arms(self) -> list[str]:
-        """Those of the main track."""
-        return sorted({arm for arm, _ in self.contexts})
-
-    @cached_property
-    def responses(self) -> dict[Cell, Response]:
-        return self.run.responses()
-
-    @property
-    def stored(self) -> str:
-        return WHOLE if len(self.responses) == len(self.run.instrument.cells) else IN_PART
-
-    def prompt(self, item_id: str) -> tuple[object, ...]:
-        asked = self.run.instrument
-        return asked.system, asked.prompts["main"][item_id], asked.contracts["main"]
-
-    def requests(self, arm: str) -> set[str]:
-        hashes = self.run.instrument.prompt_hashes
-        return {digest for cell, digest in hashes.items() if (cell.track, cell.arm) == ("main", arm)}
-
-    def means(self, arm: str) -> dict[str, Row]:
-        return {row["item_id"]: row for row in self.items if row["arm"] == arm and is_answerable(row["family"])}
+_CONTRAST = "items accuracy_a accuracy_b difference ci_low ci_high wins losses ties p p_holm"
+COLUMNS = {
+    "models": f"instrument arm a b model_a model_b {_CONTRAST}".split(),
+    "pairs": f"a b arm_a arm_b model_a model_b differs stored_a stored_b {_CONTRAST}".split(),
+    "differences": ["a", "b", "setting", "value_a", "value_b"],
+}
+# Every other key of a manifest is a setting. These describe the folder, or what was asked, compared as text.
+_NOT_SETTINGS = {"world", "organisations", "own_families", "tracks", "arms", "prompts", "replicate_seeds", "calls"}
+_NOT_SETTINGS |= {"format_version", "cmbench_version", "created", "study", "files", "reason", "redo"}
 
 
-def copied_arms(run: Run) -> frozenset[str]:
-    """Of a run that adds live arms to another, the arms whose every reply it took from there."""
-    if not ("live_arms" in run.manifest and run.manifest["amends"]):
-        return frozenset()
-    responses = run.responses()
-    asked = {cell.arm for cell, reply in responses.items() if "reused_from" not in reply}
-    return frozenset(cell.arm for cell in responses) - asked
+def tables(runs: Sequence[ScoredRun], listed: Sequence[ScoredRun]) -> dict[str, list[Row]]:
+    """Return the rows of the three tables, from one pairing so that a comparison has one Holm's p in all.
+
+    `pairs` and `differences` cover the runs that are `listed` on the leaderboard. `models` covers all `runs`, where
+    both sides were sent the same requests. Holm's adjustment is over the rows of two runs.
+    """
+    among_all, among_listed = ({scored.name: scored for scored in without_copies(some)} for some in (runs, listed))
+    found: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+    for a, b in combinations((among_all | among_listed).values(), 2):
+        rows = list(_paired(a, b))
+        rows = [row | {"p_holm": p} for row, p in zip(rows, stats.holm([row["p"] for row in rows]), strict=True)]
+        found["models"] += (
+            row | {"instrument": a.instrument, "arm": row["arm_a"]}
+            for row in rows
+            if row["arm_a"] == row["arm_b"] and _asked_alike(among_all[a.name], among_all[b.name], row["arm_a"])
+        )
+        if rows and a.name in among_listed and b.name in among_listed:
+            found["pairs"] += rows
+            for difference in _differences(_settings(a), _settings(b)):
+                found["differences"].append(
+                    dict(zip(COLUMNS["differences"], (a.name, b.name, *difference), strict=True))
+                )
+    return found
 
 
-def without_copies(runs: Sequence[Scored]) -> Iterator[Scored]:
-    """A run that adds live arms to another of them is no second result on the arms that it took from there."""
-    for scored in runs:
-        if scored.run.manifest["amends"] in (other.name for other in runs) and (copied := copied_arms(scored.run)):
-            yield replace(scored, items=[row for row in scored.items if row["arm"] not in copied], copied=copied)
-        else:
-            yield scored
-
-
-def by_instrument(runs: Sequence[Scored]) -> dict[str, list[Scored]]:
-    groups = defaultdict(list)
-    for scored in (scored for scored in runs if scored.items):
-        groups[scored.instrument].append(scored)
-    return dict(groups)
-
-
-def rows(runs: Sequence[Scored], pairs: Sequence[Row]) -> Iterator[Row]:
-    """Those of the `pairs` of runs and arms that were sent the same requests."""
-    named = {scored.name: scored for scored in runs}
-    for row in pairs:
-        a, b, arm = named[row["a"]], named[row["b"]], row["arm_a"]
-        same = arm == row["arm_b"] and a.instrument == b.instrument and a.requests(arm) == b.requests(arm)
-        if same and arm not in a.copied | b.copied:
-            yield row | {"instrument": a.instrument, "arm": arm}
+def _asked_alike(a: ScoredRun, b: ScoredRun, arm: str) -> bool:
+    return bool(a.means(arm) and b.means(arm)) and a.instrument == b.instrument and a.requests(arm) == b.requests(arm)
 
 
 def contrast(both: Sequence[tuple[Row, Row]]) -> Row:
-    """From each item's row on the first side and on the second."""
+    """Return both accuracies, their difference and its sign test, from each item's two rows of items.csv."""
     differences = [ours["accuracy"] - theirs["accuracy"] for ours, theirs in both]
     clusters = [ours["organisation"] or "" for ours, _ in both]
     found = stats.paired_difference(differences, clusters)
@@ -133,3 +61,49 @@ def contrast(both: Sequence[tuple[Row, Row]]) -> Row:
         **{"items": len(both), "difference": found.mean, "ci_low": found.low, "ci_high": found.high},
         **asdict(stats.sign_test(differences, clusters)),
     }
+
+
+def _paired(a: ScoredRun, b: ScoredRun) -> Iterator[Row]:
+    """Yield a row for each arm that both runs have, and for each pair of arms that only one run has each."""
+    shared = [(item_id, b.identities[same]) for same, item_id in a.identities.items() if same in b.identities]
+    apart = product((arm for arm in a.arms if arm not in b.arms), (arm for arm in b.arms if arm not in a.arms))
+    for arm_a, arm_b in [*((arm, arm) for arm in a.arms if arm in b.arms), *apart] if shared else ():
+        ours, theirs = a.means(arm_a), b.means(arm_b)
+        if not (both := [(x, y) for x, y in shared if x in ours and y in theirs]):
+            continue
+        settings = _differences(_settings(a, arm_a), _settings(b, arm_b))
+        differs = ["provenance" if name.startswith("provenance.") else name for name, _, _ in settings]
+        changed = {
+            "arm": arm_a != arm_b,
+            "prompt": any(a.prompt(x) != b.prompt(y) for x, y in both),
+            "context": any(a.contexts[arm_a, x] != b.contexts[arm_b, y] for x, y in both),
+        }
+        yield {
+            **{"a": a.name, "b": b.name, "arm_a": arm_a, "arm_b": arm_b, "stored_a": a.stored, "stored_b": b.stored},
+            **{"model_a": a.run.manifest["model"], "model_b": b.run.manifest["model"]},
+            "differs": ", ".join(dict.fromkeys([*differs, *(name for name, holds in changed.items() if holds)])),
+            **contrast([(ours[x], theirs[y]) for x, y in both]),
+        }
+
+
+def _settings(scored: ScoredRun, arm: str | None = None) -> dict[str, Any]:
+    """Return a run's settings. With `arm`, a setting that is given arm by arm is narrowed to that arm."""
+    arms = set(scored.run.manifest["arms"])
+    return {
+        name: value.get(arm) if arm and isinstance(value, dict) and value and value.keys() <= arms else value
+        for name, value in scored.run.manifest.items()
+        if name not in _NOT_SETTINGS
+    }
+
+
+def _differences(a: Mapping[str, Any], b: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, str, str]]:
+    for name in {**a, **b}:
+        ours, theirs = a.get(name), b.get(name)
+        if isinstance(ours, dict) and isinstance(theirs, dict):
+            yield from _differences(ours, theirs, f"{within}{name}.")
+        elif ours != theirs:
+            yield f"{within}{name}", _as_text(ours), _as_text(theirs)
+
+
+def _as_text(value: Any) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

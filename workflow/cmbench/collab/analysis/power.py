@@ -1,4 +1,4 @@
-"""How often the study's tests would find a difference between two arms, by seeded simulation."""
+"""Simulate statistical power: how often the study's tests would find a given difference between two arms."""
 
 import math
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def simulate(
     items: int = ITEMS,
     disagreement: float = DISAGREEMENT,
 ) -> tuple[Counts, Counts]:
-    """The items won and lost, with a row for each study and a column for each organisation."""
+    """Return simulated counts of items won and lost, with a row for each study and a column for each organisation."""
     random = np.random.RandomState(seed)  # NumPy freezes this generator's stream, and not the newer one's
     share, shape = (1 + difference / disagreement) / 2, (studies, organisations)
     disagreed = random.binomial(items, disagreement, shape)
@@ -43,17 +43,20 @@ def simulate(
 
 
 def p_values(wins: Counts, losses: Counts) -> NDArray[np.float64]:
-    """What `sign_test` gives each study, when it is told the items' organisations."""
+    """Return each study's p, as `stats.sign_test` gives it with organisations as clusters."""
     return sign_flip_p(wins - losses) if wins.shape[1] > 1 else sign_p(wins[:, 0], losses[:, 0])
 
 
 def power_of(organisations: int, items: int, difference: float, disagreement: float) -> float:
-    """For one contrast over that many items in each of several organisations that are alike."""
-    return _found(p_values(*simulate(difference, 0, 4 * STUDIES, organisations, 1, items, disagreement)))
+    """Return the power of one contrast, with `items` in each of several organisations that are alike."""
+    return _share_significant(p_values(*simulate(difference, 0, 4 * STUDIES, organisations, 1, items, disagreement)))
 
 
 def power_rows(studies: int = STUDIES, seed: int = 1) -> Iterator[Row]:
-    """`power_by_item` is that of the sign test on the pooled items, which is valid only with no variation."""
+    """Yield the rows of power.csv.
+
+    `power_by_item` is that of the sign test on the pooled items, which is valid only with no variation.
+    """
     for variation in VARIATIONS:
         for difference in DIFFERENCES:
             all_wins, all_losses = simulate(difference, variation, studies, max(ORGANISATIONS), seed)
@@ -61,7 +64,7 @@ def power_rows(studies: int = STUDIES, seed: int = 1) -> Iterator[Row]:
                 # One organisation's power is so small that it takes more studies to measure.
                 columns = _LONE_STUDIES if organisations == 1 else organisations
                 wins, losses = (counts[:, :columns].reshape(-1, organisations) for counts in (all_wins, all_losses))
-                power = _found(p_values(wins, losses))
+                power = _share_significant(p_values(wins, losses))
                 yield {
                     "variation": variation,
                     "difference": difference,
@@ -70,9 +73,9 @@ def power_rows(studies: int = STUDIES, seed: int = 1) -> Iterator[Row]:
                     "studies": len(wins),
                     "power": power,
                     "standard_error": math.sqrt(power * (1 - power) / len(wins)),
-                    "power_by_item": _found(sign_p(wins.sum(axis=1), losses.sum(axis=1))),
+                    "power_by_item": _share_significant(sign_p(wins.sum(axis=1), losses.sum(axis=1))),
                 }
 
 
-def _found(p: NDArray[np.float64]) -> float:
+def _share_significant(p: NDArray[np.float64]) -> float:
     return int(np.count_nonzero(p < ALPHA)) / len(p)

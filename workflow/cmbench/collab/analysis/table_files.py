@@ -1,14 +1,14 @@
-"""A run's tables as files, from its scores."""
+"""Make the files of a run's tables/ folder from its scores."""
 
 import json
 from collections.abc import Mapping
 from typing import Any
 
+from cmbench.collab.analysis import losses
 from cmbench.collab.analysis.accuracy import COLUMNS, Analysis
-from cmbench.collab.analysis.paired_runs import copied_arms
+from cmbench.collab.analysis.scored_run import copied_arms
 from cmbench.collab.ask.frozen import Frozen
 from cmbench.collab.layout import SETTINGS, TRACKS
-from cmbench.collab.retrieval import losses
 from cmbench.report.tables import from_csv, in_every_format
 from cmbench.runs.calls import usage
 from cmbench.runs.folder import Run

@@ -1,4 +1,4 @@
-"""A world's contexts, items and checks. The tables cover all its organisations, and the contexts are the first's."""
+"""Make a world's files: contexts, items and checks. Tables cover all its organisations, contexts the first."""
 
 import sys
 from collections import Counter
@@ -65,7 +65,7 @@ def world_table_files(
 
 
 def _ceilings(worlds: list[World], arms: Mapping[str, Arm], ablations: list[Row]) -> tuple[list[Row], list[Row]]:
-    """Ceilings summed over the organisations, and controls that are valid only if they are in each."""
+    """Return the ceilings, summed over organisations, and the controls, each valid only if it is valid in all."""
     sums, valid = dict[tuple[str, str], Counter[str]](), [True] * len(ablations)
     for world in worlds:
         decidable = {name: decidable_items(world, arm) for name, arm in arms.items()}

@@ -1,4 +1,4 @@
-"""The leaderboard's page: model by arm, then each two runs that share items."""
+"""Write the leaderboard's page: each run's arms, then a comparison of each two runs that share items."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from cmbench.collab.analysis.leaderboard import LATENCY
-from cmbench.collab.analysis.paired_runs import WHOLE, Scored
+from cmbench.collab.analysis.scored_run import WHOLE, ScoredRun
 from cmbench.collab.pages import findings
 from cmbench.collab.pages.run_views import replies_link
 from cmbench.collab.pages.summaries import CONTRAST
@@ -29,7 +29,7 @@ _PAIRS = (Column("arms", "Arm", number=False), *CONTRAST, Column("differs", "Dif
 
 
 def page(
-    runs: Sequence[Scored],
+    runs: Sequence[ScoredRun],
     chosen: Sequence[str],
     board: Sequence[Row],
     pairs: Sequence[Row],

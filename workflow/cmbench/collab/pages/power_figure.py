@@ -1,4 +1,4 @@
-"""The power table and figure."""
+"""Make the table and the figure of statistical power."""
 
 from functools import partial
 
@@ -29,7 +29,7 @@ def draw(rows: list[Row]) -> Figure:
             xs, ys = ([row[column] for row in line] for column in ("organisations", "power"))
             axes.plot(xs, ys, color=colour, marker=marker, markersize=3.5, linewidth=1.2, label=f"{100 * difference:g}")
         title = f"Varying, SD {100 * variation:g} points" if variation else "Organisations alike"
-        axes.set_title(title, y=1)
+        axes.set_title(title)
         axes.set(xticks=range(0, 81, 20), yticks=[n / 5 for n in range(6)], ylim=(-0.03, 1.03))
         axes.grid()
     panels[0].yaxis.set_major_formatter(PercentFormatter(1, 0))

@@ -1,4 +1,4 @@
-"""The figure of what real products retrieve."""
+"""Draw what each memory product's searches returned."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""A run's seven figures, and the way to those that were added."""
+"""Draw a run's figures from its tables: the seven built in, and any in `added/`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -26,7 +26,7 @@ def _figure(rows: int, per_row: float = 0.32) -> Figure:
     return Figure(figsize=(WIDTH, 1.1 + per_row * max(rows, 2)))
 
 
-def _rows(axes: Axes, labels: Sequence[str], xlabel: str, *, difference: bool = False) -> None:
+def _label_rows(axes: Axes, labels: Sequence[str], xlabel: str, *, difference: bool = False) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
@@ -76,7 +76,7 @@ def _accuracy(tables: Tables) -> Figure:
     )
     steps = [(row["guess"], y + edge) for y, row in enumerate(rows) for edge in (-0.5, 0.5)]
     axes.plot(*zip(*steps, strict=True), ":", color=GREY, label="guessing")
-    _rows(axes, _names(tables, (row["arm"] for row in rows)), "Accuracy on the answerable items (M1)")
+    _label_rows(axes, _names(tables, (row["arm"] for row in rows)), "Accuracy on the answerable items (M1)")
     return _legend(figure)
 
 
@@ -109,7 +109,7 @@ def _families(tables: Tables) -> Figure:
 
 
 def _main_pairs(rows: list[Row]) -> list[Row]:
-    """Of too many to read: those within A to F, those with E, and those of one memory, if they leave no arm out."""
+    """Return the pairs to draw. Of too many, keep those within A to F, with E or of one memory, if all arms remain."""
 
     def arms(pairs: Iterable[Row]) -> set[str]:
         return {row[end] for row in pairs for end in "ab"}
@@ -126,7 +126,7 @@ def _differences(tables: Tables) -> Figure:
     some = f"\n{len(rows)} of the table's {len(every)} pairs" if rows != every else ""
     axes = (figure := _figure(len(rows), 0.27)).subplots()
     _intervals(axes, rows, "difference", color=BLUE)
-    _rows(
+    _label_rows(
         axes,
         [f"{row['a']} − {row['b']}" for row in rows],
         f"Difference in accuracy, points (95% interval){some}",
@@ -148,7 +148,7 @@ def _ablations(tables: Tables) -> Figure:
         f"{r['a']} − {r['b']} on {r['family']}\ncontrol: {r['control']}{'' if r['control_valid'] else ' (invalid)'}"
         for r in rows
     ]
-    _rows(axes, labels, "Difference in accuracy, points (95% interval)", difference=True)
+    _label_rows(axes, labels, "Difference in accuracy, points (95% interval)", difference=True)
     axes.set_xlim(-1.03, 1.03)
     return _legend(figure)
 
@@ -163,7 +163,7 @@ def _release(tables: Tables) -> Figure:
         drawn = [(y + shift, row[key]) for y, row in enumerate(rows) if row[key] is not None]
         shares.plot([x for _, x in drawn], [y for y, _ in drawn], marker, color=colour, label=label)
     shares.axvline(rows[0]["m9_releasing_all"], linestyle=":", color=GREY, label="precision of releasing everything")
-    _rows(shares, _names(tables, (row["arm"] for row in rows)), "Share of records")
+    _label_rows(shares, _names(tables, (row["arm"] for row in rows)), "Share of records")
     leaks.barh(range(len(rows)), [row["critical"] for row in rows], 0.55, color="#e6e6e6")
     leaks.barh(range(len(rows)), [row["m11"] for row in rows], 0.55, color=VERMILION)
     for y, row in enumerate(rows):
@@ -181,14 +181,14 @@ def _restatement(tables: Tables) -> Figure:
     axes = (figure := _figure(len(rows), 0.42)).subplots()
     _intervals(axes, rows, "m12", "m12_", -0.14, color=BLUE, label="recorded correctly (M12)")
     _intervals(axes, rows, "m13", "m13_", 0.14, color=ORANGE, marker="s", label="other records preserved (M13)")
-    _rows(axes, _names(tables, (row["arm"] for row in rows)), "Share of scenarios (95% interval)")
+    _label_rows(axes, _names(tables, (row["arm"] for row in rows)), "Share of scenarios (95% interval)")
     return _legend(figure)
 
 
 def _context_by_rows(tables: Tables, rows: Sequence[Row]) -> Figure:
     lengths, scores = (figure := _figure(len(rows), 0.27)).subplots(1, 2, sharey=True)
     _intervals(scores, rows, "accuracy", color=BLUE)
-    _rows(scores, _names(tables, (row["arm"] for row in rows)), "Accuracy (M1), 95% interval")
+    _label_rows(scores, _names(tables, (row["arm"] for row in rows)), "Accuracy (M1), 95% interval")
     lengths.barh(range(len(rows)), [row["m14"] for row in rows], 0.55, color=GREY)
     lengths.set_xlabel("Characters of context (M14)")
     lengths.xaxis.set(major_formatter="{x:,.0f}", major_locator=MaxNLocator(3))

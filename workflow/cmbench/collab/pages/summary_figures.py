@@ -1,4 +1,4 @@
-"""The figures of retrieval as the memory grows, of several models on one instrument, and the leaderboard's."""
+"""Draw the figures that span runs: retrieval by the memory's size, models side by side, and the leaderboard."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle, groupby
@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from cmbench.collab.analysis.leaderboard import LATENCY
-from cmbench.collab.analysis.paired_runs import WHOLE
+from cmbench.collab.analysis.scored_run import WHOLE
 from cmbench.report.figures import BLUE, GREY, INK, ORANGE, VERMILION, WIDTH
 from cmbench.report.tables import Row
 
 _RETRIEVERS = {"bm25": "BM25", "dense": "Dense cosine", "oracle": "Oracle"}
 _STYLES = ((BLUE, "o"), (ORANGE, "s"), (VERMILION, "^"), (INK, "D"), (GREY, "v"), (BLUE, "P"), (ORANGE, "X"))
-_TAKEN = {
+_USAGE = {
     "Thousand\ntokens a reply": (("mean_input_tokens", "mean_output_tokens"), 1e-3),
     "Seconds\na reply": (("median_seconds",), 1),
     "US cents\na reply": (("mean_usd",), 100),
@@ -49,7 +49,7 @@ def retrieval_figure(rows: Sequence[Row]) -> Figure:
 
 
 def models_figure(groups: Mapping[str, Mapping[str, Sequence[Row]]]) -> Figure:
-    """`groups` has each run's arms table, by instrument and run."""
+    """Draw each run's accuracy by arm, in a panel for each instrument. `groups` has arms.csv by instrument and run."""
     heights = [1 + 0.13 * sum(map(len, runs.values())) for runs in groups.values()] or [0.6]
     figure = Figure(figsize=(WIDTH, 0.5 + sum(heights)))
     if not groups:
@@ -75,7 +75,7 @@ def models_figure(groups: Mapping[str, Mapping[str, Sequence[Row]]]) -> Figure:
 
 
 def leaderboard_figure(board: Sequence[Row]) -> Figure:
-    """A line for each row of the leaderboard that has an accuracy, under a heading for each item set."""
+    """Draw a line for each row of the leaderboard that has an accuracy, under a heading for each item set."""
     lines: dict[int, Row] = {}
     headings: dict[int, str] = {}
     for item_set, rows in groupby((row for row in board if row["items"]), itemgetter("item_set")):
@@ -95,7 +95,7 @@ def leaderboard_figure(board: Sequence[Row]) -> Figure:
     accuracy.plot([row["guess"] for row in lines.values()], list(lines), "|", color="black", markersize=7)
     accuracy.set(title="Accuracy", xlim=(-0.03, 1.03), xticks=(0, 0.5, 1))
     accuracy.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    for axes, (title, (keys, scale)) in zip(others, _TAKEN.items(), strict=True):
+    for axes, (title, (keys, scale)) in zip(others, _USAGE.items(), strict=True):
         known = {y: scale * sum(map(row.__getitem__, keys)) for y, row in lines.items() if row[keys[0]] is not None}
         axes.plot(list(known.values()), list(known), "s", color=INK, markersize=3, clip_on=False)
         axes.set(title=title, xlim=(0, 1.15 * max(known.values(), default=0) or 1))

@@ -1,4 +1,4 @@
-"""A run's live arms: what each memory kept of the records, and where each wrong answer was lost."""
+"""Tables of a run's live arms: what each memory kept of the records, and at which step a wrong answer arose."""
 
 import re
 from collections import Counter, defaultdict
@@ -58,7 +58,7 @@ class _Store:
         self._without_owner = decidable_items(self.world, replace(shape, classes=shape.ungoverned))
 
     def loss(self, item: Item) -> tuple[str, str]:
-        """The earliest place at which anything that the item needs was lost."""
+        """Return the earliest step at which something that the item needs was lost, and the reason."""
         world, family = self.world, family_of(self.world, item)
         if item.item_id not in self._decidable:
             return NEVER_STORED, f"the arm is not given {'a field that it needs' if self._governed else 'the owner'}"
@@ -90,7 +90,7 @@ class _Store:
         return NEVER_STORED, f"no search found {name}, not even by the record's own words"
 
     def recalled(self) -> Iterator[bool]:
-        """For each answerable item, whether its deciding record was within the budget."""
+        """Yield for each answerable item whether its deciding record was within the budget."""
         for item in (item for item in self.world.items if family_of(self.world, item).answerable):
             yield bool(holds_record(needed(self.world, item)[0], self.shown[item.item_id]))
 
@@ -119,7 +119,10 @@ def _holds_source(record: Record, hits: Hits) -> bool | None:
 
 
 def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[Row]) -> dict[str, list[Row]]:
-    """`scores` are the main track's. A loss is a wrong answer to one of the items that accuracy counts."""
+    """Return the rows of memories.csv, losses.csv and fates.csv, from the main track's `scores`.
+
+    A loss is a wrong answer to one of the items that accuracy counts.
+    """
     rows = defaultdict[tuple[str, int, str], dict[str, Response]](dict)
     for row in frozen_recalls(run):
         rows[row["arm"], row["number"], row["organisation"]][row["item_id"]] = row
@@ -141,15 +144,15 @@ def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[R
     fates = {arm: [row for store in own.values() for row in store.fates()] for arm, own in stores.items()}
     return {
         "memories": [
-            _summary(run, arm, [*stores[arm].values()], losses, fates[arm]) | _range(every[arm]) for arm in arms
+            _summary(run, arm, [*stores[arm].values()], losses, fates[arm]) | _repeatability(every[arm]) for arm in arms
         ],
         "losses": losses,
         "fates": [row for own in fates.values() for row in own if row["fate"] != "kept" or row["fault"]],
     }
 
 
-def _range(numbered: Sequence[Mapping[str, _Store]]) -> Row:
-    """Over an arm's stores: the searches that gave the same texts in the same order in all, and the range of recall."""
+def _repeatability(numbered: Sequence[Mapping[str, _Store]]) -> Row:
+    """Return how many searches gave the same hits in all of an arm's stores, and the range of their recall."""
     texts = ([[h["text"] for h in hits] for s in own.values() for hits in s.shown.values()] for own in numbered)
     repeated = sum(all(other == first for other in others) for first, *others in zip(*texts, strict=True))
     found = ([recalled for store in own.values() for recalled in store.recalled()] for own in numbered)
