@@ -58,6 +58,6 @@ def wrap_execution(workflow: Any, project: Project) -> None:
 
 
 def stage_command(*, contained: bool) -> str:
-    """The command that runs a stage with this bundle's code, from any shell. `contained` jobs use their image's Python."""
+    """The command that runs a stage from any shell. `contained` jobs use their image's Python."""
     python = "python" if contained else short(Path(sys.executable))
     return f"PYTHONPATH={shlex.quote(short(PACKAGE.parent))} {shlex.quote(python)} -P -m cmbench stage"
