@@ -1,12 +1,12 @@
 """What holds of the scorer for any reply."""
 
-from hypothesis import given, surroundings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmbench.collab.world.references import reference
 from scoring_cases import WORLDS, key, marks, reply_of, rows
 
-quick = surroundings(derandomize=True, database=None, deadline=None, max_examples=60)
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
 CASES = rows("field-replies.csv") + [row for row in rows("thorough-replies.csv") if row["arm"] == "E"]
 WORDS = sorted({word for row in CASES for word in row["text"].split()})

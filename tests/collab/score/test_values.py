@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
-from hypothesis import given, surroundings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmbench.collab.score.key import Key
@@ -67,7 +67,7 @@ PIECES = st.sampled_from(
 )
 
 
-@surroundings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
 @given(st.lists(PIECES, min_size=1, max_size=8).map("".join).filter(str.strip), st.data())
 def test_any_value_is_right_when_it_is_copied_and_any_answer_gets_a_score(value, data):
     assert m1(value, "bookings", value) == 1
