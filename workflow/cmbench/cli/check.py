@@ -20,7 +20,7 @@ from cmbench.errors import UserError
 def check(folder: Path, *, show_restricted: bool = False) -> None:
     reading = read_world(folder)
     if used := {item.family for item in reading.world.items} - {"", *FAMILIES}:
-        own = {name: address for name, address in read_config([]).families.items() if name in used}
+        own = {name: address for name, address in read_config().families.items() if name in used}
         reading = replace(reading, world=with_own_families(reading.world, own, ()))
     world, redact = reading.world, Redactor(reading, show_restricted=show_restricted).message
     if problems := reading_problems(reading):

@@ -18,7 +18,6 @@ from cmbench.collab.world.load import read_world
 from cmbench.config.reading import read_config
 from cmbench.config.view import Config
 from cmbench.errors import UserError, refuse
-from cmbench.inputs.files import read_yaml
 from cmbench.inputs.schemas import suggestion
 
 _MOST_RETRIEVED = 1000
@@ -35,7 +34,7 @@ def decide(
     show_restricted: bool,
     configfiles: Sequence[Path],
 ) -> None:
-    config = read_config(read_yaml(path, typed=True) for path in configfiles)
+    config = read_config(configfiles)
     terms = _terms(window, k, price, model, config)
     with _no_cycle_collection():
         reading = read_world(folder)

@@ -68,6 +68,7 @@ def means_nobody(cell: str) -> bool:
 
 
 def read_cell(cell: str, rule: dict[str, Any], required: bool, date_order: str | None) -> str:
+    """Clean and validate a cell by its column's schema `rule`, or raise `UserError` with the cause."""
     if isinstance(cell, Unreadable):
         raise UserError(cell)
     if len(cell) > CELL_CHARACTERS:

@@ -20,4 +20,5 @@ RECORDS_ON_A_SUBJECT = 1_000
 
 
 def beyond(limit: int, things: str) -> str:
+    """The message for an input that is over a limit."""
     return f"has more than {limit:,} {things}, which is the limit"

@@ -20,6 +20,7 @@ def _contract(tools: Sequence[Tool]) -> dict[str, Any]:
 
 
 def in_json(native: Conversation) -> Conversation:
+    """Rewrite a conversation so that its tools are described in the prompt and called through JSON replies."""
     listing = (
         f"- {tool.name}({', '.join(f'{name}: {text}' for name, text in tool.parameters.items())}). {tool.description}"
         for tool in native.tools

@@ -50,6 +50,7 @@ _REWRITES = [
 
 
 def plain(text: str) -> str:
+    """Strip a text's markup."""
     if not _MARKED.search(text):
         return text
     for pattern, replacement in _REWRITES:

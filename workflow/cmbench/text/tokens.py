@@ -28,6 +28,7 @@ class Token(NamedTuple):
 
 
 def words(text: str) -> frozenset[str]:
+    """Split a word list into a set."""
     return frozenset(text.split())
 
 

@@ -31,6 +31,7 @@ Marks = dict[str, Mark]
 
 
 def check(passed: object, why_right: str, why_wrong: str) -> Mark:
+    """A mark of 1 or 0, with the reason for whichever applies."""
     return Mark(1, why_right) if passed else Mark(0, why_wrong)
 
 

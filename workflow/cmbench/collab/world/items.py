@@ -23,6 +23,7 @@ def generate_items(world: World) -> tuple[Item, ...]:
 
 
 def numbered(family: str, asked: Iterable[tuple[Topic, Question]]) -> Iterator[Item]:
+    """Turn one family's questions into items, with ids such as CONF-1."""
     for number, (topic, question) in enumerate(asked, start=1):
         day = question.day or topic.today
         yield Item(f"{family}-{number}", family, topic.concept, topic.subject, day, question.team, question.text)

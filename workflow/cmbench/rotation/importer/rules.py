@@ -35,6 +35,7 @@ def direction_counts(cell: PublishedCell) -> dict[str, int]:
 
 
 def diverges(fields: Fields) -> bool | None:
+    """Whether the agents chose different keys, or None if the cell does not say."""
     keys = chosen_keys(fields)
     return None if keys is None else len(set(keys)) > 1 or "kid_split" in (fields.directions or {}).values()
 

@@ -111,4 +111,5 @@ def weight(keys: Collection[str]) -> float:
 
 
 def share(wanted: set[str], said: set[str]) -> float:
+    """The weighted share of the `wanted` terms that were `said`."""
     return weight(wanted & said) / weight(wanted) if wanted else 0

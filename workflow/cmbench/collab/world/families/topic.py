@@ -11,6 +11,8 @@ from cmbench.collab.world.resolve import covering, in_force
 
 @dataclass(frozen=True)
 class Topic:
+    """A subject's records, its owner and the record in force, for a family to write questions about."""
+
     world: World
     concept: str
     subject: str
