@@ -1,8 +1,6 @@
 # From a record table to contexts, and from stored replies to scores, tables, figures and a report.
 
-import importlib
 import sys
-import threading
 from pathlib import Path
 
 BUNDLE = Path(str(workflow.current_basedir)).resolve()
@@ -54,6 +52,7 @@ include: "workflow/rules/summaries.smk"
 include: "workflow/rules/products.smk"
 include: "workflow/rules/rotation.smk"
 include: "workflow/rules/publish.smk"
+include: "workflow/rules/pdfs.smk"
 include: "workflow/rules/original.smk"
 
 
@@ -81,8 +80,6 @@ rule all:
 
 onstart:
     console.hides_notes = workflow.local_exec  # on a cluster, they name the submitted jobs
-    # Snakemake loads pandas to record a job's parameters. It can do that while the first jobs run.
-    threading.Thread(target=importlib.import_module, args=["pandas"]).start()
 
 
 onsuccess:

@@ -12,6 +12,7 @@ from server import DECLINE, Fail
 SMALL = {"arms": ["E"], "tracks": ["main"], "replicates": 1, "provider": "openai"}
 
 
+@pytest.mark.slow
 def test_it_collects_though_the_target_exists_and_has_nothing_to_do_with_the_run(server, workdir):
     bundle, stored = bare_bundle(workdir / "bundle"), Path("resources/runs/2026_12/responses.jsonl")
     options = {"bundle": bundle, "config": overlay(server, "2026_12", **SMALL), "cores": 1}

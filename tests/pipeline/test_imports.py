@@ -88,6 +88,7 @@ def test_an_edit_that_keeps_a_files_size_and_time_is_run(workdir, monkeypatch):
         del sys.modules["its_words"]
 
 
+@pytest.mark.slow
 def test_the_workflow_renders_an_arm_again(workdir):
     write(
         {

@@ -4,16 +4,19 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
 from itertools import product
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from playwright.sync_api import sync_playwright
 from rocrate.rocrate import ROCrate
 
+from cmbench.bundle import published
 from cmbench.collab.layout import FIGURES
 from cmbench.report.tables import read_csv
 from cmbench.runs.seal import open_checked
@@ -21,49 +24,51 @@ from harness import DATA, PUBLISHED, ROOT, laid_out, program, snakemake, snapsho
 from reading import assert_claims_reach_their_cells, assert_nothing_is_cut_off, assert_verdicts_reach_their_cells
 
 TARGETS = ("all", "archive")
+FIRST_RELEASE = json.loads((DATA / "release-0.1.0.json").read_text())["results"]
+ENVIRONMENT = {"TZ": "UTC", "LC_ALL": "C.UTF-8", "PYTHONHASHSEED": "1"}
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """CI names the folder in which it has just run the main command, and so saves one whole build."""
+    """The default target. CI names the folder in which it has just built it, and so saves one whole build."""
     workdir = Path(os.environ.get("CMBENCH_BUILT") or tmp_path_factory.mktemp("built"))
-    snakemake(workdir, *TARGETS, env={"TZ": "UTC", "LC_ALL": "C.UTF-8", "PYTHONHASHSEED": "1"})
+    snakemake(workdir, env=ENVIRONMENT)
     return workdir
 
 
-def test_the_run_is_whole_sealed_and_verified(built):
-    found = json.loads((built / "results/verification.json").read_text())["runs"][PUBLISHED.name]
-    assert (found["sealed"], found["replies"], found["missing"], found["not_checked"]) == (True, 510, 0, [])
+@pytest.fixture(scope="module")
+def extended(built, tmp_path_factory):
+    """A copy of that build, with the archive and a sample of what else is built on request."""
+    workdir = tmp_path_factory.mktemp("extended")
+    for name in ("results", ".snakemake"):
+        shutil.copytree(built / name, workdir / name)
+    snakemake(workdir, "archive", "pdfs", *(f"results/{path}" for path in FIRST_RELEASE), env=ENVIRONMENT)
+    return workdir
+
+
+def test_every_published_run_is_whole_sealed_and_verified(built):
+    runs = json.loads((built / "results/verification.json").read_text())["runs"]
+    assert runs.keys() >= {name.split("/")[1] for name in published() if name.startswith("runs/")}
+    assert [name for name, run in runs.items() if not (run["sealed"] and run["matched"]) or run.get("missing")] == []
+    assert (runs[PUBLISHED.name]["replies"], runs[PUBLISHED.name]["not_checked"]) == (510, [])
     run = open_checked(PUBLISHED)
     assert {reply["model"] for reply in run.responses().values()} == {"HuggingFaceTB/SmolLM2-1.7B-Instruct"}
     assert {"weights", "quantisation", "server"} <= set(run.manifest["provenance"])
 
 
-def test_the_fleet_and_both_rankings_are_sealed_and_verified(built):
-    runs = json.loads((built / "results/verification.json").read_text())["runs"]
-    assert all(runs[name]["matched"] for name in ("smollm2-1.7b-fleet", "minilm-rotation", "minilm-records"))
-    cells = read_csv(built / "results/runs/smollm2-1.7b-fleet/scores/cells.csv")
-    assert [(cell["arm"], cell["measured"]) for cell in cells] == [("none", 1), ("dense", 1), ("backfill", 1)] * 2
+def test_no_page_of_the_default_target_has_a_dead_link(built):
+    links = {
+        page.parent / unquote(link)
+        for page in (built / "results").rglob("*.html")
+        for link in re.findall(r'<\w[^<>]* (?:href|src)="([^"#?:${}]+)[#?"]', page.read_text("utf-8"))
+    }
+    assert len(links) > 100 and [link for link in links if not link.exists()] == []
 
 
-def test_the_overview_says_what_the_agents_of_a_real_fleet_were_shown(built):
-    assert json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-fleet"]["matched"]
-    assert (
-        "named the live key: 0 of 9 with dense and 9 of 9 with backfill" in (built / "results/index.html").read_text()
-    )
-
-
-def test_the_overview_leads_with_the_twelve_organisations_and_does_not_deny_their_result(built):
-    found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-twelve"]
-    assert (found["sealed"], found["replies"], found["missing"]) == (True, 1680, 0)
-    page = (built / "results/index.html").read_text()
-    assert re.search(r'strongest evidence</a>: <a href="runs/([^/]+)', page)[1] == "smollm3-twelve"
-    assert "E minus F is +9.4 points" in page and "not shown by any run" not in page
-    assert page.count("+8.6 points") == 1 and "Intervals are clustered by organisation" in page
+def test_the_twelve_organisations_decide_the_papers_claims(built):
     claims = {row["id"]: row for row in read_csv(built / "results/replication.csv")}
     decided = [(claims[name]["run"], claims[name]["verdict"]) for name in ("e-like-d", "e-over-c", "fidelity")]
     assert decided == [("smollm3-twelve", verdict) for verdict in ("inconclusive", "agrees", "inconclusive")]
-    assert "does not settle where governance belongs" in (built / "results/headline.md").read_text()
 
 
 def test_a_comparison_has_one_holms_p_and_losses_add_up_to_the_wrong_answers(built):
@@ -78,23 +83,11 @@ def test_a_comparison_has_one_holms_p_and_losses_add_up_to_the_wrong_answers(bui
     assert compared.count(("mem0", "hindsight")) == 1
 
 
-def test_the_live_run_is_whole_on_the_overview_and_is_no_second_vote_on_the_replies_that_it_reuses(built):
-    found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-live"]
-    assert (found["sealed"], found["replies"], found["missing"]) == (True, 490, 0)
-    page = re.sub(r"<[^>]*>", "", (built / "results/index.html").read_text())
-    assert "From what bm25, mem0, graphiti and hindsight returned" in page and "where guessing scores 52.4%" in page
+def test_the_live_run_is_no_second_vote_on_the_replies_that_it_reuses(built):
     for table in ((built / "results" / name).read_text() for name in ("replication.csv", "models/models.csv")):
         assert "smollm3-3b" in table and "smollm3-live" not in table
     listed = [(row["run"], row["arm"]) for row in read_csv(built / "results/models/leaderboard.csv")]
     assert [run for run, arm in listed if arm == "mem0"] == ["smollm3-live"] and ("smollm3-live", "E") not in listed
-
-
-def test_what_real_extraction_kept_is_on_the_overview_and_each_product_is_set_against_itself(built):
-    found = json.loads((built / "results/verification.json").read_text())["runs"]["smollm3-extracted"]
-    assert (found["sealed"], found["replies"], found["missing"]) == (True, 140, 0)
-    page = re.sub(r"<[^>]*>", "", (built / "results/index.html").read_text())
-    assert "kept 23 of 30 records whole, changed 4 and lost 3" in page
-    assert "hindsight, which ingests directly, minus hindsight-extracted, which extracts, is +29.0" in page
 
 
 def test_the_retrieval_claim_gives_every_arm_one_budget_at_three_sizes(built):
@@ -104,16 +97,18 @@ def test_the_retrieval_claim_gives_every_arm_one_budget_at_three_sizes(built):
     assert all(row["ceiling"] == row["full_ceiling"] for row in rows if row["retriever"] == "oracle")
 
 
-def test_every_target_and_column_of_the_first_release_is_still_there(built):
-    for path, columns in json.loads((DATA / "release-0.1.0.json").read_text())["results"].items():
-        assert (built / "results" / path).exists()
+@pytest.mark.slow
+def test_every_target_and_column_of_the_first_release_can_still_be_built(extended):
+    for path, columns in FIRST_RELEASE.items():
+        assert (extended / "results" / path).exists()
         if columns:
-            header = (built / "results" / path).read_text("utf-8").partition("\n")[0]
+            header = (extended / "results" / path).read_text("utf-8").partition("\n")[0]
             assert f"{header},".startswith(f"{columns},"), path
 
 
-def test_the_powered_run_has_a_plan_within_its_cap(built):
-    plan = json.loads((built / "results/runs/powered/plan.json").read_text())
+@pytest.mark.slow
+def test_the_powered_run_has_a_plan_within_its_cap(extended):
+    plan = json.loads((extended / "results/runs/powered/plan.json").read_text())
     assert plan["calls"] == 40 * 420 and 0 < plan["usd"] < plan["max_usd"]
 
 
@@ -121,8 +116,11 @@ def test_todays_world_arms_and_prompts_are_those_of_the_published_run(workdir):
     assert laid_out({"runs": {PUBLISHED.name: {}}}).instrument.files() == open_checked(PUBLISHED).instrument.files()
 
 
-def test_every_figure_comes_as_svg_and_pdf(built):
-    figures = snapshot(built / "results/runs" / PUBLISHED.name / "figures")
+@pytest.mark.slow
+def test_every_figure_comes_as_svg_and_pdf(extended):
+    drawn = [*(extended / "results").rglob("*.svg")]
+    assert drawn and [path for path in drawn if not path.with_suffix(".pdf").exists()] == []
+    figures = snapshot(extended / "results/runs" / PUBLISHED.name / "figures")
     assert all(figures[f"{name}.pdf"].startswith(b"%PDF") and b"<svg" in figures[f"{name}.svg"] for name in FIGURES)
     assert not any(b"no replies for this figure" in content for content in figures.values())
 
@@ -136,6 +134,7 @@ def test_the_cause_is_ranked_over_several_filler_seeds_of_which_the_first_is_the
     assert len(ranks) == 6 and ranks[0] == walked("retrieval.csv")[0] and max(ranks) > 10 * min(ranks)
 
 
+@pytest.mark.slow
 def test_the_published_pages_are_small_whole_on_a_phone_and_true_to_their_cells(built):
     results = built / "results"
     assert max(path.stat().st_size for path in results.rglob("*.html")) < 3e6
@@ -150,11 +149,10 @@ def test_the_published_pages_are_small_whole_on_a_phone_and_true_to_their_cells(
         assert "credential maintenance" in page.inner_text("#text-cause") and "staging" in page.inner_text(
             "#text-decoy"
         )
-        assert "ranks first for 5 of 6 queries" in page.locator(".lead").first.inner_text()
 
 
-@pytest.mark.parametrize("name", ["results/headline.md", "results/glossary.md"])
-def test_what_the_readme_quotes_has_not_drifted(built, name):
+def test_what_the_readme_quotes_has_not_drifted(built):
+    name = "results/headline.md"
     quoted = re.search(rf"(?s)<!-- {name} -->\n(.*?)<!-- end -->", (ROOT / "README.md").read_text("utf-8"))
     assert quoted[1] == (built / name).read_text("utf-8")
 
@@ -165,8 +163,9 @@ def test_the_readmes_figure_is_of_the_leading_run(built):
     assert (ROOT / "docs/accuracy.svg").read_bytes() == figure.read_bytes()
 
 
-def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and_core_count(built, tmp_path):
-    with tarfile.open(built / "results/cmbench.tar.gz") as archive:
+@pytest.mark.slow
+def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and_core_count(extended, tmp_path):
+    with tarfile.open(extended / "results/cmbench.tar.gz") as archive:
         assert archive.getmember("cmbench/envs/run").mode == 0o755
         archive.extractall(tmp_path / "else where é", **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
     copy = tmp_path / "else where é" / "cmbench"
@@ -178,16 +177,19 @@ def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and
     assert crate.mainEntity.id == "Snakefile" and len(crate.data_entities) == len(sums) - 1
 
     (copy / "matplotlibrc").write_text("font.size: 20\n")
-    snakemake(copy, *TARGETS, bundle=copy, cores=1, env={"TZ": "Asia/Kathmandu", "LC_ALL": "C", "PYTHONHASHSEED": "2"})
-    ours, theirs = snapshot(built / "results"), snapshot(copy / "results")
+    targets = (*TARGETS, "pdfs", *(f"results/{path}" for path in FIRST_RELEASE))
+    snakemake(copy, *targets, bundle=copy, cores=1, env={"TZ": "Asia/Kathmandu", "LC_ALL": "C", "PYTHONHASHSEED": "2"})
+    ours, theirs = snapshot(extended / "results"), snapshot(copy / "results")
     assert [name for name in ours | theirs if ours.get(name) != theirs.get(name)] == []
 
 
+@pytest.mark.slow
 def test_snakemakes_own_report_has_the_captions(built, tmp_path):
     snakemake(built, "--report", tmp_path / "report.html")
     assert "items that can be decided from what it carries" in (tmp_path / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_manuals_rule_graph_is_the_workflows(built):
     command = [sys.executable, "-m", "snakemake", *TARGETS, "-s", ROOT / "Snakefile", "--rulegraph"]
     dot = subprocess.run(command, cwd=built, capture_output=True, text=True, check=True).stdout

@@ -17,6 +17,7 @@ SMALL = {"arms": ["A", "E"], "tracks": ["main"], "replicates": 1}
 SCORES, ARMS = "results/runs/trial/scores/main.csv", "results/runs/trial/tables/arms.csv"
 
 
+@pytest.mark.slow
 def test_printed_commands_name_their_files_and_give_the_same_bytes_when_pasted_into_a_bare_shell(server, workdir):
     gather(overlay(server, **SMALL))
     commands = re.findall(r"^Shell command: (.*)", snakemake(workdir, ARMS, "-n", "-p"), re.M)
@@ -35,6 +36,7 @@ def test_a_stage_reaches_no_file_that_its_command_leaves_out(server, capsys):
     assert "scores/scope.csv: is not among the files" in capsys.readouterr().err and not Path("results").exists()
 
 
+@pytest.mark.slow
 def test_results_of_which_snakemake_has_no_record_are_built_again_whatever_their_times(server, workdir):
     gather(overlay(server, **SMALL))
     snakemake(workdir, SCORES)
@@ -45,6 +47,7 @@ def test_results_of_which_snakemake_has_no_record_are_built_again_whatever_their
     assert Path(SCORES).read_bytes() == right
 
 
+@pytest.mark.slow
 def test_the_whole_workflow_runs_in_a_folder_with_braces_and_ends_in_a_few_plain_lines(server, workdir, monkeypatch):
     monkeypatch.chdir(bundle := bare_bundle(workdir / "acme {old}"))
     gather(overlay(server, **SMALL))
@@ -67,6 +70,7 @@ def test_a_read_only_working_directory_gets_one_line(tmp_path):
     assert done.returncode == 1 and len(done.stderr.splitlines()) == 1 and f"{tmp_path} is read-only" in done.stderr
 
 
+@pytest.mark.slow
 def test_an_overlay_given_to_snakemake_is_read_as_strictly_as_any_other(server, workdir):
     printed = snakemake(workdir, "-n", "--configfile", DATA / "cases/overlays/repeated-key.yaml", fails=True)
     assert len(printed.splitlines()) == 1 and "runs" in printed and "repeated" in printed

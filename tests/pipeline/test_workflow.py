@@ -14,6 +14,7 @@ from cmbench.cli import main
 from harness import bare_bundle, edit, gather, lines, overlay, snakemake, snakemake_command, snapshot
 from server import DECLINE, Fail
 
+pytestmark = pytest.mark.slow
 SMALL = {"arms": ["A", "E"], "tracks": ["main"], "replicates": 1}  # 18 calls
 SCORES, RESPONSES = "results/runs/trial/scores/main.csv", "resources/runs/trial/responses.jsonl"
 

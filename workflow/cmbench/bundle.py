@@ -1,4 +1,4 @@
-"""Where the bundle's own files are, in a checkout or inside an installed wheel."""
+"""Finds the bundle's files, in a checkout or an installed wheel, and which of its modules import which."""
 
 import ast
 import hashlib
@@ -55,12 +55,12 @@ def is_published(name: str, path: Path | None = None) -> bool:
 
 
 def edited_worlds() -> list[str]:
-    """The shipped worlds that have been changed in place. A copy of the bundle lacks them."""
+    """The names of the shipped worlds that have been changed in place. A copy of the bundle lacks them."""
     return sorted({name.split("/")[1] for name in published() if name.startswith("worlds/") and not is_published(name)})
 
 
 def _public_resources() -> list[Path]:
-    """Without the user's runs, and without any other folder of records."""
+    """The files of resources/, without the user's runs and without any unpublished folder of records."""
     intact, paths = set(filter(is_published, published())), files_under(folder := ROOT / "resources")
     worlds = {path.parent for path in paths if path.stem.lower() == "records"} - {folder, folder / "starter"}
 
@@ -90,12 +90,12 @@ def modules() -> dict[str, Path]:
 
 
 def modules_in(package: str) -> list[str]:
-    """The last names of a package's modules, none of which is imported. One with a leading underscore is a helper."""
+    """List a package's modules without importing them. One with a leading underscore is a helper, and left out."""
     return sorted(path.stem for path in PACKAGE.parent.joinpath(*package.split(".")).glob("[!_.]*.py"))
 
 
 def import_all(package: str) -> dict[str, Any]:
-    """For a package that is a registry, to which a file is added by being there."""
+    """Import every module of a package, and return them by name. So a registry gains an entry with each file."""
     return {name: importlib.import_module(f"{package}.{name}") for name in modules_in(package)}
 
 
@@ -122,7 +122,7 @@ def imports_of(module: str) -> frozenset[str]:
 
 
 def reached_from(module: str) -> set[str]:
-    """A module of this package, and all of them that it can run."""
+    """A module of this package, and every module of it that it imports, directly or not."""
     found, waiting = set[str](), {module}
     while waiting:
         found.add(module := waiting.pop())
@@ -131,5 +131,5 @@ def reached_from(module: str) -> set[str]:
 
 
 def mode_of(content: bytes) -> int:
-    """Scripts are executable. It is read from the content, since installers and archives lose permissions."""
+    """A file's permissions: executable if it is a script. Installers and archives lose the real ones."""
     return 0o755 if content.startswith(b"#!") else 0o644

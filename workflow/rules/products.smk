@@ -33,7 +33,7 @@ rule products:
         tables=expand(rules.product_tables.output.csv, run=project.products),
     output:
         report("results/products/retrieval.svg", "../captions/products.rst", category="Memory products"),
-        multiext("results/products/retrieval", ".pdf", *FORMATS),
+        multiext("results/products/retrieval", *FORMATS),
         multiext("results/products/fields", *FORMATS),
         multiext("results/products/returned_fields", *FORMATS),
         multiext("results/products/life", *FORMATS),

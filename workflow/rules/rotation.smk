@@ -30,7 +30,6 @@ rule fleet_pages:
         arms="results/runs/{run}/tables/arms.csv",
     output:
         svg=report("results/runs/{run}/figures/verdicts.svg", "../captions/verdicts.rst", category="{run}"),
-        pdf="results/runs/{run}/figures/verdicts.pdf",
         page="results/runs/{run}/transcripts.html",
         parts=directory("results/runs/{run}/transcripts"),
     log:
@@ -56,7 +55,7 @@ rule rotation_retrieval:
         products=expand("results/runs/{run}/tables/ranks.csv", run=project.products),
     output:
         report("results/rotation/retrieval.svg", "../captions/ranks.rst", category="Silent Rotation"),
-        multiext("results/rotation/retrieval", ".pdf", *FORMATS),
+        multiext("results/rotation/retrieval", *FORMATS),
         multiext("results/rotation/seeds", *FORMATS),
         "results/rotation/baselines.csv",
         "results/rotation/memories.csv",

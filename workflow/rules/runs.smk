@@ -134,24 +134,9 @@ rule figures:
         runtime=10,
     params:
         stage=STAGE,
-        suffix="svg",
         code=code_of("figures"),
     shell:
-        "{params.stage} figures --tables {input.tables:q} --suffix {params.suffix} --out {output:q} --log {log:q}"
-
-
-use rule figures as figure_pdfs with:
-    output:
-        expand("results/runs/{{run}}/figures/{figure}.pdf", figure=FIGURES),
-    log:
-        "results/logs/figure_pdfs/{run}.log",
-    params:
-        suffix="pdf",
-
-
-rule pdfs:
-    input:
-        expand(rules.figure_pdfs.output, run=project.runs),
+        "{params.stage} figures --tables {input.tables:q} --out {output:q} --log {log:q}"
 
 
 rule run_pages:

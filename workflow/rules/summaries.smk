@@ -6,7 +6,7 @@ rule retrieval:
         project.inputs([RANKINGS["records"]], *project.arm_files),
     output:
         report("results/retrieval/retrieval.svg", "../captions/retrieval.rst", category="Size and retrieval"),
-        multiext("results/retrieval/retrieval", ".pdf", *FORMATS),
+        multiext("results/retrieval/retrieval", *FORMATS),
         multiext("results/retrieval/own_arms", *FORMATS),
     log:
         "results/logs/retrieval.log",
@@ -29,7 +29,7 @@ rule power:
         project.since,
     output:
         report("results/power/power.svg", "../captions/power.rst", category="Size and retrieval"),
-        multiext("results/power/power", ".pdf", *FORMATS),
+        multiext("results/power/power", *FORMATS),
     log:
         "results/logs/power.log",
     threads: 1
@@ -49,9 +49,9 @@ rule models:
         tables=expand("results/runs/{run}/tables/{table}.csv", run=project.runs, table=["items", "arms"]),
     output:
         report("results/models/models.svg", "../captions/models.rst", category="Several models"),
-        multiext("results/models/models", ".pdf", *FORMATS),
+        multiext("results/models/models", *FORMATS),
         report("results/models/leaderboard.svg", "../captions/leaderboard.rst", category="Several models"),
-        multiext("results/models/leaderboard", ".pdf", ".html", *FORMATS),
+        multiext("results/models/leaderboard", ".html", *FORMATS),
         multiext("results/models/pairs", *FORMATS),
         multiext("results/models/differences", *FORMATS),
     log:

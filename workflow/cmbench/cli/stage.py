@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from cmbench.bundle import import_all
-from cmbench.report.declared import Declared, Files
+from cmbench.report.declared import WANTS_PDF, Declared, Files
 
 _READ_AS: dict[Any, dict[str, Any]] = {
     **{kind: {"type": kind} for kind in (str, int, Path)},
@@ -39,6 +39,7 @@ class _Tee:
 
 
 def logged(log: Path) -> "redirect_stderr[Any]":
+    """A context in which standard error is also written to a log."""
     with suppress(OSError):
         log.parent.mkdir(parents=True, exist_ok=True)
         log.write_bytes(b"")
@@ -47,7 +48,7 @@ def logged(log: Path) -> "redirect_stderr[Any]":
 
 
 def run_stage(words: Sequence[str], stack: ExitStack) -> None:
-    """`NAME --ARGUMENT VALUE ... --out FILE ... --log FILE`, where the arguments are those of the stage's function."""
+    """Run the stage of `NAME --ARGUMENT VALUE ... --out FILE ... --log FILE`. The arguments are its function's."""
     gc.set_threshold(200_000)  # a stage is short, and at the default it spends a fifth of its time collecting garbage
     parser = argparse.ArgumentParser(prog="cmbench stage", allow_abbrev=False, add_help=False)
     parser.add_argument("stage", choices=(stages := _stages()))
@@ -60,9 +61,14 @@ def run_stage(words: Sequence[str], stack: ExitStack) -> None:
     options = vars(parser.parse_args(words))
     _, out, into, log = (options.pop(name) for name in ("stage", "out", "into", "log"))
     stack.enter_context(logged(log))
-    files = run(**{n: Declared(v) if run.__annotations__[n] is Declared else v for n, v in options.items()})
-    declared = Declared(out)
-    write_files(into or Path(), files if into else {_path(declared, name): data for name, data in files.items()})
+    arguments = {name: Declared(v) if run.__annotations__[name] is Declared else v for name, v in options.items()}
+    if into:
+        write_files(into, run(**arguments))
+    else:  # a job declares either a stage's PDFs or its other files
+        declared, pdfs = Declared(out), any(path.endswith(".pdf") for path in out)
+        stack.callback(WANTS_PDF.reset, WANTS_PDF.set(pdfs))
+        files = {name: data for name, data in run(**arguments).items() if name.endswith(".pdf") == pdfs}
+        write_files(Path(), {_path(declared, name): data for name, data in files.items()})
     gc.freeze()  # nor need it collect any on the way out
 
 
@@ -73,13 +79,13 @@ def _stages() -> dict[str, Any]:
 
 
 def _path(declared: Declared, name: str) -> str:
-    """A declared file, or one within a declared folder."""
+    """Where a stage's file goes: to the declared output of that name, or into a declared folder."""
     folder, _, rest = name.partition("/")
     return str(declared[folder] / rest if declared.every(folder) and not declared.every(name) else declared[name])
 
 
 def _setting(text: str) -> Any:
-    """JSON, or a folder where a world may be either."""
+    """Parse an argument as a JSON object or list. Any other is kept as text, such as a world's folder."""
     with suppress(ValueError):
         if isinstance(value := json.loads(text), dict | list):
             return value

@@ -50,10 +50,12 @@ def archive_files(runs: list[Path], worlds: dict[str, Any], include_private: lis
     paths, folders = bundle_files(), {name: Path(at) for name, at in worlds.items() if isinstance(at, str)}
     for name in folders.keys() & include_private:
         tables = [path for found in table_paths(folders[name]).values() for path in found]
-        paths = _with(paths, f"resources/worlds/{name}/", folders[name], [*tables, *folders[name].glob(SETTINGS)])
+        paths = _with_folder(
+            paths, f"resources/worlds/{name}/", folders[name], [*tables, *folders[name].glob(SETTINGS)]
+        )
     private = [folder for folder in runs if folder.name not in include_private and is_private_run(folder, worlds)]
     for folder in (runs := [folder for folder in runs if folder not in private]):
-        paths = _with(paths, f"resources/runs/{folder.name}/", folder, files_under(folder))
+        paths = _with_folder(paths, f"resources/runs/{folder.name}/", folder, files_under(folder))
     held = {name.split("/")[2] for name in paths if name.startswith("resources/worlds/")}
     if left_out := [*sorted(folders.keys() - held), *(folder.name for folder in private)]:
         print(f"Left out as private, unless named in include_private: {', '.join(left_out)}", file=sys.stderr)
@@ -62,20 +64,20 @@ def archive_files(runs: list[Path], worlds: dict[str, Any], include_private: lis
         contents["config.yaml"] = config.encode()
     # The newest run dates the archive, since the clock would change its bytes.
     published = max((read_frozen(folder, ())[0]["created"] for folder in runs), default=_EARLIEST)
-    contents["ro-crate-metadata.json"] = _crate(contents, published).encode()
+    contents["ro-crate-metadata.json"] = _crate_metadata(contents, published).encode()
     contents["SHA256SUMS"] = "".join(f"{sha256(content)}  {name}\n" for name, content in contents.items()).encode()
     archive = _tarball(contents, int(datetime.fromisoformat(published).timestamp()))
     return {"cmbench.tar.gz": archive, "cmbench.tar.gz.sha256": f"{sha256(archive)}  cmbench.tar.gz\n"}
 
 
-def _with(paths: dict[str, Path], prefix: str, folder: Path, files: list[Path]) -> dict[str, Path]:
+def _with_folder(paths: dict[str, Path], prefix: str, folder: Path, files: list[Path]) -> dict[str, Path]:
     """Put a folder's files under `prefix`, in place of any that the bundle has there."""
     others = {name: path for name, path in paths.items() if not name.startswith(prefix)}
     return others | {prefix + path.relative_to(folder).as_posix(): path for path in files}
 
 
 def _public_config(path: Path, held: set[str], left_out: set[str]) -> str | None:
-    """The bundle's config without the user's folders and what is declared on them, or None if it names none."""
+    """The bundle's config without the user's worlds and the runs on them, or None if that changes nothing."""
     config, original = (read_yaml(path, typed=True) for _ in range(2))
     generated = {name: source for name, source in config["worlds"].items() if not isinstance(source, str)}
     public = {*held, *generated}
@@ -91,7 +93,7 @@ def _public_config(path: Path, held: set[str], left_out: set[str]) -> str | None
     return None if config == original else yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
 
 
-def _crate(contents: dict[str, bytes], published: str) -> str:
+def _crate_metadata(contents: dict[str, bytes], published: str) -> str:
     crate, types = ROCrate(), mimetypes.MimeTypes()  # its built-in table, not the machine's
     crate.name, crate.datePublished = f"cmbench {__version__}", published
     crate.description = (

@@ -9,7 +9,7 @@ CAPTIONS, ADDED = ROOT / "workflow" / "captions", PACKAGE / "collab" / "pages" /
 
 
 def caption(figure: str) -> str:
-    """An added figure's is its docstring, read without loading what it draws with."""
+    """A figure's caption. An added figure's is its module's docstring, read without importing the module."""
     if (path := CAPTIONS / f"{figure}.rst").exists():
         return " ".join(path.read_text("utf-8").split())
     with suppress(SyntaxError):  # the job that draws it will say so

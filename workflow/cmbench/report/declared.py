@@ -1,12 +1,15 @@
 """The files that a job is given, and those that it returns."""
 
 from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 
 from cmbench.errors import UserError
 from cmbench.report.tables import Row, read_csv
 
 Files = Mapping[str, str | bytes]
+# False in a job that declares no PDF, since a figure takes longer as a PDF than as an SVG.
+WANTS_PDF = ContextVar("WANTS_PDF", default=True)
 
 
 class Declared:

@@ -8,8 +8,9 @@ from cmbench.pipeline.dag.fingerprints import short
 
 
 def config_options(configfiles: Iterable[Path], settings: Iterable[str] | None) -> list[str]:
-    """For a command that is run in the bundle's folder. Never `collect`, so that checking a claim buys nothing.
+    """The options that repeat this build's config in a command run from the bundle's folder.
 
+    They omit `collect`, so that checking a claim buys nothing.
     With neither a file nor a setting there are none, and results have the same bytes in any folder.
     """
     here = Path.cwd() == ROOT

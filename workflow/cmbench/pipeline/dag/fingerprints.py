@@ -30,17 +30,17 @@ _DATA = (
 
 
 def short(path: Path) -> str:
-    """Relative where possible, so that moving the working directory reruns nothing."""
+    """A path relative to the working directory where possible, so that moving that directory reruns nothing."""
     return str(path).removeprefix(f"{os.getcwd()}{os.sep}")  # noqa: PTH109
 
 
 def as_inputs(paths: Iterable[str] = ()) -> list[str]:
-    """Snakemake would read a brace in a path as a wildcard. Such a file counts by its rule's digest alone."""
+    """The paths as a rule's inputs, with SINCE. One with a brace is left to the digest, or it would be a wildcard."""
     return [*(path for path in paths if path != ALWAYS and "{" not in path and "}" not in path), str(SINCE)]
 
 
 def caption_file(figure: str) -> str:
-    """Snakemake's report takes a caption only as a file, so one that is a docstring is copied to one."""
+    """The file of a figure's caption, for Snakemake's report. A caption that is a docstring is copied to one."""
     if not (path := CAPTIONS / f"{figure}.rst").exists():
         path, text = SINCE.parent.resolve() / "captions" / path.name, f"{{% raw %}}{caption(figure)}{{% endraw %}}"
         if not path.exists() or path.read_text("utf-8") != text:
@@ -50,7 +50,7 @@ def caption_file(figure: str) -> str:
 
 
 def code_of(stage: str) -> Callable[[Any], str]:
-    """A parameter: the fingerprint of all that a stage can run, so that an edit reruns it and no earlier stage."""
+    """A rule's parameter that fingerprints the code a stage can run, so that an edit to it reruns the stage."""
     return lambda _job: _code(stage)
 
 
@@ -80,7 +80,7 @@ def _of_a_folder(folder: Path) -> str:
 
 
 def fingerprint(paths: Iterable[str]) -> str:
-    """Of content, since a copy, a checkout or a tamperer can leave any file times."""
+    """A short hash of the files' names and contents. Their times say nothing after a copy or a checkout."""
     return hashlib.sha256(b"".join(map(_digest, paths))).hexdigest()[:16]
 
 

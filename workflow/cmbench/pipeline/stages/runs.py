@@ -66,16 +66,18 @@ def amendment(run: Path, tables: Declared, amended: Declared) -> Files:
     return amendment_files(run, tables, amended)
 
 
-def figures(tables: Declared, suffix: str = "svg") -> Files:
-    """Draw a run's figures from its tables, as `svg` or `pdf`."""
+def figures(tables: Declared) -> Files:
+    """Draw a run's figures from its tables."""
     from functools import partial
 
     from cmbench.collab.layout import FIGURES, TABLES
     from cmbench.collab.pages.run_figures import draw
-    from cmbench.report.figures import image
+    from cmbench.report.figures import in_both_formats
 
-    rows = tables.tables(TABLES)
-    return {f"figures/{name}.{suffix}": image(partial(draw, name, rows), suffix) for name in FIGURES}
+    rows, files = tables.tables(TABLES), dict[str, bytes]()
+    for name in FIGURES:
+        files |= in_both_formats(f"figures/{name}", partial(draw, name, rows))
+    return files
 
 
 def run_pages(run: Path, reasons: Path, tables: Declared, figures: Declared) -> Files:
