@@ -8,7 +8,8 @@ from cmbench.bundle import imports_of, modules
 # A module may import its own layer and those after it.
 LAYERS = """__main__ cli pipeline.dag pipeline.stages pipeline.kinds pipeline advisor scoring
     collab.families collab.pages collab.dataset collab.consent collab.private collab.analysis
-    collab.score collab.score.match collab.score.prose collab.ask collab.retrieval collab.organisations
+    collab.score collab.score.match collab.score.prose collab.ask collab.memory_test collab.retrieval
+    collab.organisations
     collab.arms collab.world collab.layout collab
     rotation memory runs report models processes stats config inputs text seeded errors bundle __init__""".split()  # noqa: SIM905
 
