@@ -11,7 +11,7 @@ from cmbench import __version__
 from cmbench.bundle import bundle_files
 from cmbench.cli import main
 from cmbench.cli.reproduce import unpack
-from cmbench.inputs.schemas import schema
+from cmbench.config.reading import config_schema
 from harness import ROOT, snapshot
 
 
@@ -58,8 +58,8 @@ def test_the_citation_has_the_packages_version():
     assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text()
 
 
-def test_the_manual_covers_every_config_key_and_its_links_resolve():
-    keys = schema("config")["properties"]
+def test_the_manual_covers_every_config_key():
+    keys = config_schema()["properties"]
     reference = (ROOT / "docs/reference/config.md").read_text("utf-8")
     named = [*keys, *keys["runs"]["additionalProperties"]["properties"], *keys["readings"]["properties"]]
     named += [
