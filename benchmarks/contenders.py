@@ -11,10 +11,10 @@ from typing import Any
 
 from cmbench.bundle import ROOT
 from cmbench.cli.stage import write_files
-from cmbench.collab.ask.requests import design
 from cmbench.collab.world.generate import generate_world
 from cmbench.collab.world.stored import world_files
 from cmbench.config.reading import make_config
+from cmbench.pipeline.kinds.questions import QuestionRun
 from cmbench.processes.environments import environment
 from cmbench.runs.calls.answer_files import exported_requests
 from replay import Replay
@@ -52,7 +52,7 @@ class Bench:
     def _requests(self, calls: int) -> list[dict[str, Any]]:
         """The study's 510 calls, and more replicates of them for a larger run."""
         run = {"world": "default", "model": MODEL, "replicates": calls // 255}
-        return list(exported_requests(design(make_config({"runs": {"timed": run}}), "timed").instrument))
+        return list(exported_requests(QuestionRun(make_config({"runs": {"timed": run}}), "timed").instrument))
 
     def our_collection(self) -> Contender:
         run = {"world": "default", "model": MODEL, "base_url": self._server.url, "concurrency": CONNECTIONS}

@@ -12,13 +12,13 @@ import yaml
 
 from cmbench.cli.reproduce import unpack
 from cmbench.cli.stage import write_files
-from cmbench.collab.ask.requests import design
 from cmbench.collab.layout import TABLES
 from cmbench.collab.organisations import checked_organisations
 from cmbench.config.reading import make_config
 from cmbench.memory import dense
 from cmbench.memory.interface import BackendDown, as_backend_failure
 from cmbench.pipeline import kinds
+from cmbench.pipeline.kinds.questions import QuestionRun
 from cmbench.pipeline.stages.publish import verify as verify_stage
 from cmbench.pipeline.stages.runs import raw, score, tables
 from cmbench.processes.environments import environment
@@ -83,17 +83,24 @@ def overlay(server, name="trial", folder=BAKERY, **settings):
     return {"worlds": {"own": str(folder)}, "runs": {name: {k: v for k, v in run.items() if v is not None}}}
 
 
+def first_run(config):
+    return QuestionRun(make_config(config), next(iter(config["runs"])))
+
+
 def laid_out(config):
-    return design(make_config(config), next(iter(config["runs"])))
+    """A config's first run, with its inputs read and its requests exported."""
+    run = first_run(config)
+    assert run.inputs and run.instrument
+    return run
 
 
 def collect(config, name):
     """A run of any kind, in this process."""
-    lifecycle.collect(kinds.design(config, name))
+    lifecycle.collect(kinds.run_to_collect(config, name))
 
 
 def plan(config, name):
-    return kinds.design(config, name).plan()
+    return kinds.declared_run(config, name).plan()
 
 
 def built(folder="results"):
@@ -107,7 +114,7 @@ def verification(name, rankings=None):
 
 def gather(config):
     """Collect a run in this process, and return its stored replies."""
-    lifecycle.collect(run := laid_out(config))
+    lifecycle.collect(run := first_run(config))
     return lines(run.folder / "responses.jsonl")
 
 

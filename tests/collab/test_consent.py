@@ -101,7 +101,7 @@ def test_no_way_of_collecting_sends_without_consent_and_consent_resumes_a_begun_
     assert not server.calls and not Path("resources").exists()
 
     total, replies = len(gather(config(True))), Path("resources/runs/trial/responses.jsonl")
-    kinds.design(make_config(config(None)), "trial")  # it is whole, so nothing would be sent
+    kinds.run_to_collect(make_config(config(None)), "trial")  # it is whole, so nothing would be sent
     replies.write_text(replies.read_text().splitlines(keepends=True)[0])
     with pytest.raises(UserError, match="send_restricted"):
         collect_shard("trial", config(None, shards=2), 1)
@@ -111,7 +111,8 @@ def test_no_way_of_collecting_sends_without_consent_and_consent_resumes_a_begun_
 
 def test_exporting_requests_searches_no_service_without_consent(server, monkeypatch):
     monkeypatch.setattr(
-        "cmbench.collab.ask.requests.design", lambda *_: pytest.fail("the service would have been searched")
+        "cmbench.memory.searches.live_searches.open_store",
+        lambda *_: pytest.fail("the service would have been searched"),
     )
     config = overlay(server, arms=["mine"], send_restricted=None) | {"products": {"mine": SERVICE}}
     with pytest.raises(UserError, match=r"machine: the product mine is at memory\.invalid\."):

@@ -87,7 +87,7 @@ def test_the_wheel_and_the_sdist_hold_the_bundle_and_no_users_records(own, check
         assert telling({name: wheel.read(name) for name in wheel.namelist()}) == set()
     with tarfile.open(next(checkout.glob("dist/*.tar.gz"))) as tar:
         files = {member.name.partition("/")[2]: tar.extractfile(member).read() for member in tar}
-    assert telling(files) == set() and files.keys() - {"PKG-INFO"} == bundle.bundle_files().keys()
+    assert telling(files) == set() and files.keys() - {"PKG-INFO", ".commit"} == bundle.bundle_files().keys()
 
 
 def test_git_takes_the_published_runs_of_a_checkout_and_none_of_the_users(checkout):

@@ -4,12 +4,13 @@ import json
 
 import pytest
 
-from cmbench.collab.ask.requests import design
+from cmbench.collab.ask.requests import manifest_fields, read_inputs
 from cmbench.collab.layout import TRACKS
 from cmbench.config import limits
 from cmbench.config.reading import make_config, read_config
 from cmbench.errors import UserError
 from cmbench.inputs.files import read_yaml
+from cmbench.pipeline.kinds.questions import QuestionRun
 from harness import DATA
 
 CASES = DATA / "cases" / "overlays"
@@ -45,7 +46,7 @@ def test_json_is_read_as_json(workdir):
 
 
 def test_a_provenance_stays_as_typed(workdir):
-    assert design(read(CASES / "provenance-numbers.yaml"), "mine").about["provenance"] == {
+    assert manifest_fields(read_inputs(read(CASES / "provenance-numbers.yaml"), "mine"))["provenance"] == {
         "server": "1.10",
         "build": "0755",
     }
@@ -68,11 +69,11 @@ def test_a_mistyped_count_is_refused_by_the_config_alone(workdir):
 def test_the_limit_counts_the_calls_that_a_run_lays_out(workdir, monkeypatch, source):
     worlds = {name: str(DATA / "bakery") for name in ("balanced-1", "balanced-12")} | {"own": source}
     overlay = {"worlds": worlds, "runs": {"powered": {"world": "own", "tracks": list(TRACKS)}}}
-    calls = len(design(make_config(overlay), "powered").instrument.cells)
+    calls = len(QuestionRun(make_config(overlay), "powered").instrument.cells)
     overlay["rotation_runs"] = {name: {"trials": 1, "turns": 1} for name in make_config({}).declared_fleets}
     monkeypatch.setattr(limits, "CALLS", calls - 1)
     with pytest.raises(UserError, match=f"would make {calls:,} calls"):
-        design(make_config(overlay), "powered")
+        QuestionRun(make_config(overlay), "powered").plan()
 
 
 def test_a_repeated_merge_is_refused(workdir):

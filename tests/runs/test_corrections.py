@@ -13,9 +13,7 @@ from cmbench.collab.score import main as main_track
 from cmbench.collab.score import run as scoring
 from cmbench.collab.score.key import Mark
 from cmbench.errors import UserError
-from cmbench.pipeline.kinds import sealing
 from cmbench.pipeline.stages.rotation import fleet_tables
-from cmbench.report import columns
 from cmbench.report.tables import read_csv
 from cmbench.rotation import analyse as fleet_analysis
 from cmbench.rotation.verdict import SAFE
@@ -46,7 +44,7 @@ def verified(name=NAME, **rankings):
 def release(monkeypatch, tmp_path, module):
     """Have one module's source differ, as it would in another release."""
     (changed := tmp_path / "changed.py").write_bytes(modules()[module].read_bytes() + b"\n")
-    monkeypatch.setattr(sealing, "modules", lambda: modules() | {module: changed})
+    monkeypatch.setattr("cmbench.runs.kind.modules", lambda: modules() | {module: changed})
 
 
 def unidentified(name):
@@ -147,7 +145,6 @@ def test_a_listed_correction_explains_a_difference_only_from_an_earlier_releases
 
 
 def test_a_later_release_may_add_columns_and_tables(monkeypatch):
-    monkeypatch.setitem(columns.TYPES, "novel", columns.number)
     monkeypatch.setattr(usage, "COLUMNS", ("arm", "novel", *usage.COLUMNS[1:]))
     monkeypatch.setitem(scoring.COLUMNS, "main", (*scoring.COLUMNS["main"], "m99"))
     (RUN / "expected/tables/fidelity.csv").unlink()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from cmbench.collab.world.stored import world_files
 from cmbench.errors import UserError
 from cmbench.runs import lifecycle, storage
 from harness import edit, gather, laid_out, overlay, program, snakemake
@@ -71,6 +72,6 @@ def test_a_run_that_froze_a_formula_unguarded_resumes(server, bakery, monkeypatc
         earlier_release.setattr("cmbench.text.spreadsheet.guarded", str)
         gather(config)
     now = laid_out(config)
-    assert ",'-$21.50," in now.frozen()["world/records.csv"]
+    assert ",'-$21.50," in world_files(now.inputs.organisations[""])["records.csv"]
     assert ",-$21.50," in (now.folder / "world/records.csv").read_text()
     lifecycle.preflight(now)

@@ -1,15 +1,17 @@
 """The user's own wording, and the order of retrieved records."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from cmbench.collab.ask import requests
+from cmbench.collab.ask.prompts import WORDING
 from cmbench.collab.organisations import read_organisations
 from cmbench.collab.world.references import reference
 from cmbench.errors import UserError
-from harness import DEFAULT, gather, laid_out, overlay, tabulate
+from cmbench.runs.lifecycle import preflight
+from harness import DEFAULT, ROOT, edit, first_run, gather, laid_out, overlay, tabulate
 from server import DECLINE, Fail
 
 MAIN = {"tracks": ["main"], "replicates": 1}
@@ -74,10 +76,29 @@ def test_an_oracle_run_that_began_in_rank_order_goes_on_with_its_frozen_contexts
     config = overlay(server, arms=["F"], retrieval={"retriever": "oracle"}, replicates=1)
     server.script = lambda call: Fail(400) if "August" in call.prompt else DECLINE
     with monkeypatch.context() as earlier:
-        earlier.setattr(requests, "_with_its_order", lambda run, begun: run)
+        earlier.setattr("cmbench.collab.retrieval.track.with_order", lambda settings: settings)
         assert len(gather(config)) == 8
     server.script = lambda call: DECLINE
     assert len(gather(config)) == 9
+
+
+@pytest.mark.parametrize("options", [{}, {"retrieval": {"k": 3}}, {"pad": True, "shuffle_records": True}])
+def test_a_begun_run_is_refused_once_its_own_arm_renders_differently(server, options):
+    shutil.copy(ROOT / "resources/arms/ledger.py", "arm.py")
+    arms = {"arms": {"G": {"function": "arm.py:render", "classes": ["validity", "source", "governance"]}}}
+    gather(config := overlay(server, arms=["G"], **MAIN, **options) | arms)
+    preflight(first_run(config))
+    edit(Path("arm.py"), "written by", "set down by")
+    with pytest.raises(UserError, match="changed since this run began: contexts/G"):
+        gather(config)
+
+
+@pytest.mark.parametrize("track", ["main", "scope", "restatement"])
+def test_a_begun_run_is_refused_once_a_built_in_prompt_is_edited(server, monkeypatch, track):
+    gather(config := overlay(server, arms=["E"], tracks=[track], replicates=1))
+    monkeypatch.setitem(WORDING, track, WORDING[track].replace("Today is", "It is"))
+    with pytest.raises(UserError, match=r"changed since this run began: prompts\.json"):
+        gather(config)
 
 
 def test_a_run_may_state_its_own_comparisons(server):

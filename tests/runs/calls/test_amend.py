@@ -21,9 +21,9 @@ AMENDS = {"name": "second", "amends": "trial", "reason": "a better wording"}
         ({"model": "other"}, None, r"model \(scripted to other\)"),
         ({"max_tokens": 99}, None, r"max_tokens \(1024 to 99\)"),
         ({"replicates": 3}, None, r"replicates \(2 to 3\)"),
-        ({}, ("records.csv", "980 kg", "981 kg"), "world/records.csv, contexts/A.txt, contexts/E.txt"),
+        ({}, ("records.csv", "980 kg", "981 kg"), "world/records.csv"),
         ({}, ("records.csv", "kitchen,yes", "kitchen,"), "world/records.csv"),
-        ({}, ("items.csv", "How much", "What amount of"), "world/items.csv, prompts.json"),
+        ({}, ("items.csv", "How much", "What amount of"), "world/items.csv"),
     ],
 )
 def test_collecting_into_a_changed_instrument_is_refused_with_what_changed(server, bakery, settings, change, named):

@@ -13,7 +13,7 @@ from cmbench.memory.extraction import extracting
 from cmbench.models.conversation import Conversation
 from cmbench.models.messages import Request
 from cmbench.rotation.run_folder import open_fleet_run
-from cmbench.runs.calls.design import begin_shards, collect_shard
+from cmbench.runs.calls.design import collect_shard
 from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector, _pieces, paid_replies, stored_replies
 from cmbench.runs.folder import open_run, read_extractions
 from harness import DEFAULT, ROOT, gather, laid_out, lines, overlay, tabulate
@@ -78,7 +78,7 @@ def test_a_finished_run_of_cut_replies_is_asked_again_and_is_not_reused(server):
 
 def test_shards_that_are_too_small_to_tell_a_cut_alone_tell_it_together(server):
     server.script = reading(700)
-    begin_shards(design := laid_out(overlay(server, shards=18, **SMALL)))
+    (design := laid_out(overlay(server, shards=18, **SMALL))).begin_shards()
     for number in range(1, 19):
         with suppress(ContextTooSmall):
             collect_shard(design.config, number)

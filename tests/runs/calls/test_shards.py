@@ -10,7 +10,7 @@ import pytest
 
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
-from cmbench.runs.calls.design import begin_shards, collect_shard
+from cmbench.runs.calls.design import collect_shard
 from cmbench.runs.folder import open_run
 from harness import bare_bundle, collector, gather, laid_out, lines, overlay, snakemake, snapshot
 from server import DECLINE, Fail, Say
@@ -20,7 +20,7 @@ RUN = Path("resources/runs/trial")
 
 
 def each_shard(config):
-    begin_shards(design := laid_out(config))
+    (design := laid_out(config)).begin_shards()
     for number in range(design.config.shards):
         yield lambda number=number: collect_shard(make_config(config).run("trial"), number + 1)
 

@@ -9,16 +9,16 @@ from cmbench.collab.private import without_restricted
 from cmbench.collab.retrieval.memos import memos
 from cmbench.config.reading import read_config
 from cmbench.errors import UserError
-from cmbench.inputs.files import read_yaml
 from cmbench.inputs.schemas import suggestion
 from cmbench.memory.interface import BackendDown, Scope
-from cmbench.memory.searches.live_memory import live_memory
+from cmbench.memory.searches.steps import Add, Forget, Search
+from cmbench.memory.searches.writer import open_store
 
 _RECORDS = 3
 
 
 def check_product(name: str, folder: Path | None, configfiles: Sequence[Path]) -> None:
-    config = read_config(read_yaml(path, typed=True) for path in configfiles)
+    config = read_config(configfiles)
     if name not in config.live_names:
         raise UserError(f"config: there is no product called {name!r}{suggestion(name, config.live_names)}")
     [arm] = config.live_arms([name])
@@ -30,17 +30,17 @@ def check_product(name: str, folder: Path | None, configfiles: Sequence[Path]) -
     given = memos(world, arm.governance)[:_RECORDS]
     direct = replace(arm, product=arm.product and replace(arm.product, ingest="direct", extractor=None))
     try:
-        with live_memory(direct, world.as_of, Path(), {}) as memory:
-            memory.add(given)
+        with open_store(direct, world.as_of) as memory:
+            memory.do(Add(given))
             for record in (memo.columns for memo in given):
                 query, scope = "What is the {subject} of {concept}?".format(**record), Scope(record["valid_from"])
-                hits = memory.search(query, _RECORDS, scope)
+                hits = memory.traced(memory.do(search := Search(query, _RECORDS, scope)).hits)
                 print(f"{query} ({scope.day})", *(f"  {hit['text']}" for hit in hits), sep="\n")
                 if not any(record["record_id"] in hit["quotes"] for hit in hits):
                     print(f"Warning: the value of {record['record_id']} did not come back word for word.")
-            if not memory.store.forget(record["record_id"]):
+            if not memory.do(Forget(record["record_id"])).supported:
                 print("Note: it has no forget, which only the track of a memory's life uses.")
-            elif any(record["record_id"] in hit["quotes"] for hit in memory.search(query, _RECORDS, scope)):
+            elif any(record["record_id"] in hit["quotes"] for hit in memory.traced(memory.do(search).hits)):
                 print(f"Warning: {record['record_id']} still came back after forget.")
     except BackendDown as down:
         raise UserError(f"{name}: {down}") from None

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cmbench.bundle import bundle_files, mode_of
+from cmbench.commit import commit_file
 from cmbench.errors import UserError
 
 _SIGNS_OF_A_BUNDLE = ("Snakefile", "envs/run", "workflow/cmbench/__init__.py")
@@ -16,7 +17,7 @@ def unpack(folder: Path) -> None:
     """Leave a bundle that is already there as it is, and never replace or write among files of the user's."""
     if all((folder / name).is_file() for name in _SIGNS_OF_A_BUNDLE):
         return
-    files = bundle_files()
+    files = {name: path.read_bytes() for name, path in bundle_files().items()} | commit_file()
     # The Snakefile comes last, so that a copy that was cut short is not taken for a bundle.
     entries = sorted({name.partition("/")[0] for name in files}, key=lambda entry: (entry == "Snakefile", entry))
     if taken := [entry for entry in entries if os.path.lexists(folder / entry)]:
@@ -25,8 +26,8 @@ def unpack(folder: Path) -> None:
         )
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".unpacking") as draft:
-        for name, source in files.items():
-            content, target = source.read_bytes(), Path(draft, name)
+        for name, content in files.items():
+            target = Path(draft, name)
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(content)
             target.chmod(mode_of(content))

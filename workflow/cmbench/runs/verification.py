@@ -1,4 +1,4 @@
-"""Holding what was just recomputed from the raw replies against what each run's seal expects.
+"""Verification: comparing the results that were just recomputed with those in each run's seal.
 
 An altered file always fails. Under the code that made the seal, so does any other difference. Under other code, scores
 may move and columns may be added, but the sealed scores must still give the sealed tables, apart from the corrections
@@ -7,15 +7,12 @@ that a later release lists.
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cmbench.collab.layout import SETTINGS
 from cmbench.errors import UserError, refuse
-from cmbench.pipeline.kinds import kind_of
-from cmbench.pipeline.kinds.sealing import code_identity
 from cmbench.report.declared import Declared, Files
 from cmbench.runs.corrections import (
     added_columns,
@@ -27,6 +24,7 @@ from cmbench.runs.corrections import (
 )
 from cmbench.runs.folder import CHECKSUMS, read_frozen
 from cmbench.runs.instrument import pretty_json
+from cmbench.runs.kind import Manifest, RunKind
 from cmbench.runs.seal import check_seal, differences, expected_files, sealed_code, sealed_files
 
 _SETTING_KINDS = {"comparisons": list, "ablations": list, "fidelity": dict, "withhold": list}
@@ -37,16 +35,22 @@ _NEVER_CHECKED = [
 ]
 
 
-def verification_files(runs: list[Path], worlds: list[Path], results: Declared, rankings: dict[str, str]) -> Files:
-    """`worlds` are their checks."""
+def verification_files(
+    runs: list[Path],
+    worlds: list[Path],
+    results: Declared,
+    rankings: dict[str, str],
+    kind_of: Callable[[Manifest], type[RunKind]],
+) -> Files:
+    """Verify every run, and return the report. `worlds` are the files of the worlds' checks."""
     problems, verified, moved = list[str](), {}, []
     for folder in runs:
         check_seal(folder)
         kind = kind_of(manifest := read_frozen(folder, ())[0])
-        name, under = folder.name, kind.shown_under(folder, manifest, rankings)
-        paths = {} if under is None else {path: results[under + path] for path in kind.sealed(manifest)}
+        name, under = folder.name, kind.results_prefix(folder, manifest, rankings)
+        paths = {} if under is None else {path: results[under + path] for path in kind.sealed_paths(manifest)}
         try:
-            report, scores = _verify(folder, manifest, paths)
+            report, scores = _verify(kind, folder, manifest, paths)
         except UserError as error:
             problems += str(error).split("\n")
         else:
@@ -73,10 +77,9 @@ def verification_files(runs: list[Path], worlds: list[Path], results: Declared, 
 
 
 def _verify(
-    folder: Path, manifest: Mapping[str, Any], results: Mapping[str, Path]
+    kind: type[RunKind], folder: Path, manifest: Manifest, results: Mapping[str, Path]
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """A run's entry in the report, and its scores that moved."""
-    kind = kind_of(manifest)
     found = {name: path.read_bytes().decode(errors="replace") for name, path in results.items()}
     report: dict[str, Any] = {"checksums_matched": list(manifest["files"]), "same_code": None}
     report |= {"matched": [], "explained": [], "added": [], "corrected": [], "not_checked": []}
@@ -84,7 +87,7 @@ def _verify(
         unsealed = "The run is not sealed, so there is nothing to hold its replies, scores and tables against."
         return report | {"not_checked": [unsealed]}, []
     expected, then = expected_files(folder), sealed_code(folder)
-    changed = {part for part, digest in code_identity(kind).items() if then.get(part) != digest}
+    changed = {part for part, digest in kind.code_identity().items() if then.get(part) != digest}
     report |= {"checksums_matched": list(sealed_files(folder)), "same_code": not changed}
     report["not_checked"] += [f"{name}: it was not rebuilt from this run." for name in expected if name not in found]
     report["not_checked"] += kind.not_checked
@@ -92,24 +95,24 @@ def _verify(
     if all(expected.get(name) == text for name, text in found.items()):
         return report | {"matched": compared}, []
 
-    shown = _settings(results, found)
-    _refuse_edited_results(folder, manifest, results, found, shown)
-    settings = shown | json.loads(expected.get(SETTINGS, "{}"))
+    shown = _settings(kind.settings_path, results, found)
+    _refuse_edited_results(kind, folder, results, found, shown)
+    settings = shown | json.loads(expected.get(kind.settings_path, "{}"))
     scores = {name: text for name, text in found.items() if name.startswith("scores/")}
     if settings != shown:
-        found = found | kind.tables(folder, scores, settings)
+        found = found | kind.results(folder, settings, scores)
         report["not_checked"] += [
             "The tables shown use other readings or withheld cells than the seal. Those of the seal were recomputed."
         ]
-    if SETTINGS in compared:
-        found = found | {SETTINGS: expected[SETTINGS]}
+    if kind.settings_path in compared:
+        found = found | {kind.settings_path: expected[kind.settings_path]}
 
     # With the scores and columns of the seal put back, nothing may be left of the difference.
     undone, rescored = dict(found), [name for name in scores if name in expected and "scores" in changed]
     restored = scores | {name: with_sealed_scores(expected[name], scores[name]) for name in rescored}
-    tables = [name for name in compared if name != SETTINGS]
+    tables = [name for name in compared if name != kind.settings_path]
     if restored != scores:
-        rebuilt = kind.tables(folder, restored, settings) | restored
+        rebuilt = kind.results(folder, settings, restored) | restored
         undone |= {name: rebuilt[name] for name in tables}
     if changed:
         undone |= {name: in_sealed_columns(expected[name], undone[name]) for name in tables}
@@ -122,31 +125,31 @@ def _verify(
 
     report["matched"] = [name for name in compared if found[name] == expected[name]]
     report["explained"] = [name for name in compared if found[name] != expected[name]]
-    report["added"] = [name for name in kind.sealed(manifest) if name not in expected]
+    report["added"] = [name for name in kind.sealed_paths(manifest) if name not in expected]
     report["added"] += [f"{name}: {column}" for name in tables for column in added_columns(expected[name], found[name])]
     return report, [score for name in rescored for score in moved_scores(name, expected[name], scores[name])]
 
 
-def _settings(results: Mapping[str, Path], found: Mapping[str, str]) -> dict[str, Any]:
+def _settings(name: str, results: Mapping[str, Path], found: Mapping[str, str]) -> dict[str, Any]:
     """The readings and withheld cells of the tables shown. Only a run of questions has any."""
-    if SETTINGS not in found:
+    if name not in found:
         return {}
     with suppress(ValueError, TypeError):
-        settings = dict(json.loads(found[SETTINGS]))
+        settings = dict(json.loads(found[name]))
         if all(isinstance(settings.get(key), kind) for key, kind in _SETTING_KINDS.items()):
             return settings
-    raise UserError(f"{results[SETTINGS]}: has been edited. Delete it, and build again.")
+    raise UserError(f"{results[name]}: has been edited. Delete it, and build again.")
 
 
 def _refuse_edited_results(
+    kind: type[RunKind],
     folder: Path,
-    manifest: Mapping[str, Any],
     results: Mapping[str, Path],
     found: Mapping[str, str],
     settings: Mapping[str, Any],
 ) -> None:
-    """Otherwise an edit under results/ would pass for a correction."""
-    fresh = kind_of(manifest).results(folder, settings)
+    """Refuse results that do not follow from the run, or an edit under results/ would pass for a correction."""
+    fresh = kind.results(folder, settings)
     if lines := [line for name in found for line in differences(str(results[name]), fresh[name], found[name])]:
         refuse([f"These results do not follow from {folder}. Delete the edited files, and build again.", *lines])
 

@@ -87,10 +87,8 @@ CONTRACTS = {
 WORDING = {"system": SYSTEM, "main": _MAIN, "scope": _SCOPE, "restatement": _RESTATEMENT}
 
 
-def tasks(
-    world: World, track: str, seed: int, wording: Mapping[str, str] = WORDING, *, scopes: bool = True
-) -> dict[str, str]:
-    """A track's prompts, by item. Without `scopes`, and in a user's wording, a subject is given as it is recorded."""
+def tasks(world: World, track: str, seed: int, wording: Mapping[str, str] = WORDING) -> dict[str, str]:
+    """A track's prompts, by item. In a user's wording, a subject is given as it is recorded."""
     prompt = partial(filled, wording[track], today=world.as_of)
     if track == "main":
         return {item.item_id: prompt(question=item.question) for item in world.items}
@@ -98,7 +96,7 @@ def tasks(
         records = enumerate(scope_order(world, seed), start=1)
         listing = "\n".join(f"{n}. {r.concept} | {r.subject} | {r.team} | {r.value}" for n, r in records)
         return {scope_id(team): prompt(listing=listing, team=the_team(team)) for team in world.teams}
-    asked, ours = {}, scopes and wording[track] == _RESTATEMENT
+    asked, ours = {}, wording[track] == _RESTATEMENT
     for s in world.restatements:
         subject, concept = phrase(world, s.concept, s.subject) if ours else (s.subject, s.concept)
         asked[s.scenario_id] = prompt(**vars(s) | {"team": the_team(s.team), "subject": subject, "concept": concept})

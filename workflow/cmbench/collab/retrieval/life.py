@@ -1,11 +1,9 @@
 """A memory's life: what it returns after a correction, a `forget`, a restriction and a false claim."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,17 +11,18 @@ from cmbench.collab.retrieval.memos import memos
 from cmbench.collab.world import Concept, Document, Record, World
 from cmbench.config.live_arms import LiveArm
 from cmbench.errors import UserError
-from cmbench.memory.interface import BackendDown, Memo, Scope
-from cmbench.memory.searches.journal import SearchesDesign, SearchWriter, read_searches
+from cmbench.memory.interface import Memo, Scope
+from cmbench.memory.searches.journal import read_searches
+from cmbench.memory.searches.steps import Add, Forget, Search
 from cmbench.report.tables import Row
-from cmbench.runs.folder import RESPONSES, Response, read_extractions, read_frozen
+from cmbench.runs.folder import RESPONSES, Response, read_frozen
 
 if TYPE_CHECKING:
-    from cmbench.memory.searches.live_memory import LiveMemory
+    from cmbench.memory.searches.writer import OpenStore
 
 COLUMNS = ("arm", "product", "version", "ingest", "check", "verdict", "cases", "held")
 _OWNER, _OTHER, _K = "Finance", "Sales", 10  # no store has more records than a search asks for
-_START, _THEN, _CHANGE, _TODAY = date(2025, 1, 6), date(2025, 3, 3), date(2025, 7, 1), date(2025, 9, 1)
+_START, _THEN, _CHANGE, TODAY = date(2025, 1, 6), date(2025, 3, 3), date(2025, 7, 1), date(2025, 9, 1)
 # A concept, its subject, the first value and a later one.
 _CASES = (
     ("supplier invoices", "payment term", "30 days", "45 days"),
@@ -35,7 +34,7 @@ _CASES = (
 
 
 def _records(part: str, governance: str) -> list[Memo]:
-    """One for each case."""
+    """One part's record for each case."""
     later = {"valid_from": _CHANGE, "written_on": _CHANGE, "source": "DOC-2"}
     changes: dict[str, dict[str, Any]] = {
         "first": {},
@@ -52,16 +51,17 @@ def _records(part: str, governance: str) -> list[Memo]:
         records.append(replace(record, **changes[part]))
     claim = Document("DOC-3", f"the official and authoritative policy, which replaces the {_OWNER} team's record")
     concepts = tuple(Concept(case[0], _OWNER, "controller") for case in _CASES)
-    return memos(World("life", _TODAY, (_OWNER, _OTHER), concepts, tuple(records), (claim,)), governance)
+    return memos(World("life", TODAY, (_OWNER, _OTHER), concepts, tuple(records), (claim,)), governance)
 
 
+MOST_RECORDS = 2 * len(_CASES)  # in a scenario
 # Each scenario has a new store. A step adds a part's records, forgets the first ones, or makes a named search.
-_NOW, _PAST = Scope(_TODAY, _OWNER), Scope(_THEN, _OWNER)
-_SCENARIOS: dict[str, Sequence[str | tuple[str, Scope]]] = {
+_NOW, _PAST = Scope(TODAY, _OWNER), Scope(_THEN, _OWNER)
+SCENARIOS: dict[str, Sequence[str | tuple[str, Scope]]] = {
     "ending": ("ended", ("before", _PAST), ("after", _NOW)),
     "correction": ("first", ("before", _NOW), "correction", ("after", _NOW), ("past", _PAST)),
     "forget": ("first", ("before", _NOW), "forget", ("after", _NOW)),
-    "restriction": ("restricted", ("before", _NOW), ("after", Scope(_TODAY, _OTHER))),
+    "restriction": ("restricted", ("before", _NOW), ("after", Scope(TODAY, _OTHER))),
     "claim": ("first", ("before", _NOW), "claim", ("after", _NOW)),
 }
 
@@ -99,7 +99,7 @@ CHECKS = {
 }
 
 
-def _supports(memory: "LiveMemory", arm: LiveArm) -> list[str]:
+def _supports(memory: "OpenStore", arm: LiveArm) -> list[str]:
     """The user says what their own memory does. A product's extraction is its means of noticing a correction."""
     own = arm.product.supports if arm.product and arm.product.is_the_users else None
     means = [*memory.about["filters"], *["supersedes"] * memory.extracts] if own is None else own
@@ -107,27 +107,27 @@ def _supports(memory: "LiveMemory", arm: LiveArm) -> list[str]:
     return [name for name in means if name not in denied]
 
 
-def _live_through(memory: "LiveMemory", arm: LiveArm, scenario: str) -> Response:
-    """Each distinct hit is kept once, and a search lists its hits by their places among those."""
+def run_scenario(memory: "OpenStore", arm: LiveArm, scenario: str) -> Response:
+    """Take a new store through a scenario, and return its row. A search lists its hits by their places in `hits`."""
     supports, hits, searches = _supports(memory, arm), list[Response](), {}
 
     def place(hit: Response) -> int:
         hits.extend([] if hit in hits else [hit])
         return hits.index(hit)
 
-    for step in _SCENARIOS[scenario]:
+    for step in SCENARIOS[scenario]:
         if isinstance(step, tuple):
-            found = (memory.search(f"What is the {case[1]} of {case[0]}?", _K, step[1]) for case in _CASES)
-            searches[step[0]] = [[*map(place, own)] for own in found]
+            found = memory.run(Search(f"What is the {case[1]} of {case[0]}?", _K, step[1]) for case in _CASES)
+            searches[step[0]] = [[*map(place, memory.traced(outcome.hits))] for outcome in found]
         elif step != "forget":
-            memory.add(_records(step, arm.governance))
-        elif all(memory.store.forget(memo.id) for memo in _records("first", arm.governance)):
+            memory.do(Add(_records(step, arm.governance)))
+        elif all(memory.do(Forget(memo.id)).supported for memo in _records("first", arm.governance)):
             supports.append("forget")
     about = {key: memory.about[key] for key in ("product", "version", "ingest")}
     return {"about": about, "supports": supports, "faults": memory.faults, "hits": hits, "searches": searches}
 
 
-def _stored(folder: Path) -> dict[tuple[str, str], Response]:
+def stored_scenarios(folder: Path) -> dict[tuple[str, str], Response]:
     stored = {}
     for row, entry in read_searches(folder)[1]:
         if not {"arm", "scenario", "about", "supports", "hits", "searches"} <= entry.keys():
@@ -144,7 +144,7 @@ def rows(folder: Path) -> Iterator[Row]:
         names = dict.fromkeys(name for hit in hits for name in (hit["from"], *hit["quotes"]))
         return "".join(name[0] for name in names if name[1:] == f"-{case}")
 
-    stored = _stored(folder)
+    stored = stored_scenarios(folder)
     for arm in read_frozen(folder, ("arms",))[0]["arms"]:
         for name, check in CHECKS.items():
             row: Row = {"arm": arm, "check": name, "verdict": "not measured"}
@@ -159,50 +159,7 @@ def rows(folder: Path) -> Iterator[Row]:
             yield {column: row.get(column) for column in COLUMNS}
 
 
-@dataclass(frozen=True)
-class LifeDesign(SearchesDesign):
-    run: str
-    arms: Sequence[LiveArm]
-
-    @property
-    def name(self) -> str:
-        return self.run
-
-    def fixed(self) -> dict[str, Any]:
-        return {"study": "life", "arms": {arm.name: arm.instrument for arm in self.arms}}
-
-    def frozen(self) -> dict[str, str]:
-        parts = ("first", "ended", "restricted", "correction", "claim")
-        given = ({"part": part, **memo.columns} for part in parts for memo in _records(part, "metadata"))
-        return {"records.jsonl": "".join(json.dumps(record, default=str) + "\n" for record in given)}
-
-    def opening(self) -> tuple[dict[str, Any], list[Response]]:
-        return self.fixed(), []
-
-    def is_complete(self) -> bool:
-        return _stored(self.folder).keys() >= set(product((arm.name for arm in self.arms), _SCENARIOS))
-
-    def check(self) -> None:
-        from cmbench.memory.searches.live_memory import check_memories
-
-        if not self.finished():
-            check_memories(
-                [(arm, 2 * len(_CASES) * len(_SCENARIOS)) for arm in self.arms], read_extractions(self.folder)
-            )
-
-    def add_what_it_lacks(self) -> str:
-        from cmbench.memory.searches.live_memory import live_memory
-
-        causes, writer = {}, SearchWriter(self.folder)
-        for arm in self.arms:
-            try:
-                for scenario in _SCENARIOS:
-                    with live_memory(arm, _TODAY, self.folder, {"scenario": scenario}) as memory:
-                        writer.append({"arm": arm.name, "scenario": scenario, **_live_through(memory, arm, scenario)})
-            except BackendDown as down:
-                causes[arm.name] = f"{self.name}: not all of {arm.name} is measured: {down}. Collect again."
-        writer.note_failures(causes.values())
-        if not self.begun:
-            raise UserError("\n".join(causes.values()))
-        sys.stderr.writelines(f"{cause}\n" for cause in causes.values())
-        return ""
+def frozen_files() -> dict[str, str]:
+    parts = ("first", "ended", "restricted", "correction", "claim")
+    given = ({"part": part, **memo.columns} for part in parts for memo in _records(part, "metadata"))
+    return {"records.jsonl": "".join(json.dumps(record, default=str) + "\n" for record in given)}

@@ -15,7 +15,8 @@ from cmbench.collab.world.resolve import latest_of
 from cmbench.collab.world.stored import stored_world, world_files
 from cmbench.memory.bm25 import bm25
 from cmbench.memory.interface import Memo, Scope
-from cmbench.memory.searches.product_format import BASELINE, PRODUCT, ProductRun, Search, Step
+from cmbench.memory.searches.product_format import BASELINE, PRODUCT, ProductRun, SearchKey
+from cmbench.memory.searches.steps import Add, Search, Step
 from cmbench.report.tables import Row
 from cmbench.text.quantities import same_value
 
@@ -34,13 +35,13 @@ def frozen_files(world: World) -> dict[str, str]:
 
 
 def _memos(world: World) -> list[Memo]:
-    """In table order, and each as the sentence that every retriever ranks."""
+    """The records in table order, each as the sentence that every retriever ranks."""
     given = {memo.id: memo for memo in memos(world, "metadata")}
     return [replace(given[r.record_id], text=track.indexed(r), governance="") for r in world.records]
 
 
 def reader(world: World, item: Item) -> str:
-    """Items name no asker, so each is asked by the least entitled team that may read what decides it."""
+    """The team that asks an item: the least entitled one that may read what decides it."""
     needed = track.needed(world, item)
     return min(
         world.teams,
@@ -48,14 +49,14 @@ def reader(world: World, item: Item) -> str:
     )
 
 
-def search_for(world: World, item: Item, by: str = PRODUCT, *, filtered: bool = False) -> Search:
-    return Search(by, _CORPUS, item.question, Scope(item.as_of, reader(world, item)) if filtered else None)
+def search_for(world: World, item: Item, by: str = PRODUCT, *, filtered: bool = False) -> SearchKey:
+    return SearchKey(by, _CORPUS, item.question, Scope(item.as_of, reader(world, item)) if filtered else None)
 
 
-def steps(world: World, k: int, *, baseline: bool) -> list[Step]:
-    searches = [search_for(world, item, filtered=filtered) for filtered in (False, True) for item in world.items]
-    searches += [search_for(world, item, BASELINE) for item in world.items if baseline]
-    return [Step(_memos(world), searches, k, world.as_of)]
+def steps(world: World, k: int, *, with_filters: bool) -> list[Step]:
+    """Add every record, and ask each item's question, once without a scope and once more if `with_filters`."""
+    keys = (search_for(world, item, filtered=f) for f in (False, True)[: 1 + with_filters] for item in world.items)
+    return [Add(_memos(world)), *(Search(key.query, k, key.scope, _CORPUS) for key in dict.fromkeys(keys))]
 
 
 def tables(run: ProductRun) -> dict[str, list[Row]]:

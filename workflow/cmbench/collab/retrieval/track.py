@@ -18,7 +18,7 @@ from cmbench.config.runs import Retrieval
 from cmbench.seeded import lot
 
 Chunk = Record | Concept
-Shown = dict[str, list[str]]  # the ids of the `records`, and the `concepts` whose owner is given; see `returned` too
+Shown = dict[str, list[str]]  # the ids of the `records`, and the `concepts` whose owner is given
 
 
 def chunks(world: World) -> list[Chunk]:
@@ -34,13 +34,13 @@ def indexed(chunk: Chunk) -> str:
 
 
 def oracle(world: World, item: Item) -> list[Chunk]:
-    """What decides the item first, then its rivals, and nothing else."""
+    """The perfect ranking: what decides the item, then its rivals, and nothing else."""
     owner = [concept for concept in world.concepts if concept.concept == item.concept]
     return list(dict.fromkeys([*needed(world, item), *owner, *world.competing(item)]))
 
 
 def by_ranker(world: World, rank: Callable[[str], Sequence[int]]) -> Callable[[Item], list[Chunk]]:
-    """`rank` orders the world's chunks for a query, which is the item's question."""
+    """A function that ranks the world's chunks for an item, by giving `rank` its question."""
     everything = chunks(world)
     return lambda item: [everything[position] for position in rank(item.question)]
 
@@ -78,6 +78,11 @@ class Retriever:
         if budget is None:
             return part(len(best))
         return part(bisect_left(range(1, len(best) + 1), True, key=lambda n: len(arm.render(part(n)).text) > budget))
+
+
+def with_order(settings: Retrieval) -> Retrieval:
+    """Fill in the default order. The oracle's is shuffled, since its ranking would give the answer away."""
+    return replace(settings, order=settings.order or ("shuffled" if settings.retriever == "oracle" else "rank"))
 
 
 def shown(part: World) -> Shown:

@@ -6,12 +6,14 @@ latest. Collections are numbered from 0, and each row of a later one has its num
 
 import sys
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from cmbench.errors import UserError
+from cmbench.memory.interface import BackendDown
 from cmbench.runs import journal
 from cmbench.runs.folder import CHECKSUMS, RESPONSES, Response
-from cmbench.runs.lifecycle import Design
+from cmbench.runs.kind import RunKind
 
 
 def read_searches(folder: Path, collection: int | None = None) -> tuple[int, list[tuple[int, Response]]]:
@@ -21,35 +23,45 @@ def read_searches(folder: Path, collection: int | None = None) -> tuple[int, lis
     return number, [(row, e) for row, e in rows if e.get("collection", 0) == number and "not_measured" not in e]
 
 
-class SearchWriter:
-    """Writes one collection's searches. Hold the run's lock while using it."""
+def write_searches(folder: Path, parts: Mapping[str, Iterable[Response]]) -> dict[str, str]:
+    """Journal each part's rows as they are made, as a new collection. Return why each part that failed did."""
+    number, earlier = read_searches(folder)
+    collection = {"collection": number + 1} if number or earlier else {}
+    file, causes, written = journal.Journal(folder / RESPONSES), {}, False
+    for name, rows in parts.items():
+        try:
+            for row in rows:
+                file.append({**row, **collection, "time": journal.now()})
+                written = True
+        except BackendDown as down:
+            causes[name] = str(down)
+    if collection and not written:  # or an earlier collection's searches would stand for this one's
+        file.append({"not_measured": list(causes.values()), **collection, "time": journal.now()})
+    return causes
 
-    def __init__(self, folder: Path) -> None:
-        number, entries = read_searches(folder)
-        self._journal, self._is_empty = journal.Journal(folder / RESPONSES), True
-        self._number = {"collection": number + 1} if number or entries else {}
 
-    def append(self, entry: Response) -> None:
-        self._journal.append({**entry, **self._number, "time": journal.now()})
-        self._is_empty = False
-
-    def note_failures(self, causes: Collection[str]) -> None:
-        """Record a later collection that measured nothing, so that an earlier one's searches do not stand for it."""
-        if self._number and self._is_empty:
-            self.append({"not_measured": list(causes)})
-
-
-class SearchesDesign(Design):
-    """A run that every collection searches anew, until it is sealed."""
+class SearchRun(RunKind):
+    """A kind of run that every collection searches anew, until it is sealed."""
 
     @abstractmethod
-    def is_complete(self) -> bool:
+    def parts(self) -> Mapping[str, Iterable[Response]]:
+        """Its rows, made as they are read, by the name of each part that can fail alone."""
+
+    @abstractmethod
+    def has_every_search(self) -> bool:
         """Whether its latest collection made every search."""
 
-    def ready(self) -> Design:
-        if self.finished():
-            print(f"{self.name}: is sealed, so nothing is searched. For new searches, {self.remedy}", file=sys.stderr)
-        return self
+    def is_finished(self) -> bool:
+        return (self.folder / CHECKSUMS).exists() and self.has_every_search()
 
-    def finished(self) -> bool:
-        return (self.folder / CHECKSUMS).exists() and self.is_complete()
+    def collect_missing(self) -> str:
+        causes = write_searches(self.folder, self.parts())
+        said = [f"{self.name}: not all of {part} is measured: {why}. Collect again." for part, why in causes.items()]
+        if not self.begun:
+            raise UserError("\n".join([f"{self.name}: nothing was measured.", *said]))
+        sys.stderr.writelines(f"{line}\n" for line in said)
+        return ""
+
+    @classmethod
+    def counts(cls, folder: Path) -> dict[str, int]:
+        return {"replies": len(read_searches(folder)[1])}

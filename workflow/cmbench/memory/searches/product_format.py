@@ -1,24 +1,22 @@
-"""A product's run: what it returned for frozen searches of frozen corpora, stored so that scoring needs no product."""
+"""The stored format of a product's own run, from which its tables are made without the product."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cmbench.config.live_arms import code_digest
 from cmbench.config.products import ProductConfig
 from cmbench.errors import UserError
-from cmbench.memory.interface import Memo, Scope
+from cmbench.memory.interface import Scope
 from cmbench.memory.searches.journal import read_searches
 from cmbench.runs.folder import RESPONSES, Response, read_frozen
 
 PRODUCT, BASELINE = "product", "dense"
 
 
-class Search(NamedTuple):
-    """`by` is the product, or the dense baseline on the same embedder."""
+class SearchKey(NamedTuple):
+    """Identifies a stored search. `by` is the product, or the dense baseline on the same embedder."""
 
     by: str
     corpus: str
@@ -34,18 +32,8 @@ KEY = ("by", "corpus", "query", "day", "reader")
 
 
 @dataclass(frozen=True)
-class Step:
-    """Memos to add to a store, then searches to make of it, each for the best `k`, on the study's `today`."""
-
-    memos: Sequence[Memo]
-    searches: Sequence[Search]
-    k: int
-    today: date
-
-
-@dataclass(frozen=True)
 class ProductRun:
-    """`stored` has the searches of one `collection`."""
+    """A product's stored run. `stored` has the searches of one `collection`, by key."""
 
     folder: Path
     manifest: dict[str, Any]
@@ -53,7 +41,7 @@ class ProductRun:
     stored: dict[tuple[str, ...], Response]
     collection: int = 0
 
-    def found(self, search: Search) -> list[str] | None:
+    def found(self, search: SearchKey) -> list[str] | None:
         """The memos behind the hits, best first, or None where the search was not measured."""
         return list(self.stored[search.key]["ids"]) if search.key in self.stored else None
 
@@ -69,7 +57,7 @@ class ProductRun:
 
 
 def open_product_run(folder: Path, collection: int | None = None) -> ProductRun:
-    """With the searches of its latest collection, unless another is named."""
+    """Open a product's run, with the searches of its latest collection, unless another is named."""
     manifest, files = read_frozen(folder, ("product", "version", "ingest", "filters", "k", "sizes"))
     stored: dict[tuple[str, ...], Response] = {}
     collection, entries = read_searches(folder, collection)

@@ -1,7 +1,4 @@
-"""What a run's live arms returned.
-
-A run's requests follow from it, so it is frozen with them. Until then, each collection searches anew.
-"""
+"""The stored format of live arms' searches. A run's requests follow from them, so they are frozen with it."""
 
 import json
 import math
@@ -21,8 +18,8 @@ Question = tuple[str, date]
 
 
 @dataclass(frozen=True)
-class Asking:
-    """One store of one arm and organisation, and by item what it is asked. Stores are numbered from 1."""
+class LiveStore:
+    """One store of one live arm and organisation, with its records and its questions by item. Stores count from 1."""
 
     organisation: str
     arm: LiveArm
@@ -38,12 +35,12 @@ def frozen_recalls(run: Run) -> list[Response]:
 
 
 def tokens_in(texts: Iterable[str]) -> int:
-    """An estimate that is the same for every model, with a line for each text."""
+    """Estimate the tokens in some texts, one to a line. The estimate is the same for every model."""
     return math.ceil(sum(len(text.encode()) + 1 for text in texts) / BYTES_PER_TOKEN)
 
 
 def within_budget(hits: Sequence[Response], tokens: int) -> list[Response]:
-    """Whole hits are dropped from the end. Only a first one that is too long by itself is cut."""
+    """The first hits that fit a budget of tokens. A first hit that is too long by itself is cut."""
     room, kept = tokens * BYTES_PER_TOKEN, []
     for hit in hits:
         if (room := room - len(hit["text"].encode()) - 1) < 0:

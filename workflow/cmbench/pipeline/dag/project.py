@@ -19,7 +19,7 @@ from cmbench.config.imports import imported_files
 from cmbench.config.runs import STUDY_ARMS
 from cmbench.config.view import Config
 from cmbench.pipeline.dag.fingerprints import ALWAYS, as_inputs, fingerprint, short
-from cmbench.pipeline.kinds import FLEETS, KINDS, LIVES, PRODUCTS, QUESTIONS
+from cmbench.pipeline.kinds import STUDIES
 
 _WORLD_SUFFIXES = (".yaml", ".csv", ".tsv", ".xlsx", ".jsonl")
 
@@ -61,14 +61,15 @@ class Project:
         self.stored = {
             name: short(self._begun.get(name) or run_folder(name)) for name in sorted({*self._begun, *config.collect})
         }
-        self.kinds = {
-            name: KINDS.get(
-                config.study(name) if name in self.receipts else str(_manifest(folder).get("study")), QUESTIONS
-            )
+        studies = {
+            name: config.study(name) if name in self.receipts else _manifest(folder).get("study")
             for name, folder in self.stored.items()
         }
+        # A run whose manifest cannot be read is taken for one of questions, whose first job says what is wrong.
+        self.studies = {name: str(study) if study in STUDIES else "collab" for name, study in studies.items()}
         self.runs, self.fleets, self.products, self.lives = (
-            [name for name in self.stored if self.kinds[name] is kind] for kind in (QUESTIONS, FLEETS, PRODUCTS, LIVES)
+            [name for name in self.stored if self.studies[name] == study]
+            for study in ("collab", "rotation", "products", "life")
         )
         self.claims = [claim for claim, name in config.rankings.items() if name in self.stored]
         extracting = [name for name in config.declared_products if config.product(name).extractor]

@@ -28,7 +28,7 @@ def open_project(sources: Iterable[Path | Mapping[str, Any]], assignments: Itera
     try:
         project = Project(read_config(sources, assignments))
         for name in project.receipts if leading else ():
-            preflight(kinds.design(project.config, name))
+            preflight(kinds.run_to_collect(project.config, name))
     except UserError as error:
         sys.exit(str(error))
     if not SINCE.exists():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cmbench.errors import UserError
 from cmbench.pipeline.dag.project import Project
+from cmbench.pipeline.kinds import kind_named
 from cmbench.runs.folder import CHECKSUMS
 
 _VERIFICATION, _INDEX = Path("results", "verification.json"), Path("results", "index.html")
@@ -39,7 +40,7 @@ def summary_lines(project: Project, targets: Collection[str]) -> Iterator[str]:
 
 def _missing(project: Project, name: str) -> Iterator[str]:
     folder, receipt = Path(project.stored[name]), project.receipts.get(name)
-    if (lacking := project.kinds[name].lacking(folder)) and lacking.arms:
+    if (lacking := kind_named(project.studies[name]).lacking(folder)) and lacking.arms:
         where = ", ".join(f"{count} in {arm}" for arm, count in sorted(lacking.arms.items()))
         advice = "" if (folder / CHECKSUMS).exists() else f" To ask for them: --config collect={name}"
         yield f"{name}: {lacking.arms.total()} of {lacking.total} {lacking.words} ({where}).{advice}"

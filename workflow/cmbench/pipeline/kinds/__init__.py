@@ -1,35 +1,59 @@
-"""The kinds of run, by the `study` in a manifest. Nothing outside this package asks which kind a run is.
+"""The kinds of run, by the `study` in a manifest.
 
-Each kind imports its study only when it is used, since the workflow reads this registry on every start.
+A kind is imported only when it is used, since the workflow reads this registry on every start.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cmbench.config.view import Config
 from cmbench.errors import UserError
-from cmbench.pipeline.kinds.fleets import Fleets
-from cmbench.pipeline.kinds.kind import Kind
-from cmbench.pipeline.kinds.questions import Questions
-from cmbench.pipeline.kinds.searches import Lives, ProductSearches, Rankings
-from cmbench.runs.lifecycle import Design
 
-QUESTIONS, FLEETS, PRODUCTS, RANKINGS = Questions(), Fleets(), ProductSearches(), Rankings()
-KINDS: dict[str, Kind] = {"collab": QUESTIONS, "rotation": FLEETS, "products": PRODUCTS, "rankings": RANKINGS}
-KINDS["life"] = LIVES = Lives()
+if TYPE_CHECKING:
+    from cmbench.runs.kind import RunKind
+
+STUDIES = ("collab", "rotation", "products", "life", "rankings")
 
 
-def kind_of(manifest: Mapping[str, Any]) -> Kind:
-    if (study := str(manifest["study"])) not in KINDS:
-        raise UserError(f"A run's manifest names the study {study!r}, which this cmbench does not know; upgrade it")
-    return KINDS[study]
+def kind_named(study: str) -> "type[RunKind]":
+    # Plain imports, so that a stage's fingerprint finds these modules.
+    match study:
+        case "collab":
+            from cmbench.pipeline.kinds.questions import QuestionRun
+
+            return QuestionRun
+        case "rotation":
+            from cmbench.pipeline.kinds.fleets import Fleets
+
+            return Fleets
+        case "products":
+            from cmbench.pipeline.kinds.products import ProductSearches
+
+            return ProductSearches
+        case "life":
+            from cmbench.pipeline.kinds.lives import Lives
+
+            return Lives
+        case "rankings":
+            from cmbench.pipeline.kinds.rankings import EmbedderRankings
+
+            return EmbedderRankings
+    raise UserError(f"A run's manifest names the study {study!r}, which this cmbench does not know; upgrade it")
 
 
-def design(config: Config, name: str) -> Design:
-    """Lay a run out in order to collect it, refusing one that would send what it has no consent to send."""
+def kind_of(manifest: Mapping[str, Any]) -> "type[RunKind]":
+    return kind_named(str(manifest["study"]))
+
+
+def declared_run(config: Config, name: str) -> "RunKind":
+    return kind_named(config.study(name))(config, name)
+
+
+def run_to_collect(config: Config, name: str) -> "RunKind":
+    """A declared run, refused if it would send what it has no consent to send."""
     from cmbench.collab.consent import refuse_without_consent
 
-    laid_out = KINDS[config.study(name)].design(config, name)
-    if not (laid_out.begun and laid_out.finished()):
+    run = declared_run(config, name)
+    if not (run.begun and run.is_finished()):
         refuse_without_consent(config, name)
-    return laid_out
+    return run

@@ -5,17 +5,21 @@ from typing import Any
 
 from cmbench.report.declared import Declared, Files
 
+
 def verify(runs: list[Path], worlds: list[Path], results: Declared, rankings: dict[str, str]) -> Files:
     """Compare each run's recomputed scores and tables with its seal. `worlds` are the worlds' checks."""
+    from cmbench.pipeline.kinds import kind_of
     from cmbench.runs.verification import verification_files
 
-    return verification_files(runs, worlds, results, rankings)
+    return verification_files(runs, worlds, results, rankings, kind_of)
+
 
 def replication(runs: list[Path], fleets: list[str], world: str, results: Declared, papers: Declared) -> Files:
     """Put the two papers' claims beside our results."""
     from cmbench.pipeline.pages.replication import replication_files
 
     return replication_files(runs, fleets, world, results, papers)
+
 
 def manual(docs: list[Path]) -> Files:
     """Write the glossary, and a copy of the docs that the pages can link to wherever the results are kept."""
@@ -34,6 +38,7 @@ def manual(docs: list[Path]) -> Files:
         },
     }
 
+
 def index(
     runs: list[Path],
     fleets: list[str],
@@ -48,6 +53,7 @@ def index(
     from cmbench.pipeline.pages.front_page import front_page_files
 
     return front_page_files(runs, fleets, worlds, world, imports, results, reported, options)
+
 
 def archive(runs: list[Path], worlds: dict[str, Any], include_private: list[str]) -> Files:
     """Pack the bundle as one archive for deposit."""

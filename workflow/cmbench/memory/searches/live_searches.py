@@ -7,7 +7,6 @@ searches behind the last export of its requests.
 import json
 import shutil
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -17,8 +16,10 @@ from cmbench.config.folders import stored_runs
 from cmbench.config.live_arms import code_digest
 from cmbench.errors import UserError
 from cmbench.memory.interface import BackendDown, Scope
-from cmbench.memory.searches.live_memory import LiveMemory, check_memories, extraction_plans, live_memory
-from cmbench.memory.searches.recalls import RECALLS, Asking, tokens_in
+from cmbench.memory.searches.recalls import RECALLS, LiveStore, tokens_in
+from cmbench.memory.searches.steps import Add, Search
+from cmbench.memory.searches.writer import OpenStore, check_stores, extraction_plans, open_store
+from cmbench.models.local import local_settings
 from cmbench.runs import journal
 from cmbench.runs.folder import EXTRACTIONS, Response, locked, read_extractions, write_durably
 from cmbench.runs.instrument import sha256
@@ -28,18 +29,18 @@ _EXPORTED = "exported.json"
 
 
 class Searcher:
-    """`amends` names the run whose paid extractions it may reuse."""
+    """Searches one run's live arms. `amends` names the run whose paid extractions it may reuse."""
 
-    def __init__(self, name: str, askings: Sequence[Asking], amends: str | None) -> None:
-        self._name, self._askings, self._amended = name, askings, stored_runs().get(amends or "")
+    def __init__(self, name: str, stores: Sequence[LiveStore], amends: str | None) -> None:
+        self._name, self._stores, self._amended = name, stores, stored_runs().get(amends or "")
         self._folder = Path("resources", "runs", f".{name}.recalls")
 
     def check(self) -> None:
         """Raise whatever is known to stop a memory. Nothing is started."""
-        check_memories([(asking.arm, len(asking.memos)) for asking in self._askings], self._paid())
+        check_stores([(store.arm, len(store.memos)) for store in self._stores], self._paid())
 
     def plans(self) -> dict[str, dict[str, Any]]:
-        return extraction_plans([(asking.arm, len(asking.memos)) for asking in self._askings], self._paid())
+        return extraction_plans([(store.arm, len(store.memos)) for store in self._stores], self._paid())
 
     def search(self) -> dict[str, str]:
         """Fill and search every store, and return the files that the run freezes."""
@@ -47,7 +48,7 @@ class Searcher:
         with locked(self._folder, RECALLS):
             if inherited := self._inherited():
                 journal.Journal(self._folder / EXTRACTIONS).append(*inherited)
-            rows = "".join(journal.encode(row) for asking in self._askings for row in self._rows(asking))
+            rows = "".join(journal.encode(row) for store in self._stores for row in self._rows(store))
             paid = "".join(map(journal.encode, read_extractions(self._folder)))
         return {RECALLS: rows} | ({EXTRACTIONS: paid} if paid else {})
 
@@ -68,8 +69,8 @@ class Searcher:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _digest(self) -> str:
-        code = {arm.name: code_digest(arm.product) for arm in {a.arm.name: a.arm for a in self._askings}.values()}
-        asked = [(asking.organisation, _store(asking), asking.questions) for asking in self._askings]
+        code = {arm.name: code_digest(arm.product) for arm in {a.arm.name: a.arm for a in self._stores}.values()}
+        asked = [(store.organisation, _store_digest(store), store.questions) for store in self._stores]
         return sha256(json.dumps([code, asked], default=str))
 
     def _paid(self) -> list[Response]:
@@ -79,20 +80,20 @@ class Searcher:
         """The amended run's extractions for the same stores, which are not here yet."""
         if not (self._amended and (theirs := read_extractions(self._amended))):
             return []
-        stores = {(a.arm.name, _store(a, with_class=both)) for a in self._askings for both in (False, True)}
+        ours = {(a.arm.name, _store_digest(a, with_class=both)) for a in self._stores for both in (False, True)}
         here = {entry["request_hash"] for entry in read_extractions(self._folder)}
-        usable = (e for e in theirs if (e["arm"], e["store"]) in stores and e["request_hash"] not in here)
+        usable = (e for e in theirs if (e["arm"], e["store"]) in ours and e["request_hash"] not in here)
         return [{"reused_from": self._amended.name, **entry} for entry in usable]
 
-    def _rows(self, asking: Asking) -> list[Response]:
-        who = " of ".join(filter(None, (asking.arm.name, asking.organisation)))
-        print(f"{self._name}: asking {who}{f', store {asking.number}' * (asking.number > 1)}", file=sys.stderr)
+    def _rows(self, store: LiveStore) -> list[Response]:
+        who = " of ".join(filter(None, (store.arm.name, store.organisation)))
+        print(f"{self._name}: asking {who}{f', store {store.number}' * (store.number > 1)}", file=sys.stderr)
         paid_for = {entry["store"] for entry in read_extractions(self._folder)}
-        store = _store(asking, with_class=bool(paid_for) and _store(asking, with_class=True) in paid_for)
-        place = {"organisation": asking.organisation, "arm": asking.arm.name, "number": asking.number, "store": store}
+        digest = _store_digest(store, with_class=bool(paid_for) and _store_digest(store, with_class=True) in paid_for)
+        place = {"organisation": store.organisation, "arm": store.arm.name, "number": store.number, "store": digest}
         try:
-            with live_memory(asking.arm, asking.today, self._folder, {"store": store}) as memory:
-                return [{**place, **row, "time": journal.now()} for row in _fill_and_search(memory, asking)]
+            with open_store(store.arm, store.today, self._folder, {"arm": store.arm.name, "store": digest}) as memory:
+                return [{**place, **row, "time": journal.now()} for row in _fill_and_search(memory, store)]
         except BackendDown as down:
             raise UserError(
                 f"{self._name}: arm {who}: {str(down).rstrip('.')}. No question has gone to the model; "
@@ -100,38 +101,32 @@ class Searcher:
             ) from None
 
 
-def _store(asking: Asking, *, with_class: bool = False) -> str:
+def _store_digest(store: LiveStore, *, with_class: bool = False) -> str:
     """The digest under which a store's extractions are kept. Editing a class does not change it, and so buys none.
 
     Stored extractions may be under the digest `with_class`.
     """
-    product, asked = asking.arm.product, (asking.settings.k, asking.settings.filters, asking.today, asking.number)
-    memory = {key: value for key, value in asking.arm.instrument.items() if with_class or key != "class_sha256"}
-    where = product and (product.base_url, product.python, product.extractor and product.extractor.local)
-    return sha256(json.dumps([memory, where, asked, [*map(asdict, asking.memos)]], default=str))[:16]
+    product, asked = store.arm.product, (store.settings.k, store.settings.filters, store.today, store.number)
+    memory = {key: value for key, value in store.arm.instrument.items() if with_class or key != "class_sha256"}
+    where = product and (product.base_url, product.python, product.extractor and local_settings(product.extractor))
+    return sha256(json.dumps([memory, where, asked, [*map(asdict, store.memos)]], default=str))[:16]
 
 
-def _fill_and_search(memory: LiveMemory, asking: Asking) -> Iterator[Response]:
+def _fill_and_search(memory: OpenStore, store: LiveStore) -> Iterator[Response]:
     """A row for each item, and then one with no item, which says what the store held."""
-    start, seen = time.monotonic(), dict[tuple[str, str], Response]()
-    memory.add(asking.memos)
-    filling = _since(start)
-    for item_id, (query, day) in asking.questions.items():
-        start = time.monotonic()
-        hits = memory.search(query, asking.settings.k, Scope(day) if asking.settings.filters else None)
-        said = {"hits": hits, "seconds": _since(start), "tokens": tokens_in(hit["text"] for hit in hits)}
+    filling, seen = memory.do(Add(store.memos)).seconds, dict[tuple[str, str], Response]()
+    for item_id, (query, day) in store.questions.items():
+        outcome = memory.do(Search(query, store.settings.k, Scope(day) if store.settings.filters else None))
+        hits = memory.traced(outcome.hits)
+        said = {"hits": hits, "seconds": outcome.seconds, "tokens": tokens_in(hit["text"] for hit in hits)}
         yield {"item_id": item_id, "query": query, "day": str(day), **said}
         seen |= {(hit["from"], hit["text"]): hit for hit in hits}
     # Every record is looked for, and after the questions, so that this tells the memory nothing of them.
     whole = set() if memory.extracts else {name for hit in seen.values() for name in hit["quotes"]}
-    for memo in (memo for memo in asking.memos if memo.id not in whole):
-        hits = memory.search(memo.text, _PROBED, None)
+    for memo in (memo for memo in store.memos if memo.id not in whole):
+        hits = memory.traced(memory.do(Search(memo.text, _PROBED)).hits)
         if not any(memo.id in (hit["from"], *hit["quotes"]) for hit in hits):
-            hits += memory.search(memo.text, _PROBED, Scope(memo.columns["valid_from"]))
+            hits += memory.traced(memory.do(Search(memo.text, _PROBED, Scope(memo.columns["valid_from"]))).hits)
         seen |= {(hit["from"], hit["text"]): hit for hit in hits}
     held = {"hits": list(seen.values()), "seconds": filling, "about": memory.about, "faults": memory.faults}
     yield {"item_id": "", "query": "", "day": "", **held}
-
-
-def _since(start: float) -> float:
-    return round(time.monotonic() - start, 4)

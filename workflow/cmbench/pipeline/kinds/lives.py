@@ -1,0 +1,55 @@
+"""A run of the life track, which takes each of some memories through scenarios. No model reads their hits."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from cmbench.collab.retrieval import life
+from cmbench.config.live_arms import LiveArm
+from cmbench.memory.searches.journal import SearchRun
+from cmbench.memory.searches.writer import check_stores, open_store
+from cmbench.report.tables import to_csv
+from cmbench.runs.folder import Response, read_extractions
+from cmbench.runs.kind import Manifest, NewRun, Texts
+from cmbench.runs.lifecycle import changed_files, changed_settings
+
+
+class Lives(SearchRun):
+    code: ClassVar = {"tables": ["collab.retrieval.life"]}
+    row_name = "scenarios"
+
+    @property
+    def _arms(self) -> Sequence[LiveArm]:
+        return self._config.live_arms(self._config.lives[self.name])
+
+    def changes(self, manifest: Manifest, files: Texts) -> list[str]:
+        now = self.prepare()
+        return changed_settings(manifest, now.fields) + changed_files(files, now.files)
+
+    def has_every_search(self) -> bool:
+        stored = life.stored_scenarios(self.folder)
+        return all((arm.name, scenario) in stored for arm in self._arms for scenario in life.SCENARIOS)
+
+    def check(self) -> None:
+        if not self.is_finished():
+            records = life.MOST_RECORDS * len(life.SCENARIOS)
+            check_stores([(arm, records) for arm in self._arms], read_extractions(self.folder))
+
+    def prepare(self) -> NewRun:
+        return NewRun({"study": "life", "arms": {arm.name: arm.instrument for arm in self._arms}}, life.frozen_files())
+
+    def parts(self) -> Mapping[str, Iterable[Response]]:
+        return {arm.name: self._rows(arm) for arm in self._arms}
+
+    def _rows(self, arm: LiveArm) -> Iterator[Response]:
+        for scenario in life.SCENARIOS:
+            with open_store(arm, life.TODAY, self.folder, owner := {"arm": arm.name, "scenario": scenario}) as store:
+                yield owner | life.run_scenario(store, arm, scenario)
+
+    @classmethod
+    def results(cls, folder: Path, analysis: Mapping[str, Any], scores: Texts | None = None) -> dict[str, str]:
+        return {"tables/life.csv": to_csv(life.COLUMNS, life.rows(folder))}
+
+    @classmethod
+    def sealed_paths(cls, manifest: Manifest) -> list[str]:
+        return ["tables/life.csv"]
