@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from cmbench.collab.layout import LIVE_LABEL
@@ -23,7 +24,27 @@ def _names(tables: Tables, arms: Iterable[str]) -> list[str]:
 
 
 def _figure(rows: int, per_row: float = 0.32) -> Figure:
-    return Figure(figsize=(WIDTH, 1.1 + per_row * max(rows, 2)))
+    return Figure(figsize=(WIDTH, 1.1 + per_row * max(rows, 2)), layout="none")
+
+
+def _with_margins(figure: Figure, *, top: float = 0.08, right: float = 0.2) -> Figure:
+    """Add the legend, and make room for it and the axes' labels. Lengths are in inches.
+
+    A layout engine would do the same, at two fifths of the figure's time.
+    """
+    if any(axes.get_legend_handles_labels()[0] for axes in figure.axes):
+        figure.legend(loc="upper right", ncols=3)
+        top = 0.34
+    axes, height = figure.axes[0], figure.get_figheight()
+    widest = max(
+        text_to_path.get_text_width_height_descent(line, label.get_fontproperties(), ismath=False)[0]
+        for label in axes.get_yticklabels()
+        for line in label.get_text().split("\n")
+    )
+    left = min(widest / 72 + (0.36 if axes.get_ylabel() else 0.12), WIDTH - right - 1)
+    bottom = 0.46 + 0.15 * (axes.get_xlabel() + axes.get_xticklabels()[0].get_text()).count("\n")
+    figure.subplots_adjust(left / WIDTH, bottom / height, 1 - right / WIDTH, 1 - top / height, wspace=0.12)
+    return figure
 
 
 def _label_rows(axes: Axes, labels: Sequence[str], xlabel: str, *, difference: bool = False) -> None:
@@ -54,12 +75,6 @@ def _intervals(axes: Axes, rows: Sequence[Row], key: str, prefix: str = "", shif
         axes.plot(xs, ys, linestyle="none", zorder=3, **{"marker": "o", **style})
 
 
-def _legend(figure: Figure) -> Figure:
-    if any(axes.get_legend_handles_labels()[0] for axes in figure.axes):
-        figure.legend(loc="outside upper right", ncols=3)
-    return figure
-
-
 def _accuracy(tables: Tables) -> Figure:
     rows = [row for row in tables["arms"] if row["items"]]
     axes = (figure := _figure(len(rows))).subplots()
@@ -77,7 +92,7 @@ def _accuracy(tables: Tables) -> Figure:
     steps = [(row["guess"], y + edge) for y, row in enumerate(rows) for edge in (-0.5, 0.5)]
     axes.plot(*zip(*steps, strict=True), ":", color=GREY, label="guessing")
     _label_rows(axes, _names(tables, (row["arm"] for row in rows)), "Accuracy on the answerable items (M1)")
-    return _legend(figure)
+    return _with_margins(figure)
 
 
 def _families(tables: Tables) -> Figure:
@@ -102,14 +117,17 @@ def _families(tables: Tables) -> Figure:
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    bar = figure.colorbar(mesh, format=PercentFormatter(1, 0), label="Accuracy (M1)")
+    bar = figure.colorbar(mesh, format=PercentFormatter(1, 0), label="Accuracy (M1)", fraction=0.05, pad=0.03)
     if bar.solids:
         bar.solids.set(rasterized=False, edgecolor="face")
-    return figure
+    return _with_margins(figure, top=0.12, right=0.72)
 
 
 def _main_pairs(rows: list[Row]) -> list[Row]:
-    """Return the pairs to draw. Of too many, keep those within A to F, with E or of one memory, if all arms remain."""
+    """Return the pairs to draw. Of too many, keep those within A to F, with E or of one memory.
+
+    All are kept if that would leave out one of the run's own arms. A run that copied A to F has no pairs within them.
+    """
 
     def arms(pairs: Iterable[Row]) -> set[str]:
         return {row[end] for row in pairs for end in "ab"}
@@ -118,7 +136,7 @@ def _main_pairs(rows: list[Row]) -> list[Row]:
         return "E" in pair or pair <= set("ABCDEF") or len({arm.partition("+")[0] for arm in pair}) == 1
 
     main = [row for row in rows if is_main(arms([row]))]
-    return main if len(rows) > _MOST_PAIRS and arms(main) == arms(rows) else rows
+    return main if len(rows) > _MOST_PAIRS and arms(main) >= arms(rows) - set("ABCDEF") else rows
 
 
 def _differences(tables: Tables) -> Figure:
@@ -136,7 +154,7 @@ def _differences(tables: Tables) -> Figure:
     for offset, key, heading in ((42, "p", "p"), (86, "p_holm", "Holm p")):
         for y, text in enumerate([heading, *(p_value(row[key]) for row in rows)], start=-1):
             axes.annotate(text, (1, y), (offset, 0), **place, ha="right", va="center")
-    return figure
+    return _with_margins(figure, top=0.3, right=1.25)
 
 
 def _ablations(tables: Tables) -> Figure:
@@ -150,7 +168,7 @@ def _ablations(tables: Tables) -> Figure:
     ]
     _label_rows(axes, labels, "Difference in accuracy, points (95% interval)", difference=True)
     axes.set_xlim(-1.03, 1.03)
-    return _legend(figure)
+    return _with_margins(figure)
 
 
 def _release(tables: Tables) -> Figure:
@@ -173,7 +191,7 @@ def _release(tables: Tables) -> Figure:
     leaks.set(xlim=(0, 1.45 * max(1, *(row["critical"] for row in rows))), xlabel="Critical over-shares (M11)")
     leaks.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     leaks.tick_params(axis="y", length=0)
-    return _legend(figure)
+    return _with_margins(figure)
 
 
 def _restatement(tables: Tables) -> Figure:
@@ -182,7 +200,7 @@ def _restatement(tables: Tables) -> Figure:
     _intervals(axes, rows, "m12", "m12_", -0.14, color=BLUE, label="recorded correctly (M12)")
     _intervals(axes, rows, "m13", "m13_", 0.14, color=ORANGE, marker="s", label="other records preserved (M13)")
     _label_rows(axes, _names(tables, (row["arm"] for row in rows)), "Share of scenarios (95% interval)")
-    return _legend(figure)
+    return _with_margins(figure)
 
 
 def _context_by_rows(tables: Tables, rows: Sequence[Row]) -> Figure:
@@ -193,7 +211,7 @@ def _context_by_rows(tables: Tables, rows: Sequence[Row]) -> Figure:
     lengths.set_xlabel("Characters of context (M14)")
     lengths.xaxis.set(major_formatter="{x:,.0f}", major_locator=MaxNLocator(3))
     lengths.tick_params(axis="y", length=0)
-    return figure
+    return _with_margins(figure)
 
 
 def _context(tables: Tables) -> Figure:
@@ -219,7 +237,7 @@ def _context(tables: Tables) -> Figure:
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid(axis="y")
-    return figure
+    return _with_margins(figure)
 
 
 # Each figure, and the table and count that say whether the run has anything for it to show.
