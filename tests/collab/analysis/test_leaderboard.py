@@ -79,12 +79,14 @@ def test_an_item_is_shared_by_its_question_and_records_and_never_by_its_id(serve
     assert (row["items"], row["wins"], row["ties"], row["differs"]) == (7, 6, 1, "")
 
 
+@pytest.mark.slow
 def test_one_generated_organisation_pairs_with_a_run_of_several_that_includes_it(server):
     one, two = (scored(server, f"of{n}", {"generate": {"organisations": n}}) for n in (1, 2))
     [row], _ = compared(one, two)
     assert (row["items"], row["differs"]) == (len(one.identities), "") and len(two.identities) > row["items"]
 
 
+@pytest.mark.slow
 def test_the_leaderboard_orders_whole_runs_marks_a_partial_one_and_invents_no_cost(server):
     right, used = answering(server), {"input_tokens": 3000, "cache_read_input_tokens": 1000, "output_tokens": 20}
     server.script = lambda call: Say(right(call), usage=used)

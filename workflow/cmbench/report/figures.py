@@ -10,6 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import Bbox
 
+from cmbench.report.declared import WANTS_PDF
+
 # Okabe and Ito's palette. Shape or position always repeats what colour says.
 BLUE, ORANGE, VERMILION, GREY, INK = "#0072B2", "#E69F00", "#D55E00", "#767676", "#1a1a1a"
 WIDTH = 6.5  # inches: the text width of a one-column paper
@@ -27,7 +29,7 @@ _STYLE: Any = {
     "figure.constrained_layout.use": True,
     "text.parse_math": False,
     "pdf.fonttype": 42,
-    "svg.fonttype": "none",  # text as text, which is quicker to write than outlines and a third of the size
+    "svg.fonttype": "none",  # text as text, which is quicker to write than outlines, and smaller
     "svg.hashsalt": "cmbench",
 }
 _WITHOUT_DATES: dict[str, dict[str, Any]] = {
@@ -63,5 +65,5 @@ def image(draw: Callable[[], Figure], suffix: str = "svg") -> bytes:
 
 
 def in_both_formats(name: str, draw: Callable[[], Figure]) -> dict[str, bytes]:
-    """Return a figure's SVG and PDF files, by name."""
-    return {f"{name}.{suffix}": image(draw, suffix) for suffix in _WITHOUT_DATES}
+    """Return a figure's SVG and PDF files, by name. The PDF is left out in a job that does not declare one."""
+    return {f"{name}.{suffix}": image(draw, suffix) for suffix in (("svg", "pdf") if WANTS_PDF.get() else ("svg",))}
