@@ -82,6 +82,32 @@ def _parser() -> argparse.ArgumentParser:
         help="an overlay with prices, your own arms or withheld cells",
     )
 
+    test = commands.add_parser("test", help="check that a memory returns what is in force, to those who may see it")
+    test.add_argument("memory", metavar="MEMORY", help="file.py:Class, a service's URL, or a declared product")
+    test.add_argument("--out", metavar="DIR", type=Path, help="write checks.csv, junit.xml and report.html there")
+    test.add_argument("--baseline", metavar="DIR", type=Path, help="an earlier --out: fail only if a check got worse")
+    test.add_argument("--seed", metavar="N", type=int, default=1, help="of the history (default: %(default)s)")
+    test.add_argument("--records", metavar="N", type=int, default=300, help="in the store (default: %(default)s)")
+    test.add_argument(
+        "--input",
+        dest="given_as",
+        choices=("fields", "messages"),
+        default="fields",
+        help="give records with their fields (the default), or each event as a dated message",
+    )
+    test.add_argument(
+        "--timeout", metavar="SECONDS", type=float, help="for a call or a slow index (default: 30, or the product's)"
+    )
+    test.add_argument(
+        "--configfile",
+        dest="configfiles",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="an overlay that declares the product",
+    )
+
     rank = commands.add_parser("rank", help="print where BM25 ranks Silent Rotation's cause and decoy")
     rank.add_argument(
         "corpus", metavar="CORPUS.json", type=Path, nargs="?", help="a corpus-export.json; ours if absent"
@@ -96,6 +122,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = argparse.Namespace(command="stage") if words[:1] == ["stage"] else _parser().parse_args(words[:split])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a user's text may not fit the terminal's encoding
+    error_status = 2 if options.command == "test" else 1  # where 1 says that a check failed
     with ExitStack() as stack:
         try:
             if options.command == "reproduce":
@@ -120,6 +147,10 @@ def main(argv: Sequence[str] | None = None) -> int:
                 from cmbench.cli.decide import decide
 
                 decide(**{name: value for name, value in vars(options).items() if name != "command"})
+            elif options.command == "test":
+                from cmbench.cli.test_memory import run_test
+
+                return run_test(**{name: value for name, value in vars(options).items() if name != "command"})
             elif options.command == "rank":
                 from cmbench.cli.rank import rank
 
@@ -134,10 +165,10 @@ def main(argv: Sequence[str] | None = None) -> int:
                 run_stage(words[1:], stack)
         except UserError as error:
             print(error, file=sys.stderr)
-            return 1
+            return error_status
         except OSError as error:
             print(f"{error.filename or 'cmbench'}: {error.strerror or error}", file=sys.stderr)
-            return 1
+            return error_status
         except KeyboardInterrupt:
             print("Interrupted.", file=sys.stderr)
             return 130

@@ -14,7 +14,7 @@ from cmbench.errors import UserError
 from cmbench.memory.interface import BackendDown
 from cmbench.memory.limits import PRINTED_BYTES
 from cmbench.processes.environments import environment
-from cmbench.processes.supervisor import warded
+from cmbench.processes.supervisor import start_supervised
 
 # A worker inherits these and no more, so it sees neither the user's keys nor the user's own settings for a product.
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
@@ -55,7 +55,7 @@ class Worker:
         self._reader.start()
         with theirs, os.fdopen(printing, "wb") as log:
             command = [str(python), "-P", "-m", "cmbench.memory.adapters", adapter, channel]
-            self.supervisor = warded(command, self.folder, variables, log, theirs.fileno())
+            self.supervisor = start_supervised(command, self.folder, variables, log, theirs.fileno())
 
     def call(self, target: int, method: str, *arguments: Any, **options: Any) -> Any:
         """`target` is 0 for the adapter, or the number that its `open` returned for a store."""
