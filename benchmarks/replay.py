@@ -13,7 +13,7 @@ from cmbench.runs.folder import open_run
 
 
 class Replay(ThreadingHTTPServer):
-    """`times` has when each request came and its reply left."""
+    """The scripted server. `times` has when each request came and its reply left."""
 
     request_queue_size = 128
 
@@ -29,7 +29,7 @@ class Replay(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def reply(self, context: str, prompt: str) -> str:
-        """Each text gets white space of its own, so that a scorer gains nothing from having seen it before."""
+        """The next stored reply to a request, with white space of its own, so that no scorer's cache can help."""
         text, mark = next(self._replies[context, prompt]), f"{next(self._count):b}".replace("0", " ").replace("1", "\t")
         try:
             return json.dumps({key: v + mark if isinstance(v, str) else v for key, v in json.loads(text).items()})

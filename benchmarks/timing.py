@@ -19,12 +19,12 @@ _SAMPLING = 0.05
 
 @dataclass(frozen=True)
 class Cost:
-    """`mib` is the peak of all the command's processes together. `span` is from the first request to the last reply."""
+    """What a command cost. `mib` is its processes' peak together, `span` from its first request to its last reply."""
 
     seconds: float
     mib: float
     cpu: float
-    said: str
+    printed: str
     span: float = 0
 
 
@@ -48,16 +48,16 @@ def timed(command: Sequence[object], folder: Path, *, fails: bool = False, **var
         seconds = time.perf_counter() - start
         over.set()
         log.seek(0)
-        said = log.read().decode()[-3000:]
+        printed = log.read().decode()[-3000:]
         if bool(failed) != fails:
-            sys.exit(said)
-    return Cost(seconds, max(peak) / 2**20, _cpu() - before, said)
+            sys.exit(printed)
+    return Cost(seconds, max(peak) / 2**20, _cpu() - before, printed)
 
 
 def _cpu() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def in_turn(repeats: int, *contenders: Callable[[], Cost]) -> list[list[Cost]]:
-    """Each contender's costs, a round at a time."""
-    return list(map(list, zip(*([contender() for contender in contenders] for _ in range(repeats)), strict=True)))
+def in_turn(repeats: int, *timers: Callable[[], Cost]) -> list[list[Cost]]:
+    """Run the timers one after another, `repeats` times over, and return each one's costs."""
+    return list(map(list, zip(*([timer() for timer in timers] for _ in range(repeats)), strict=True)))

@@ -17,10 +17,12 @@ from playwright.sync_api import sync_playwright
 from rocrate.rocrate import ROCrate
 
 from cmbench.bundle import published
+from cmbench.collab.ask.requests import lay_out, read_inputs
 from cmbench.collab.layout import FIGURES
+from cmbench.config.reading import make_config
 from cmbench.report.tables import read_csv
 from cmbench.runs.seal import open_checked
-from harness import DATA, PUBLISHED, ROOT, laid_out, program, snakemake, snapshot
+from harness import DATA, PUBLISHED, ROOT, program, snakemake, snapshot
 from reading import assert_claims_reach_their_cells, assert_nothing_is_cut_off, assert_verdicts_reach_their_cells
 
 TARGETS = ("all", "archive")
@@ -113,7 +115,8 @@ def test_the_powered_run_has_a_plan_within_its_cap(extended):
 
 
 def test_todays_world_arms_and_prompts_are_those_of_the_published_run(workdir):
-    assert laid_out({"runs": {PUBLISHED.name: {}}}).instrument.files() == open_checked(PUBLISHED).instrument.files()
+    today = lay_out(read_inputs(make_config({}), PUBLISHED.name), {})
+    assert today.files() == open_checked(PUBLISHED).instrument.files()
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+from cmbench.commit import commit_file
 from cmbench.pipeline.dag.config_options import config_options
 
 DOCS = sorted((BUNDLE / "docs").rglob("*.md"))
@@ -164,6 +165,7 @@ rule archive:
         worlds=project.setting(project.worlds),
         include_private=project.as_is(project.config.include_private),
         content=project.bundle_digest,
+        commit=lambda _job: str(commit_file()),
         world_content=lambda _job: [project.world_digest(SimpleNamespace(world=name)) for name in project.worlds],
         code=code_of("archive"),
     shell:

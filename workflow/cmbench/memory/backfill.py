@@ -12,7 +12,8 @@ _IDENTIFIER = re.compile(r"[A-Za-z]\w*+(?:[-./]\w+)+|[A-Za-z]++_\w+|[a-z]++[A-Z]
 
 def extracted_entities(text: str) -> tuple[str, ...]:
     """The words of a text that look like names in code: joined by - . / or _, or in camel case."""
-    return tuple(dict.fromkeys(name.casefold() for name in _IDENTIFIER.findall(text)))
+    words = (word for word in text.split() if not (word.isalpha() and word.islower()))  # a plain word holds no name
+    return tuple(dict.fromkeys(name.casefold() for name in _IDENTIFIER.findall(" ".join(words))))
 
 
 def linked(start: Memo, memos: Sequence[Memo]) -> list[str]:

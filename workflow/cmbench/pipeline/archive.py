@@ -20,6 +20,7 @@ from cmbench import __version__
 from cmbench.bundle import bundle_files, edited_worlds, files_under, mode_of
 from cmbench.collab.private import is_private_run
 from cmbench.collab.world.folder import SETTINGS, table_paths
+from cmbench.commit import commit_file
 from cmbench.config.view import Config
 from cmbench.errors import refuse
 from cmbench.inputs.files import read_yaml
@@ -59,7 +60,7 @@ def archive_files(runs: list[Path], worlds: dict[str, Any], include_private: lis
     held = {name.split("/")[2] for name in paths if name.startswith("resources/worlds/")}
     if left_out := [*sorted(folders.keys() - held), *(folder.name for folder in private)]:
         print(f"Left out as private, unless named in include_private: {', '.join(left_out)}", file=sys.stderr)
-    contents = {name: paths[name].read_bytes() for name in sorted(paths)}
+    contents = {name: paths[name].read_bytes() for name in sorted(paths)} | commit_file()
     if config := _public_config(paths["config.yaml"], held, {*left_out} - held):
         contents["config.yaml"] = config.encode()
     # The newest run dates the archive, since the clock would change its bytes.

@@ -25,7 +25,7 @@ _WORLD_SUFFIXES = (".yaml", ".csv", ".tsv", ".xlsx", ".jsonl")
 
 
 def _manifest(folder: str) -> dict[str, Any]:
-    """A broken manifest is reported by the first job that opens it."""
+    """A run's manifest, or nothing if it is broken, which the first job that opens it reports."""
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads(Path(folder, "manifest.json").read_bytes()))
     return {}
@@ -38,12 +38,14 @@ def _code_files(addresses: Iterable[str]) -> list[str]:
     return [*dict.fromkeys(files), *([] if all(code.complete for code in found) else [ALWAYS])]
 
 
-def _later(value: Any) -> Callable[[Any], Any]:
-    """A parameter as a function, since Snakemake would read the braces of a plain text as wildcards."""
+def _parameter(value: Any) -> Callable[[Any], Any]:
+    """Wrap a rule's parameter in a function, since Snakemake would read the braces of a plain text as wildcards."""
     return lambda _job: value
 
 
 class Project:
+    """The config and the stored runs, with the inputs and parameters that each rule takes from them."""
+
     def __init__(self, config: Config) -> None:
         self.config, self._begun = config, stored_runs()
         self.since = as_inputs()
@@ -53,9 +55,9 @@ class Project:
             for name, source in sorted(config.worlds().items())
         }
         self.arms = [*STUDY_ARMS, *config.arms]
-        self.own_arms = _later(json.dumps(config.arms))
+        self.own_arms = _parameter(json.dumps(config.arms))
         self.arm_files = _code_files(arm["function"] for arm in config.arms.values())
-        self.own_families = _later(json.dumps(config.families))
+        self.own_families = _parameter(json.dumps(config.families))
         self._family_files = _code_files(config.families.values())
         self.receipts = {name: f"results/runs/{name}/collected" for name in config.collect}
         self.stored = {
@@ -93,22 +95,22 @@ class Project:
         return folder is not None and not is_published(f"runs/{name}/manifest.json", Path(folder, "manifest.json"))
 
     def _plans_offline(self, name: str) -> bool:
-        """A retrieval track has no requests until its retriever has run, which the default target must not start."""
+        """Whether a run can be planned without starting a retriever, which the default target must not do."""
         retrieval = self.config.run(name).retrieval if name in self.config.declared_runs else None
         return retrieval is None or retrieval.retriever in ("bm25", "oracle", *self.products)
 
     @staticmethod
     def one_of(names: Iterable[str]) -> str:
-        """A wildcard constraint, so that a path of an unknown world or run has no rule."""
+        """A wildcard constraint for these names, so that a path of an unknown world or run has no rule."""
         return "|".join(map(re.escape, sorted(names))) or "(?!)"
 
     @staticmethod
     def setting(value: Any) -> Callable[[Any], str]:
-        return _later(json.dumps(value))
+        return _parameter(json.dumps(value))
 
     @staticmethod
     def as_is(value: Any) -> Callable[[Any], Any]:
-        return _later(value)
+        return _parameter(value)
 
     # Worlds
 
@@ -138,13 +140,13 @@ class Project:
         return self._digest([job.run])
 
     def inputs(self, runs: Iterable[str], *files: str) -> list[str]:
-        """A run being collected is represented by its receipt: its folder may not exist yet."""
+        """Runs and files as a rule's inputs. A run being collected gives its receipt: its folder may not exist yet."""
         return as_inputs(
             [*(self.receipts.get(name) or self.stored[name] for name in runs if name in self.stored), *files]
         )
 
     def folders(self, runs: Iterable[str]) -> Callable[[Any], list[str]]:
-        return _later([self.stored.get(name) or short(run_folder(name)) for name in runs])
+        return _parameter([self.stored.get(name) or short(run_folder(name)) for name in runs])
 
     def digest(self, runs: Iterable[str], *files: str) -> Callable[[Any], str]:
         return lambda _job: self._digest(list(runs), *files)
@@ -171,7 +173,7 @@ class Project:
         return [f"results/runs/{job.run}/tables/amendment.csv"] if self.amended(job.run) else []
 
     def if_ranked(self, claim: str, files: Iterable[str]) -> list[str]:
-        """A retrieval claim is left out of the default target while its rankings are not stored."""
+        """The files, or none if the rankings behind that retrieval claim are not stored."""
         return list(files) if claim in self.claims else []
 
     # Declared runs
@@ -203,11 +205,11 @@ class Project:
         return [earlier for earlier in (run.amends, run.product) if earlier], self._world_files(run.world)
 
     def export_input(self, job: Any) -> list[str]:
-        """A run that is being collected is exported afterwards, so that its memories are searched once."""
+        """An export's inputs. A run being collected is exported afterwards, so that its memories are searched once."""
         return self.run_input(job) if job.run in self.receipts else self.design_input(job)
 
     def export_digest(self, job: Any) -> str:
-        """Until a run has begun, each export searches its live arms anew."""
+        """An export's digest. It always changes until a run with live arms has begun, since each export searches."""
         searches = job.run not in self._begun and self.config.live_arms(self.config.run(job.run).arms)
         return self.now if searches or job.run in self.receipts else self.design_digest(job)
 

@@ -1,15 +1,10 @@
-"""Time `cmbench decide` on a table and on one ten times its size. Prints the ratio of CPU and the page's size."""
+"""Record tables of several shapes, as a team might export them, for timing `cmbench decide`."""
 
-import argparse
 import csv
 import random
-import sys
-import tempfile
 from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
-
-from timing import timed
 
 TEAMS = ("Finance", "Sales", "Legal", "Support")
 # By a row's number, its concept and subject. Rows that share both are written by the teams in turn.
@@ -41,24 +36,3 @@ def write_world(folder: Path, shape: str, records: int) -> None:
     for name, table in (("records", [header, *rows]), ("concepts", [("concept", "owner"), *owners.items()])):
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(table)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=["flawed"])
-    parser.add_argument("--records", type=int, default=100_000)
-    options = parser.parse_args()
-    sizes = (options.records // 10, options.records)
-    print(f"| Table | CPU s, {sizes[0]:,} | CPU s, {sizes[1]:,} | Ratio | MiB | Page, MB |\n|---|---|---|---|---|---|")
-    for shape in options.shapes:
-        with tempfile.TemporaryDirectory() as name:
-            for size in sizes:
-                write_world(Path(name, str(size)), shape, size)
-            small, large = (timed([sys.executable, "-m", "cmbench", "decide", size], Path(name)) for size in sizes)
-            page = Path(name, str(sizes[1]), "decision.html").stat().st_size / 1e6
-        figures = f"{small.cpu:.1f} | {large.cpu:.1f} | {large.cpu / small.cpu:.1f} | {large.mib:,.0f} | {page:.2f}"
-        print(f"| {shape} | {figures} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

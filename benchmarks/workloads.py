@@ -1,4 +1,4 @@
-"""The same work, set up for cmbench and for Inspect AI. Each method returns a command to time."""
+"""The same work, set up for cmbench and for Inspect AI. Each method times a command, or returns one that does."""
 
 import csv
 import json
@@ -17,17 +17,19 @@ from cmbench.config.reading import make_config
 from cmbench.pipeline.kinds.questions import QuestionRun
 from cmbench.processes.environments import environment
 from cmbench.runs.calls.answer_files import exported_requests
+from exports import write_world
 from replay import Replay
 from timing import Cost, timed
 
-Contender = Callable[[], Cost]
+Timer = Callable[[], Cost]
 MODEL, CONNECTIONS, LATENCY = "claude-haiku-4-5-20251001", 16, 0.2
 _SNAKEMAKE = (Path(sys.executable).with_name("snakemake"), "--cores", "all", "--scheduler=greedy")  # as in envs/run
 _TASK = Path(__file__).with_name("inspect_task.py")
 
 
-class Bench:
-    def __init__(self, folder: Path, server: Replay) -> None:
+class Workloads:
+    def __init__(self, folder: Path, server: Replay, shapes: list[str]) -> None:
+        self.shapes = shapes
         self._folder, self._server, self._logs = folder, server, dict[int, Path]()
         self._variables = {"ANTHROPIC_API_KEY": "scripted", "ANTHROPIC_BASE_URL": server.url}
         self._variables["XDG_DATA_HOME"] = str(folder / "data")
@@ -42,7 +44,7 @@ class Bench:
             shutil.rmtree(folder / name, ignore_errors=True)
         return timed([*_SNAKEMAKE, "-s", ROOT / "Snakefile", *arguments], folder, **self._variables)
 
-    def _served(self, latency: float, calls: int, command: Contender) -> Cost:
+    def _timed_with_server(self, latency: float, calls: int, command: Timer) -> Cost:
         self._server.latency, self._server.times = latency, []
         cost = command()
         if len(times := self._server.times) != 2 * calls:
@@ -54,16 +56,16 @@ class Bench:
         run = {"world": "default", "model": MODEL, "replicates": calls // 255}
         return list(exported_requests(QuestionRun(make_config({"runs": {"timed": run}}), "timed").instrument))
 
-    def our_collection(self) -> Contender:
+    def our_collection(self) -> Timer:
         run = {"world": "default", "model": MODEL, "base_url": self._server.url, "concurrency": CONNECTIONS}
         folder = self._workdir("collect", {"runs": {"timed": run}})
         arguments, fresh = (
             ("results/runs/timed/collected", "--config", "collect=timed"),
             ("results", "resources", ".snakemake"),
         )
-        return lambda: self._served(LATENCY, 510, lambda: self._snakemake(folder, *arguments, fresh=fresh))
+        return lambda: self._timed_with_server(LATENCY, 510, lambda: self._snakemake(folder, *arguments, fresh=fresh))
 
-    def their_collection(self, calls: int = 510, latency: float = LATENCY) -> Contender:
+    def inspect_collection(self, calls: int = 510, latency: float = LATENCY) -> Timer:
         folder = self._workdir(f"inspect-{calls}")
         self._snakemake(folder, "results/worlds/default/items.csv")
         with (folder / "results/worlds/default/items.csv").open(encoding="utf-8") as items:
@@ -75,7 +77,7 @@ class Bench:
 
         def collect() -> Cost:
             shutil.rmtree(folder / "logs", ignore_errors=True)
-            cost = self._served(latency, calls, lambda: self._inspect(folder, *command))
+            cost = self._timed_with_server(latency, calls, lambda: self._inspect(folder, *command))
             [self._logs[calls]] = (folder / "logs").glob("*.eval")
             return cost
 
@@ -85,9 +87,9 @@ class Bench:
         command = [environment("inspect") / "bin" / "inspect", *arguments, "--display", "none"]
         return timed(command, folder, **self._variables, REQUESTS=str(folder / "requests.jsonl"))
 
-    def their_scoring(self, calls: int) -> Contender:
+    def inspect_scoring(self, calls: int) -> Timer:
         if calls not in self._logs:
-            self.their_collection(calls, latency=0)()
+            self.inspect_collection(calls, latency=0)()
         folder = self._workdir(f"inspect-score-{calls}")
         log = shutil.copy(self._logs[calls], folder / "replies.eval")
         options = ("--scorer", f"{shutil.copy(_TASK, folder)}@exact", "--action", "overwrite", "--overwrite")
@@ -115,7 +117,7 @@ class Bench:
         timed([sys.executable, "-m", "cmbench", "seal", "timed"], folder)
         return folder
 
-    def our_scoring(self, calls: int) -> Contender:
+    def our_scoring(self, calls: int) -> Timer:
         folder = self.stored_run(calls)
         return lambda: self._snakemake(folder, "results/runs/timed/scores/main.csv")
 
@@ -123,25 +125,19 @@ class Bench:
         self._snakemake(folder := self.stored_run(calls), "results/runs/timed/replies.html")
         return folder / "results/runs/timed/replies.html"
 
-    def world(self, records: int) -> Contender:
+    def world(self, records: int) -> Timer:
         folder = self._workdir(f"world-{records}", {"worlds": {"timed": "world"}})
         write_files(folder / "world", world_files(generate_world(1, 1, records)))
         return lambda: self._snakemake(folder, "results/worlds/timed/checks.json")
 
-    def decision(self, records: int, *, flawed: bool) -> Contender:
-        """With no items table, so that every subject is asked about, as in a team's own export."""
-        folder, world = self._workdir(f"decide-{records}-{flawed}"), generate_world(1, 1, records)
-        if flawed:
-            blanks: dict[int, dict[str, Any]] = {0: {"source": ""}, 1: {"value": ""}}
-            rows = (replace(record, **blanks.get(n % 100, {})) for n, record in enumerate(world.records))
-            concepts = (concept if n % 5 else replace(concept, owner="") for n, concept in enumerate(world.concepts))
-            world = replace(world, records=tuple(rows), concepts=tuple(concepts))
-        files = world_files(world)
-        del files["items.csv"], files["restatements.csv"]
-        write_files(folder / "world", files)
-        return lambda: timed([sys.executable, "-m", "cmbench", "decide", "world"], folder)
+    def decision(self, shape: str, records: int) -> Timer:
+        write_world(folder := self.decision_page(shape, records).parent, shape, records)
+        return lambda: timed([sys.executable, "-m", "cmbench", "decide", folder], self._folder)
 
-    def organisations(self, count: int) -> Contender:
+    def decision_page(self, shape: str, records: int) -> Path:
+        return self._folder / f"decide-{shape}-{records}" / "decision.html"
+
+    def organisations(self, count: int) -> Timer:
         run = {"world": "timed", "model": MODEL, "tracks": ["main"]}
         config = {"worlds": {"timed": {"generate": {"organisations": count}}}, "runs": {"timed": run}}
         folder = self._workdir(f"organisations-{count}", config)
@@ -156,6 +152,13 @@ class Bench:
 
     def default_target(self) -> Cost:
         return self._snakemake(self._workdir("default"))
+
+    def touch_only(self) -> Cost:
+        """Time Snakemake's own start-up, on a workflow whose one job touches a file."""
+        shutil.rmtree(folder := self._folder / "touch", ignore_errors=True)
+        folder.mkdir()
+        (folder / "Snakefile").write_text('rule touch:\n    output: "done"\n    shell: "touch {output}"\n')
+        return timed(_SNAKEMAKE, folder)
 
     def installation(self) -> Cost:
         shutil.rmtree(home := self._folder / "environments", ignore_errors=True)
