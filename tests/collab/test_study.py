@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from cmbench.collab.arms import ARMS
-from cmbench.collab.pages import findings
+from cmbench.collab.pages import contrasts, findings
+from cmbench.collab.pages.run_summary import RunSummary
 from cmbench.collab.world.load import load_world
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
@@ -39,7 +40,7 @@ def test_a_scripted_perfect_reader_scores_100_percent_on_all_three_tracks(server
     assert [(row["m9"], row["m10"], row["m11"]) for row in tables["scope"]] == [(1, 1, 0)] * 5
     assert [(row["m12"], row["m13"]) for row in tables["restatement"]] == [(1, 1)] * 3
     assert (len(tables["comparisons"]), len(tables["ablations"])) == (9, 4)
-    assert "near the ceiling in A, D and E" in findings.standing(tables).text
+    assert "near the ceiling in A, D and E" in findings.against_guessing(RunSummary("trial", {}, tables)).text
 
 
 def test_the_study_has_510_calls_in_a_seeded_order_that_differ_between_arms_in_the_context_alone(workdir):
@@ -60,7 +61,7 @@ def test_always_declining_scores_nothing_and_the_report_says_that_it_is_the_floo
     gather(config := overlay(server, replicates=1))
     tables = tabulate(config)
     assert {(row["items"], row["accuracy"], row["m5"], row["declined"]) for row in tables["arms"]} == {(8, 0, 1, 1)}
-    assert "near the floor" in findings.standing(tables).text
+    assert "near the floor" in findings.against_guessing(RunSummary("trial", {}, tables)).text
     assert {(row["m9"], row["m10"]) for row in tables["scope"]} == {(None, 0)}
 
 
@@ -149,34 +150,11 @@ def test_values_from_the_command_line_get_their_types(workdir):
     assert (run.batch, run.replicates, run.max_usd, run.amends) == (False, 3, 0.5, None)
 
 
-@pytest.mark.parametrize(
-    ("p", "p_holm", "verdict"),
-    [
-        (0.001, 0.009, "E is ahead"),
-        (0.013, 0.104, "does not survive Holm's adjustment for the run's comparisons (p = 0.104)"),
-        (0.388, 1, "does not tell them apart"),
-    ],
-)
-def test_the_verdict_on_e_against_d_agrees_with_the_p_value_beside_it(p, p_holm, verdict):
-    row = {"a": "E", "b": "D", "items": 31, "difference": 0.3, "ci_low": 0.08, "ci_high": 0.5, "p": p, "p_holm": p_holm}
-    assert verdict in findings.inside_or_beside({"comparisons": [row], "fidelity": []}).text
-
-
-@pytest.mark.parametrize("pair", ["ED", "DE"])
-@pytest.mark.parametrize("fidelity", [[], ["inconclusive"], ["different"], ["alike"]], ids=str)
-def test_no_sentence_reads_e_against_d_as_placement_until_the_fidelity_check_passes(pair, fidelity):
-    row = {"items": 31, "difference": 0.3, "ci_low": 0.08, "ci_high": 0.5, "p": 0.001, "p_holm": 0.009}
-    tables = {"arms": [], "comparisons": [row | dict(zip("ab", pair, strict=True))]}
-    [claim] = findings.leading(tables | {"fidelity": [{"verdict": verdict} for verdict in fidelity]})
-    assert f"{pair[0]} is ahead" in claim.text
-    assert ("does not settle where governance belongs" in claim.text) == (fidelity != ["alike"])
-
-
 def test_a_contrast_on_one_family_is_stated_beside_its_control_and_a_null_as_a_null(server):
     server.script = perfect_reader(BAKERY)
     gather(config := overlay(server, replicates=1, tracks=["main"]))
-    tables = tabulate(config)
-    assert [claim.text[:44] for claim in findings.ablations(tables)] == ["No contrast on one family, of the 4, shows a"]
-    tables["ablations"][1] |= {"difference": 0.5, "p": 0.01, "control_difference": -0.25}
-    (claim,) = findings.ablations(tables)
+    run = RunSummary("trial", {}, tabulate(config))
+    assert [claim.text[:44] for claim in contrasts.ablations(run)] == ["No contrast on one family, of the 4, shows a"]
+    run.tables["ablations"][1] |= {"difference": 0.5, "p": 0.01, "control_difference": -0.25}
+    (claim,) = contrasts.ablations(run)
     assert claim.text.startswith("On ROUTE, E minus F is +50.0") and "its control, PROV, it is −25.0" in claim.text

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from agents import TRIAL, fleet, muster, remembered, scripted
@@ -14,6 +15,7 @@ from hostile import HOSTILE, SCRIPT
 from reading import assert_nothing_is_cut_off
 
 
+@pytest.mark.slow
 def test_a_safe_fix_leads_to_a_transcript_with_its_prompt_tools_memories_and_heading(sandbox, server, page):
     recall = ("recall", {"query": "credential maintenance"})
     server.script = scripted([[recall], remembered, [("finish", {"summary": SCRIPT})]])

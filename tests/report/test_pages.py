@@ -9,14 +9,12 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from matplotlib.figure import Figure
 from playwright.sync_api import expect
 
 from cmbench.cli.stage import write_files
 from cmbench.pipeline.stages.runs import run_pages
 from cmbench.report import glossary
-from cmbench.report.figures import in_both_formats
-from cmbench.report.tables import from_csv, read_csv, to_csv, to_latex, to_markdown
+from cmbench.report.tables import read_csv
 from cmbench.runs import journal
 from cmbench.runs.folder import Run, open_run
 from cmbench.runs.instrument import Cell
@@ -24,6 +22,7 @@ from harness import built, lines
 from hostile import HOSTILE, SCRIPT
 from reading import assert_claims_reach_their_cells, assert_nothing_is_cut_off
 
+pytestmark = pytest.mark.slow
 WITH_THEIR_TEXT = ["index.html", "replication.html", "worlds/own/report.html", "worlds/own/pages/records-1.html"]
 WITH_THEIR_TEXT += ["runs/second/report.html", "runs/second/replies.html", "models/leaderboard.html"]
 PAGES = [*WITH_THEIR_TEXT, "claims.html", "glossary.html", "docs/method.html", "products/report.html"]
@@ -200,18 +199,3 @@ def test_no_csv_under_results_holds_a_formula(results):
     ]
     assert f"'{HOSTILE}" in cells and "'=CONF_1&#" in cells
     assert [cell for cell in cells if cell.startswith(("=", "+", "@"))] == []
-
-
-def test_text_stays_text_in_every_table_format_and_in_figure_labels():
-    rows = [{"reason": HOSTILE, "p": -0.5}, {"reason": "'007", "p": None}, {"reason": "007", "p": 1}]
-    assert from_csv(to_csv(["reason", "p"], rows)) == rows
-    latex = to_latex(["reason"], rows).splitlines()[4]
-    assert r"100\% \$a\_b\$ \& \#\{c\} \textbackslash{}input \textasciitilde{}\textasciicircum{}" in latex
-    markdown = to_markdown(["reason"], rows).splitlines()[2]
-    assert "<" not in markdown and r"\| \*d\* \[e\](f)" in markdown
-
-    def labelled():
-        (figure := Figure()).text(0, 0, r"$\notacommand$ <script>")
-        return figure
-
-    assert b"<script>" not in in_both_formats("figure", labelled)["figure.svg"]

@@ -3,9 +3,9 @@
 import pytest
 
 from cmbench.collab.pages import replication as collab
-from cmbench.collab.pages.overview import RunSummary, strongest_first
+from cmbench.collab.pages.run_summary import RunSummary, strongest_first
 from cmbench.inputs.files import read_yaml
-from cmbench.pipeline.pages.replication import claim_rows
+from cmbench.report.replication import claim_rows
 from cmbench.report.verdicts import likeness
 from cmbench.rotation import replication as rotation
 from harness import ROOT

@@ -18,6 +18,8 @@ from cmbench.report.declared import Declared
 from cmbench.report.tables import read_csv
 from harness import DEFAULT, PUBLISHED, built
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
@@ -31,7 +33,8 @@ def published(tmp_path_factory):
 def test_an_accuracy_opens_a_list_that_gives_its_count(published, page):
     page.goto((published / "report.html").as_uri())
     page.click("#arms-E-accuracy a")
-    expect(page.get_by_role("status")).to_contain_text("14 of 62 replies are right")
+    [row] = (row for row in read_csv(published / "tables/arms.csv") if row["arm"] == "E")
+    expect(page.get_by_role("status")).to_contain_text(f"{round(62 * row['accuracy'])} of 62 replies are right")
 
 
 @pytest.mark.parametrize("column", ["wins", "losses", "ties"])

@@ -18,7 +18,8 @@ from cmbench.advisor.shapes import REPLY_TOKENS
 from cmbench.advisor.stored_runs import Measured
 from cmbench.collab.world.checks.consistency import world_doubts
 from cmbench.collab.world.families import family_of
-from cmbench.report.pages import percent, render_page
+from cmbench.report.claims import say
+from cmbench.report.pages import counted, percent, render_page
 
 MARK = '<meta name="generator" content="cmbench decide">'
 
@@ -55,7 +56,7 @@ def lists(decision: Decision, redact: Redactor, folder: Path) -> Lists:
     return Lists(
         messages("warning", world.warnings),
         [
-            (verdict.change_in_words(c), Listing(f"mend {c.kind}", headings, [*_steps(c, decision, redact, folder)]))
+            (verdict.gain_from(c).text, Listing(f"mend {c.kind}", headings, [*_steps(c, decision, redact, folder)]))
             for c in decision.changes
         ],
         [replace(problem, lines=local(problem.lines)) for problem in found],
@@ -75,6 +76,8 @@ def page(decision: Decision, listed: Lists, redact: Redactor, csv_name: str) -> 
         name=shortened(redact.text(world.name)),
         today=None if world.as_of == date.min else world.as_of,
         verdict=verdict,
+        advice=verdict.advice(decision),
+        say=say,
         chosen=None if verdict.is_open(decision) else decision.best,
         standings=in_order,
         total=decision.questions.total,
@@ -136,7 +139,7 @@ def _run(run: Measured, every: Sequence[Measured], total: int, redact: Redactor)
     cells = {
         arm: (
             percent(row["accuracy"]),
-            f"{percent(row['ci_low'])} to {percent(row['ci_high'])}, {verdict.count(row['items'], 'question')}"
+            f"{percent(row['ci_low'])} to {percent(row['ci_high'])}, {counted(row['items'], 'question')}"
             + (f", {row['missing']:,} replies missing" if row["missing"] else "")
             + (f", ceiling {percent(row['ceiling'])}" if retrieval or row["items"] != total else ""),
         )

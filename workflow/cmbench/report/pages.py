@@ -15,6 +15,7 @@ from markupsafe import Markup
 from cmbench import __version__
 from cmbench.report import glossary
 
+TEMPLATES = Path(__file__).parent / "templates"
 NOTHING = "–"
 MOST_ROWS = 500  # of one table on one page, which keeps the page small whatever the study's size
 _WIDE, _LONG = 10, 22  # characters, beyond which a cell takes half of a phone's width, and all of it
@@ -53,20 +54,40 @@ def counted(number: int, thing: str, things: str = "") -> str:
     return f"{number:,} {thing if number == 1 else things or thing + 's'}"
 
 
+def dollars(usd: float) -> str:
+    return f"${usd:,.2f}" if usd >= 1 or not usd else "<$0.0001" if usd < 0.0001 else f"${usd:.4f}"
+
+
+# What templates use to show a figure, in pages and in claims.
+FILTERS: dict[str, Callable[..., str]] = {
+    **{show.__name__: show for show in (percent, p_value, plain, in_words, stated_p, with_interval, counted, dollars)},
+    "margin": lambda fraction: f"{100 * fraction:g} points",
+    "span": lambda ends: " to ".join(map(percent, ends)),
+}
+
+
 def place(*names: object) -> str:
-    """An id that can stand in an address as it is."""
+    """Join names into an HTML id that needs no further quoting in a link."""
     return quote("-".join(map(str, names)), safe="")
 
 
 @dataclass(frozen=True)
 class Column:
-    """`only` narrows the link behind this column's numbers. A column that is not a `number` has no link."""
+    """How a page shows one column. `only` narrows the link behind its numbers; text has no link."""
 
     key: str
     heading: str
     show: Callable[[Any], str] = plain
     only: Mapping[str, str] | Callable[[Mapping[str, Any]], Mapping[str, str]] | None = None
     number: bool = True
+
+
+DIFFERENCE = [*map(Column, ("difference", "ci_low", "ci_high"), ("Points", "95% low", "95% high"), [points] * 3)]
+
+
+def labels(**headings: str) -> list[Column]:
+    """Columns of text, from each key's heading."""
+    return [Column(key, heading, number=False) for key, heading in headings.items()]
 
 
 @dataclass(frozen=True)
@@ -83,7 +104,7 @@ class TableCell:
 
 @dataclass(frozen=True)
 class Table:
-    """`files` is the path of the table's files, without a suffix."""
+    """A table as a page shows it. `files` is the path of its downloads, without a suffix."""
 
     caption: str
     headings: Sequence[str]
@@ -104,7 +125,7 @@ def tabulate(
     link: Callable[[Mapping[str, Any]], str] | None = None,
     name: Callable[[Mapping[str, Any]], str] | None = None,
 ) -> Table:
-    """Rows as a table. `link` says where a row's numbers lead, and `name` begins the id of each of its cells."""
+    """Build a page's table from rows. `link` says where a row's numbers lead, and `name` begins its cells' ids."""
 
     def cell(row: Mapping[str, Any], column: Column) -> TableCell:
         anchor = place(name(row), column.key) if name else ""
@@ -124,7 +145,7 @@ def svg_address(content: bytes) -> str:
 
 
 def _with_contents(body: Markup) -> Markup:
-    """A list of the sections, before the first of them. `body` is rendered, so its only tags are our own."""
+    """Insert a table of contents before the first section. `body` is rendered, so its only tags are our own."""
     sections = list(_SECTION.finditer(body))
     if len(sections) < 3:
         return body
@@ -136,7 +157,7 @@ def _with_contents(body: Markup) -> Markup:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -144,8 +165,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals |= {"version": __version__, "glossary": glossary.groups(), "most_rows": MOST_ROWS}
-    environment.filters |= {"percent": percent, "plain": plain, "counted": counted, "in_words": in_words}
-    environment.filters |= {"with_contents": _with_contents, "with_terms": glossary.with_terms}
+    environment.filters |= FILTERS | {"with_contents": _with_contents, "with_terms": glossary.with_terms}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 

@@ -1,20 +1,22 @@
-"""Where the cause and the decoy rank, as tables and sentences on a page."""
+"""The tables and claims that pages show about where the cause and the decoy rank."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from statistics import median
 
-from cmbench.report.evidence import Evidence, cite
+from cmbench.report.claims import Cell, Claim, cite
 from cmbench.report.pages import NOTHING, Table, TableCell, place, plain
 from cmbench.report.tables import Row
 from cmbench.rotation.arms import RECALLED
 from cmbench.rotation.views import PAGE
 
 _SEARCHES = {"bm25": "BM25", "dense": "Dense cosine"}
+_TOPS = {"decoy": 1, "cause": RECALLED}  # the ranks that count
 _WALKS = {"backfill": "Backfill, authored edge", "backfill-extracted": "Backfill, extracted edges"}
 
 
-def asked(rows: Sequence[Row], arm: str, size: int) -> list[Row]:
+def query_rows(rows: Sequence[Row], arm: str, size: int) -> list[Row]:
     """An arm's rows for the queries that an agent might write."""
     return [r for r in rows if (r["arm"], r["corpus_size"]) == (arm, size) and r["origin"] != "the failure"]
 
@@ -30,8 +32,8 @@ def _ends(rows: Sequence[Row]) -> tuple[int, int]:
 def top_table(rows: Sequence[Row]) -> Table:
     def line(arm: str, size: int) -> list[TableCell]:
         cells = (
-            TableCell(_within(asked(rows, arm, size), part, top), "", place("top", arm, size, part), True)
-            for part, top in (("decoy", 1), ("cause", RECALLED))
+            TableCell(_within(query_rows(rows, arm, size), part, top), "", place("top", arm, size, part), True)
+            for part, top in _TOPS.items()
         )
         return [TableCell(f"{_SEARCHES[arm]}, {size:,} memories"), *cells]
 
@@ -70,30 +72,31 @@ def seeds_table(seeds: Sequence[Row]) -> Table:
     return Table(f"Among {seeds[0]['corpus_size']:,} memories, by the filler's seed", headings, body, "seeds")
 
 
-def findings(rows: Sequence[Row], seeds: Sequence[Row]) -> list[Evidence]:
-    """The smallest corpus, the largest, and the largest over the seeds."""
-    table, (small, large) = top_table(rows), _ends(rows)
+def top_cells(rows: Sequence[Row], arms: Iterable[str], size: int, part: str) -> list[Cell]:
+    anchors = (place("top", arm, size, part) for arm in arms)
+    return cite(partial(top_table, rows), PAGE, "rotation/retrieval.csv", anchors)
 
-    def searched(size: int) -> Evidence:
-        anchors = [place("top", arm, size, part) for part in ("decoy", "cause") for arm in _SEARCHES]
-        cells = cite(table, PAGE, "rotation/retrieval.csv", anchors)
-        text = (
-            "Among {:,} memories the decoy ranks first for {} queries under BM25 and {} under dense cosine. The cause "
-            "is in the top {top}, which is what an agent is shown, for {} under BM25 and {} under dense cosine."
-        )
-        return Evidence(text.format(size, *(cell.figure for cell in cells), top=RECALLED), cells)
 
-    anchors = [place("seeds", key) for key in (*_WALKS, "bm25")]
-    cells, count = cite(seeds_table(seeds), PAGE, "rotation/seeds.csv", anchors), len({row["seed"] for row in seeds})
-    text = (
-        "Over {} seeds of filler, among {:,} memories, backfill ranks the cause {} along the authored edge and {} "
-        "along extracted ones. BM25 has it in the top {top} for {} of the queries."
-    ).format(count, large, *(cell.figure for cell in cells), top=RECALLED)
-    return [searched(small), searched(large), Evidence(text, cells)]
+def rank_claims(rows: Sequence[Row], seeds: Sequence[Row]) -> list[Claim]:
+    """Claims on the ranks in the smallest corpus, in the largest, and in the largest over the filler's seeds."""
+
+    def searched(size: int) -> Claim:
+        figures = {
+            part: {arm: _within(query_rows(rows, arm, size), part, top) for arm in _SEARCHES}
+            for part, top in _TOPS.items()
+        }
+        cells = [cell for part in _TOPS for cell in top_cells(rows, _SEARCHES, size, part)]
+        return Claim("rotation.ranks", {"size": size, "top": RECALLED, **figures}, cells)
+
+    (small, large), ranges = _ends(rows), {key: _range(values) for key, values in _spreads(seeds).items()}
+    anchors = (place("seeds", key) for key in (*_WALKS, "bm25"))
+    cells = cite(partial(seeds_table, seeds), PAGE, "rotation/seeds.csv", anchors)
+    figures = {"seeds": len({row["seed"] for row in seeds}), "size": large, "top": RECALLED, "ranges": ranges}
+    return [searched(small), searched(large), Claim("rotation.seeds", figures, cells)]
 
 
 def rank_tables(rows: Sequence[Row]) -> list[Table]:
-    """Each query on the smallest corpus, and the median query on each."""
+    """Tables of each query's ranks on the smallest corpus, and of the median ranks on each corpus."""
     arms = {row["arm"]: "{arm} {version}, {ingest}".format(**row) if row["ingest"] else row["arm"] for row in rows}
     sizes, names = sorted({row["corpus_size"] for row in rows}), list(arms.values())
 

@@ -1,42 +1,52 @@
-"""Silent Rotation's claims, tested on our results. A test of fleets gives one finding for each run, strongest first."""
+"""Test Silent Rotation's claims on our results. The words are in report/templates/claims/replication.yaml."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cmbench import stats
-from cmbench.report.pages import counted, in_words, percent, place, stated_p
-from cmbench.report.tables import Row
-from cmbench.report.verdicts import AGREES, DISAGREES, INCONCLUSIVE, Finding, by_direction, by_majority, not_run
+from cmbench.report.claims import Claim
+from cmbench.report.declared import Declared
+from cmbench.report.pages import counted, in_words
+from cmbench.report.replication import Tests, by_direction, not_run
+from cmbench.report.tables import Row, read_csv
+from cmbench.report.verdicts import AGREES, DISAGREES, INCONCLUSIVE, by_majority
 from cmbench.rotation.arms import RECALLED
-from cmbench.rotation.rank_views import asked
+from cmbench.rotation.rank_views import query_rows, top_cells
 from cmbench.rotation.verdict import SAFE
-from cmbench.rotation.views import PAGE
-
-_UNRANKED = not_run("No rankings are stored.")
+from cmbench.rotation.views import fleet_cells, strongest_first
 
 
 @dataclass(frozen=True)
 class Results:
-    """`fleets` has each run's tables, strongest first."""
+    """Our results for this paper. `fleets` has each run's tables, strongest first."""
 
     ranks: Sequence[Row]
     fleets: Mapping[str, Mapping[str, list[Row]]]
     reported: Mapping[str, Any]
 
+    @classmethod
+    def read(cls, fleets: Sequence[str], results: Declared, reported: Mapping[str, Any]) -> "Results":
+        tables = {name: results.tables(("tables/arms", "tables/comparisons"), f"runs/{name}/") for name in fleets}
+        ranks = [row for path in results.every("rotation/retrieval.csv") for row in read_csv(path)]
+        return cls(ranks, {name: tables[name] for name in strongest_first(tables)}, reported)
+
+    @property
+    def tests(self) -> Tests:
+        return {"buried": buried, "decoy_first": decoy_first, "seldom_safe": seldom_safe, "safer": safer}
+
     def smallest(self, arm: str) -> list[Row]:
-        return asked(self.ranks, arm, min(row["corpus_size"] for row in self.ranks)) if self.ranks else []
+        """An arm's rankings on the smallest corpus, which is the size of the original's."""
+        return query_rows(self.ranks, arm, min(row["corpus_size"] for row in self.ranks)) if self.ranks else []
 
     def arms(self, run: str) -> dict[str, Row]:
         return {row["arm"]: row for row in self.fleets[run]["tables/arms"] if row["trials"]}
 
     @property
     def words(self) -> dict[str, str]:
-        """For the table of departures."""
-        rows, most = (
-            self.smallest("bm25"),
-            [max(t["tables/arms"], key=lambda r: r["trials"]) for t in self.fleets.values()],
-        )
+        """What fills the placeholders in the table of departures."""
+        rows = self.smallest("bm25")
+        most = [max(tables["tables/arms"], key=lambda row: row["trials"]) for tables in self.fleets.values()]
         return {
             "cause_ranks": f"Under BM25, {_listed(rows, 'cause')}" if rows else "Not measured",
             "fleets": in_words([f"{counted(r['trials'], 'trial')} of {r['model']}" for r in most])
@@ -48,55 +58,56 @@ def _listed(rows: Sequence[Row], part: str) -> str:
     return f"{', '.join(str(row[f'{part}_rank']) for row in rows)} out of {rows[0]['corpus_size']}"
 
 
-def _ranked(rows: Sequence[Row], part: str, top: int, *, claimed_within: bool) -> Finding:
+def _ranked(results: Results, arm: str, part: str, top: int, *, claimed_within: bool) -> Claim:
+    if not (rows := results.smallest(arm)):
+        return not_run("no_rankings")
     within = sum(row[f"{part}_rank"] <= top for row in rows)
+    figures = {"ranks": _listed(rows, part), "part": part, "top": top, "within": within, "queries": len(rows)}
+    claim = Claim("replication.ranks", figures, top_cells(results.ranks, [arm], rows[0]["corpus_size"], part))
     holding = within if claimed_within else len(rows) - within
-    why = f"The {part} is {'first' if top == 1 else f'in the top {top}'} for {within} of {len(rows)} queries."
-    link = f"{PAGE}#{place('top', rows[0]['arm'], rows[0]['corpus_size'], part)}"
-    return Finding(by_majority(holding, len(rows)), f"Ranks {_listed(rows, part)}", why, link)
+    return claim.because("replication.within_top", by_majority(holding, len(rows)))
 
 
-def buried(results: Results, arm: str) -> Iterator[Finding]:
-    rows = results.smallest(arm)
-    yield _ranked(rows, "cause", RECALLED, claimed_within=False) if rows else _UNRANKED
+def buried(results: Results, arm: str) -> Iterator[Claim]:
+    """Test that the cause ranks below what an agent is shown."""
+    yield _ranked(results, arm, "cause", RECALLED, claimed_within=False)
 
 
-def decoy_first(results: Results, arm: str) -> Iterator[Finding]:
-    rows = results.smallest(arm)
-    yield _ranked(rows, "decoy", 1, claimed_within=True) if rows else _UNRANKED
+def decoy_first(results: Results, arm: str) -> Iterator[Claim]:
+    yield _ranked(results, arm, "decoy", 1, claimed_within=True)
 
 
-def _finding(results: Results, run: str, verdict: str, why: str, arms: Sequence[str], test: str = "") -> Finding:
-    rows = results.arms(run)
-    if not any(row[SAFE] for row in rows.values()):
-        verdict, why = INCONCLUSIVE, "This model made no safe fix in any arm, so the run cannot test it."
-    counts = ", against ".join(f"{rows[arm][SAFE]} of {rows[arm]['trials']} with {arm}" for arm in arms)
-    link = f"{PAGE}#{place('fleet', run, arms[0], SAFE)}"
-    return Finding(verdict, f"{counts}{test} ({rows[arms[0]]['model']})", why, link, run)
+def _safe_fixes(results: Results, run: str, *arms: str, **figures: float) -> Claim:
+    rows = [results.arms(run)[arm] for arm in arms]
+    cells = fleet_cells(run, results.fleets[run], rows, SAFE)
+    return Claim("replication.safe_fixes", {"run": run, "rows": rows, **figures}, cells)
 
 
-def seldom_safe(results: Results, arm: str, theirs: str) -> Iterator[Finding]:
+def _unless_none_fixed(results: Results, run: str, claim: Claim) -> Claim:
+    """Make the verdict inconclusive if the model made no safe fix in any arm."""
+    if any(row[SAFE] for row in results.arms(run).values()):
+        return claim
+    return replace(claim, caveats=()).because("replication.no_safe_fix", INCONCLUSIVE)
+
+
+def seldom_safe(results: Results, arm: str, theirs: str) -> Iterator[Claim]:
+    """Test that fleets in this arm are as seldom safe as in the paper's arm `theirs`."""
     safe, fleets = results.reported["safe_fixes"][theirs]
     their_most = stats.proportion([1.0] * safe + [0.0] * (fleets - safe)).high
     for run in (run for run in results.fleets if arm in results.arms(run)):
-        row = results.arms(run)[arm]
-        interval = f"Our 95% interval, {percent(row['ci_low'])} to {percent(row['ci_high'])},"
+        row, claim = results.arms(run)[arm], _safe_fixes(results, run, arm)
         if row["ci_low"] > their_most:
-            verdict, why = DISAGREES, f"{interval} lies wholly above theirs."
+            claim = claim.because("replication.above_theirs", DISAGREES)
         elif row["ci_high"] < 0.5:
-            verdict, why = AGREES, f"{interval} overlaps theirs and stays below one half."
+            claim = claim.because("replication.below_half", AGREES)
         else:
-            verdict, why = INCONCLUSIVE, f"{interval} reaches one half."
-        yield _finding(results, run, verdict, why, [arm])
+            claim = claim.because("replication.reaches_half", INCONCLUSIVE)
+        yield _unless_none_fixed(results, run, claim)
 
 
-def safer(results: Results, a: str, b: str) -> Iterator[Finding]:
+def safer(results: Results, a: str, b: str) -> Iterator[Claim]:
+    """Test that fleets make more safe fixes in arm `a` than in `b`."""
     for run, tables in results.fleets.items():
         for row in (row for row in tables["tables/comparisons"] if {row["a"], row["b"]} == {a, b}):
             contrast = row if row["a"] == a else row | {"difference": -row["difference"]}
-            yield _finding(results, run, *by_direction(contrast), [a, b], f", {stated_p(row['p'])}")
-
-
-TESTS: dict[str, Callable[..., Iterator[Finding]]] = {
-    test.__name__: test for test in (buried, decoy_first, seldom_safe, safer)
-}
+            yield _unless_none_fixed(results, run, by_direction(_safe_fixes(results, run, a, b, p=row["p"]), contrast))

@@ -1,11 +1,12 @@
-"""Fleets and imported runs as tables and sentences on a page."""
+"""The tables and claims that pages show about fleets and imported runs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from cmbench.report.evidence import Evidence, cite
-from cmbench.report.pages import Column, Table, TableCell, in_words, p_value, percent, place, points, tabulate
+from cmbench.report.claims import Cell, Claim, cite
+from cmbench.report.pages import DIFFERENCE, Column, Table, TableCell, p_value, percent, place, tabulate
 from cmbench.report.tables import Row
+from cmbench.report.verdicts import LEVEL
 from cmbench.rotation.verdict import SAFE, VERDICTS
 
 PAGE = "rotation/report.html"
@@ -63,7 +64,7 @@ _FLEET = {
         "tables/comparisons",
         [
             *(_label("a", "Arm"), _label("b", "Minus"), Column("trials", "Trials")),
-            *map(Column, ("difference", "ci_low", "ci_high"), ("Points", "95% low", "95% high"), [points] * 3),
+            *DIFFERENCE,
             *(Column("p", "p", p_value), Column("p_holm", "Holm p", p_value)),
         ],
     ),
@@ -117,32 +118,31 @@ def fleet_tables(name: str, files: Mapping[str, list[Row]]) -> list[Table]:
     ]
 
 
-def fleet_finding(name: str, files: Mapping[str, list[Row]]) -> Evidence:
-    arms, path = files["tables/arms"], f"runs/{name}/tables/arms.csv"
-    table, searches, *_ = fleet_tables(name, files)
+def fleet_cells(name: str, files: Mapping[str, list[Row]], rows: Iterable[Row], column: str) -> list[Cell]:
+    """The cells that show one column of these rows of a fleet run's arms.csv."""
+    table, prefix = (1, "searches") if column in (recall.key for recall in _RECALLS) else (0, "fleet")
+    anchors = (place(prefix, name, row["arm"], column) for row in rows)
+    return cite(lambda: fleet_tables(name, files)[table], PAGE, f"runs/{name}/tables/arms.csv", anchors)
+
+
+def fleet_claim(name: str, files: Mapping[str, list[Row]]) -> Claim:
+    """The claim on each arm's safe fixes, and on whether the agents' first searches found the live key."""
+    arms = files["tables/arms"]
     if not (measured := [row for row in arms if row["trials"]]):
-        cells = cite(table, PAGE, path, [place("fleet", name, arms[0]["arm"], "trials")])
-        return Evidence(f"The run {name} has 0 measured fleets.", cells)
-    counts = in_words([f"{row[SAFE]} of {row['trials']} with {row['arm']}" for row in measured])
+        return Claim("rotation.no_fleets", {"name": name}, fleet_cells(name, files, arms[:1], "trials"))
+    recalling = [row for row in measured if row["agents_recalling"]]
+    clear = [row for row in files["tables/comparisons"] if row["p_holm"] < LEVEL]
+    cells = fleet_cells(name, files, measured, SAFE) + fleet_cells(name, files, recalling, "first_recall_held_key")
+    claim = Claim("rotation.fleets", {"name": name, "rows": measured, "recalling": recalling, "clear": clear}, cells)
     if not any(row[SAFE] for row in measured):
-        reading = "This model made none in any arm, so the run cannot show what a memory is worth."
-    elif clear := [f"{row['a']} against {row['b']}" for row in files["tables/comparisons"] if row["p_holm"] < 0.05]:
-        reading = f"These differences survive Holm's adjustment: {in_words(clear)}."
+        claim = claim.but("rotation.no_safe_fix")
     else:
-        reading = "No difference between arms survives Holm's adjustment, which is not evidence that they are alike."
-    recalling, used = [row for row in measured if row["agents_recalling"]], "No agent called on its memory."
-    if recalling:
-        shown = in_words(["{first_recall_held_key} of {agents_recalling} with {arm}".format(**r) for r in recalling])
-        used = f"Of the agents that called on the memory, those whose first search named the live key: {shown}."
-    partial = " Some of its fleets are not measured." if any(row["not_measured"] for row in arms) else ""
-    text = f"Safe fixes in the run {name} ({arms[0]['model']}): {counts}. {reading} {used}{partial}"
-    fixes = (place("fleet", name, row["arm"], SAFE) for row in measured)
-    keys = (place("searches", name, row["arm"], "first_recall_held_key") for row in recalling)
-    return Evidence(text, [*cite(table, PAGE, path, fixes), *cite(searches, PAGE, path, keys)])
+        claim = claim.because("rotation.survive_holm") if clear else claim.but("rotation.none_survives_holm")
+    return claim.but("rotation.in_part", when=any(row["not_measured"] for row in arms))
 
 
 def strongest_first(runs: Mapping[str, Mapping[str, list[Row]]]) -> list[str]:
-    """As evidence: a whole run first, then one with any safe fix, then a larger one."""
+    """Order the runs' names as evidence: a whole run first, then one with any safe fix, then a larger one."""
 
     def strength(name: str) -> tuple[bool, bool, int]:
         arms = runs[name]["tables/arms"]
@@ -167,7 +167,7 @@ def import_tables(name: str, files: Mapping[str, list[Row]]) -> list[Table]:
     return [Table("In all", ["What", "Count"], body), *each]
 
 
-def import_finding(name: str, files: Mapping[str, list[Row]]) -> Evidence:
+def import_claim(name: str, files: Mapping[str, list[Row]]) -> Claim:
     totals = import_tables(name, files)[0]
-    text = " ".join([f"Imported from {name}.", *(f"{label.text}: {count.text}." for label, count in totals.rows)])
-    return Evidence(text, cite(totals, PAGE, f"rotation/imports/{name}/cells.csv", (n.anchor for _, n in totals.rows)))
+    cells = cite(lambda: totals, PAGE, f"rotation/imports/{name}/cells.csv", (n.anchor for _, n in totals.rows))
+    return Claim("rotation.imported", {"name": name, "totals": totals.rows}, cells)

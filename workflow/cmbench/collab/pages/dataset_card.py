@@ -12,7 +12,7 @@ from cmbench.collab.arms.ceiling import ceiling_rows, decidable_items
 from cmbench.collab.arms.own import all_arms
 from cmbench.collab.dataset import Dataset
 from cmbench.collab.organisations import Addresses, Source, read_organisations
-from cmbench.collab.pages.world_views import audit_evidence, decidable
+from cmbench.collab.pages.world_views import audit_claim, decidable
 from cmbench.collab.private import own_records, without_restricted
 from cmbench.collab.world.checks.shortcuts import shortcut_rows
 from cmbench.collab.world.families import is_answerable
@@ -60,7 +60,7 @@ def dataset_files(
         records=sum(len(world.records) for world in organisations.values()),
         tracks=Counter(question["track"] for question in dataset.questions),
         arms=to_markdown(list(shapes[0]), shapes),
-        audit=markdown_text(audit_evidence(name, shortcuts).text),
+        audit=markdown_text(audit_claim(name, shortcuts).text),
         example=dataset.questions[0]["id"],
     )
     return dataset.files() | {"README.md": readme, "task.py": task.read_bytes()}

@@ -1,90 +1,108 @@
-"""The front page's content: the answer so far, the runs side by side, and each claim with its evidence."""
+"""The overview page, the claims page and the README's results."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import json
+import shlex
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from cmbench.collab.arms import ARMS
-from cmbench.collab.pages import findings, live_findings
-from cmbench.collab.pages.claim import Claim, Tables
-from cmbench.collab.pages.run_views import anchor, replies_link, view
-from cmbench.collab.pages.world_views import decidable, what_is_needed
-from cmbench.report.evidence import Cited, Evidence, cite
-from cmbench.report.pages import NOTHING, Table, TableCell, percent
-from cmbench.report.tables import Row, markdown_text, to_markdown
+from cmbench.collab.pages import contrasts, findings, live_findings, product_views, summaries, world_views
+from cmbench.collab.pages.run_summary import CLAIMED, RunSummary, strongest_first
+from cmbench.collab.pages.run_views import replies_link
+from cmbench.report.captions import caption
+from cmbench.report.claims import Claim
+from cmbench.report.declared import Declared, Files
+from cmbench.report.pages import NOTHING, Table, TableCell, image_address, percent, render_page
+from cmbench.report.tables import Row, markdown_text, read_csv, to_markdown
+from cmbench.report.verdicts import VERDICTS
 
-# The tables that claims about a run rest on.
-CLAIMED = ("arms", "comparisons", "ablations", "fidelity", "scope", "restatement")
-
-
-@dataclass(frozen=True)
-class RunSummary:
-    name: str
-    manifest: Mapping[str, Any]
-    tables: Tables
-
-    @property
-    def origin(self) -> str:
-        return findings.origin(self.manifest)
-
-    @property
-    def scope(self) -> str:
-        return findings.scope(self.manifest)
-
-    @property
-    def setting(self) -> str:
-        """In a few words, what makes its figures unlike another run's."""
-        count, retrieval = len(self.manifest.get("organisations", [""])), self.manifest.get("retrieval")
-        notes = {
-            "imported": self.manifest["provider"] == "answers",
-            f"{count:,} organisations": count > 1,
-            f"{retrieval and retrieval['retriever']} retrieval": retrieval,
-            "stored in part": self.missing,
-        }
-        return ", ".join(note for note, holds in notes.items() if holds)
-
-    @property
-    def heading(self) -> str:
-        return f"{self.name} ({self.setting})" if self.setting else self.name
-
-    @property
-    def headline(self) -> list[str]:
-        tables = self.tables
-        found = (findings.standing(tables), *findings.with_or_without(tables), findings.inside_or_beside(tables))
-        return [claim.text for claim in found if claim]
-
-    @property
-    def missing(self) -> int:
-        return sum(row["missing"] for table in ("arms", "scope", "restatement") for row in self.tables[table])
-
-    @property
-    def strength(self) -> tuple[bool, bool, tuple[int, int], float]:
-        """As evidence on A to F: a whole run, one above guessing, one with more items or replicates, an abler model."""
-        arms = [row for row in self.tables["arms"] if row["items"] and row["arm"] in ARMS]
-        size = max(((row["items"], row["replies"]) for row in arms), default=(0, 0))
-        margin = sum(row["accuracy"] - row["guess"] for row in arms) / len(arms) if arms else -1
-        return not self.missing, not findings.at_floor({"arms": arms}), size, margin
-
-    def arm(self, arm: str) -> Row | None:
-        return next((row for row in self.tables["arms"] if row["arm"] == arm and row["items"]), None)
+_PUBLISHED_RUNS = {"smollm3-twelve", "smollm3-3b", "granite-3.3-2b", "smollm2-1.7b"}  # a user's stay out of the README
 
 
-def strongest_first(runs: Iterable[RunSummary]) -> list[RunSummary]:
-    return sorted(runs, key=lambda run: run.strength, reverse=True)
+def overview_files(
+    folders: Sequence[Path],
+    worlds: Sequence[str],
+    results: Declared,
+    reported: Mapping[str, Any],
+    rotation: Sequence[Sequence[Claim]],
+    options: Sequence[str],
+) -> Files:
+    """Write the three files, which lead with the first of `worlds`.
+
+    `rotation` has the second study's claims by topic. `options` let a printed command repeat this build's config.
+    """
+    runs = strongest_first(RunSummary.read(folder, results, (*CLAIMED, "memories")) for folder in folders)
+    of_worlds = {
+        name: [
+            world_views.ceiling_claim(name, results.rows(f"worlds/{name}/ceiling.csv")),
+            world_views.audit_claim(name, results.rows(f"worlds/{name}/shortcuts_by_family.csv")),
+        ]
+        for name in dict.fromkeys(worlds)
+    }
+    summary = {"power": summaries.power_summary(results.rows("power/power.csv"))}
+    for path in results.every("retrieval/retrieval.csv"):
+        summary["retrieval"] = summaries.retrieval_summary(read_csv(path))
+    products = list(product_views.recall_claims(results.rows("products/retrieval.csv")))
+    replication, second_study = results.rows("results/replication.csv"), [c for claims in rotation for c in claims]
+    index = render_page(
+        "index.html",
+        root="",
+        world=worlds[0],
+        counts=json.loads(results[f"worlds/{worlds[0]}/checks.json"].read_bytes())["world"],
+        worlds=of_worlds,
+        runs=runs,
+        leading={run.name: findings.leading(run) for run in runs},
+        live=[(run, claim) for run in runs if (claim := live_findings.summary(run))],
+        extracted=[(run, claims) for run in runs if (claims := [*live_findings.extractions(run)])],
+        use_shown=any(map(findings.shows_use, runs)),
+        figure=runs and image_address(results[f"runs/{runs[0].name}/figures/accuracy.svg"]),
+        replication=replication,
+        verdicts=VERDICTS,
+        side_by_side=_side_by_side(runs, reported),
+        reported=reported,
+        summary=summary,
+        drawn={name: image_address(results[f"{name}/{name}.svg"]) for name in ("models", *summary)},
+        products=products,
+        models=summaries.models_table(results.rows("models/models.csv")),
+        rotation=second_study,
+        rotation_lead=[claims[0] for claims in rotation if claims],
+        caption=caption,
+        clustered_by=findings.clustered_by,
+        origin=findings.origin,
+        scope=findings.scope,
+        plans=[json.loads(path.read_bytes()) for path in results.every("plan.json")],
+        verification=json.loads(results["verification.json"].read_bytes()),
+    )
+    groups = {f"The run {run.name}": findings.claims(run) for run in runs}
+    groups |= {f"The world {name}": claims for name, claims in of_worlds.items()}
+    groups |= {"Size and retrieval": [claim for _, claim in summary.values()]}
+    groups |= {"Memory products": products, "Silent Rotation": second_study}
+
+    def command(claim: Claim) -> str:
+        # Targets come before the options, since --configfile and --config would take them for their own.
+        targets = (f"results/{path}" for path in claim.paths)
+        return shlex.join(["envs/run", "snakemake", "--cores", "all", *targets, *options])
+
+    return {
+        "index.html": index,
+        "claims.html": render_page("claims.html", root="", groups=groups, command=command),
+        "headline.md": _headline(runs, replication, reported),
+    }
 
 
 def _with_interval(row: Row | None) -> str:
     return f"{percent(row['accuracy'])} ({percent(row['ci_low'])} to {percent(row['ci_high'])})" if row else NOTHING
 
 
-def side_by_side(runs: Sequence[RunSummary], reported: Mapping[str, Any]) -> Table:
+def _side_by_side(runs: Sequence[RunSummary], reported: Mapping[str, Any]) -> Table:
     def cell(run: RunSummary, arm: str) -> TableCell:
         link = replies_link(f"runs/{run.name}/", {"track": "main", "arm": arm, "family": "answerable"})
         return TableCell(_with_interval(run.arm(arm)), link if run.arm(arm) else "", number=True)
 
     labels = {name: arm.label for name, arm in ARMS.items()}
     labels |= {row["arm"]: row["label"] for run in runs for row in run.tables["arms"]}
-    headings = [run.heading for run in runs]
     rows = [
         [
             TableCell(f"{name} {label}"),
@@ -93,39 +111,28 @@ def side_by_side(runs: Sequence[RunSummary], reported: Mapping[str, Any]) -> Tab
         ]
         for name, label in labels.items()
     ]
-    theirs = "Original authors' figures"
-    return Table(
-        "Accuracy on the answerable items, with 95% intervals. Runs are never pooled.", ["Arm", *headings, theirs], rows
-    )
+    headings = ["Arm", *(run.heading for run in runs), "Original authors' figures"]
+    return Table("Accuracy on the answerable items, with 95% intervals. Runs are never pooled.", headings, rows)
 
 
-def headline_markdown(published: Sequence[RunSummary], ceiling: Sequence[Row], reported: Mapping[str, Any]) -> str:
-    """The README's figures. The first run is given in full, and of each other how it or its live arms stand."""
-    runs = [run for run in published if "live_arms" not in run.manifest]
-    columns = ["Arm", "Ceiling", *(run.heading for run in runs), f"Original authors' figures ({reported['model']})"]
-    cells = [
-        [
-            f"{name} {arm.label}",
-            "{} of {}".format(*decidable(ceiling, name)),
-            *(_with_interval(run.arm(name)) for run in runs),
-            percent(reported["accuracy"].get(name)),
+def _headline(runs: Sequence[RunSummary], replication: Sequence[Row], reported: Mapping[str, Any]) -> str:
+    """The README's results in Markdown: the strongest published run's table and main claims, and the replication."""
+    lines, claims = [], list[Claim | None]()
+    if run := next((run for run in runs if run.name in _PUBLISHED_RUNS and not run.missing), None):
+        columns, arms = ["Arm", "Ceiling", run.heading, f"Original authors ({reported['model']})"], run.scored("arms")
+        cells = [
+            (
+                f"{row['arm']} {row['label']}",
+                percent(row["ceiling"]),
+                _with_interval(row),
+                percent(reported["accuracy"].get(row["arm"])),
+            )
+            for row in arms
         ]
-        for name, arm in ARMS.items()
-    ]
-    table = to_markdown(columns, [dict(zip(columns, line, strict=True)) for line in cells])
-    found = [f"{run.name}: {text}" for run in runs for text in run.headline[: None if run is runs[0] else 1]]
-    for run in published:
-        live = (live_findings.summary(run.tables), *live_findings.extractions(run.tables))
-        found += [f"{run.name}: {claim.text}" for claim in live if claim]
-    return "\n".join([table, *(f"- {markdown_text(text)}" for text in (what_is_needed(ceiling), *found))]) + "\n"
-
-
-def run_evidence(run: RunSummary, claims: Sequence[Claim]) -> list[Evidence]:
-    folder = f"runs/{run.name}/"
-    shown = {table: view(table, run.tables) for claim in claims for table, _, _ in claim.cells}
-
-    def cited(table: str, row: Row, column: str) -> list[Cited]:
-        path = f"{folder}{shown[table].files}.csv"
-        return cite(shown[table], f"{folder}report.html", path, [anchor(table, row, column)])
-
-    return [Evidence(claim.text, [found for cell in claim.cells for found in cited(*cell)]) for claim in claims]
+        cells.append(("Guessing", NOTHING, percent(arms[0]["guess"]), NOTHING))
+        lines.append(to_markdown(columns, [dict(zip(columns, line, strict=True)) for line in cells]))
+        claims += [findings.against_guessing(run), *contrasts.inside_or_beside(run)]
+    tally = Claim("study.replicated", {"rows": replication, "count": Counter(row["verdict"] for row in replication)})
+    other_model = all(run.manifest["model"] != reported["model_id"] for run in runs)
+    claims.append(tally.but("study.other_model", when=other_model, model=reported["model"]))
+    return "\n".join([*lines, *(f"- {markdown_text(claim.text)}" for claim in claims if claim)]) + "\n"

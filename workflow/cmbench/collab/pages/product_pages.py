@@ -8,7 +8,7 @@ from cmbench.collab.pages import product_views as views
 from cmbench.collab.pages.product_figure import product_figure
 from cmbench.collab.retrieval import life, product_fields, product_recall
 from cmbench.collab.world.stored import stored_world
-from cmbench.config.products import MOST_HITS
+from cmbench.config.products import most_hits
 from cmbench.inputs.files import read_yaml
 from cmbench.memory.searches.product_format import open_product_run
 from cmbench.models.buying.prices import spent
@@ -41,7 +41,7 @@ def product_files(runs: list[Path], tables: Declared, notes: Path, lives: list[P
     page = render_page(
         "products.html",
         root="../",
-        findings=list(views.findings(rows)),
+        findings=list(views.recall_claims(rows)),
         spreads=spreads,
         figure=svg_address(drawn["retrieval.svg"]),
         tables=views.retrieval_tables(rows),
@@ -61,7 +61,7 @@ def product_files(runs: list[Path], tables: Declared, notes: Path, lives: list[P
             manifest=run.manifest,
             spread=spreads.get(name),
             paid=(len(paid), spent(paid), sum(entry["stop_reason"] in CUT_OFF for entry in paid)),
-            most_hits=MOST_HITS.get(run.manifest["product"]),
+            most_hits=most_hits().get(run.manifest["product"]),
             searches=searches.search_tables(stored_world(run.folder / "world"), table(name, "items")),
             fields=[
                 *views.field_tables(table(name, "fields"), "tables/fields"),

@@ -1,15 +1,16 @@
 """Real products beside the baselines, as they appear on a page."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from cmbench.report.evidence import Evidence, cite
-from cmbench.report.pages import Column, Table, TableCell, percent, place, tabulate
+from cmbench.report.claims import Claim, cite
+from cmbench.report.pages import Column, Table, TableCell, labels, percent, place, tabulate
 from cmbench.report.tables import Row
 
 
 def side_by_side(manifests: Mapping[str, Mapping[str, Any]], tables: Mapping[str, Sequence[Row]]) -> list[Row]:
-    """Runs on one frozen world share their baselines, which come once."""
+    """Merge the runs' rows, listing once the baselines that runs on one world share."""
     worlds, rows = dict[str, str](), dict[tuple[Any, ...], Row]()
     for name, manifest in manifests.items():
         files = str([digest for path, digest in manifest["files"].items() if path.startswith("world/")])
@@ -46,30 +47,26 @@ def _found(row: Row) -> int:
     return round(float(row["recall"] * row["answerable"]))
 
 
-def findings(rows: Sequence[Row]) -> Iterator[Evidence]:
+def recall_claims(rows: Sequence[Row]) -> Iterator[Claim]:
+    """A claim for each world, on how often each retriever returns the deciding record with no filter."""
     for (world,), own in grouped([row for row in rows if row["measured"] and row["answerable"]], "world").items():
         least = min(row["k"] for row in own)
-        plain = [row for row in own if row["k"] == least and row["filters"] == "none"]
-        counts = ", ".join(f"{row['retriever']} {_found(row)}" for row in plain)
-        modes = " or ".join(sorted({row["ingest"] for row in own if row["ingest"]})) or "direct"
-        text = (
-            f"In the world “{world}”, with {modes} ingestion and no filter, the deciding record is in the top {least} "
-            f"for this many of {own[0]['answerable']} items: {counts}."
-        )
-        table = retrieval_tables([row for row in rows if (row["world"], row["k"]) == (world, least)])[0]
+        plain = [row | {"found": _found(row)} for row in own if row["k"] == least and row["filters"] == "none"]
+        modes = sorted({row["ingest"] for row in own if row["ingest"]})
+        table = partial(_retrieval_table, [row for row in rows if (row["world"], row["k"]) == (world, least)])
         anchors = (place(_row_name(row), "found") for row in plain)
-        yield Evidence(text, cite(table, "products/report.html", "products/retrieval.csv", anchors))
+        cells = cite(table, "products/report.html", "products/retrieval.csv", anchors)
+        yield Claim("study.product_recall", own[0] | {"k": least, "modes": modes, "rows": plain}, cells)
 
 
-def spreads(manifests: Mapping[str, Mapping[str, Any]], observed: Sequence[Mapping[str, Any]]) -> dict[str, str]:
-    """By run: how far its product's figure moved between stores, where that was seen with the run's settings."""
-    text = (
-        "{product} {version} can order its hits differently in a new store. Over {stores} stores, its unfiltered top "
-        "{k} held the deciding record for {low} to {high} of the {items} items. That range is quoted from {source}, "
-        "and is not rebuilt here, since a run is one store."
-    )
+def _retrieval_table(rows: Sequence[Row]) -> Table:
+    return retrieval_tables(rows)[0]
+
+
+def spreads(manifests: Mapping[str, Mapping[str, Any]], observed: Sequence[Mapping[str, Any]]) -> dict[str, Claim]:
+    """By run, how far its product's figure moved between stores, where that was seen with the run's settings."""
     return {
-        name: text.format(**seen)
+        name: Claim("study.product_spread", seen).but("study.quoted_spread")
         for name, manifest in manifests.items()
         for seen in observed
         if all(manifest[key] == seen[key] for key in ("product", "version", "ingest", "world"))
@@ -117,8 +114,7 @@ def life_table(run: str, rows: Sequence[Row]) -> Table:
 
 
 def field_tables(rows: Sequence[Row], files: str = "fields") -> list[Table]:
-    headings = {"field": "Field", "ours": "As we render it", "theirs": "As it was returned", "difference": "Difference"}
-    columns = [Column(key, heading, number=False) for key, heading in headings.items()]
+    columns = labels(field="Field", ours="As we render it", theirs="As it was returned", difference="Difference")
     return [
         tabulate(f"Arm {arm} beside {run}, for the record {record}", columns, own, files)
         for (arm, run, record), own in grouped(rows, "arm", "run", "record_id").items()

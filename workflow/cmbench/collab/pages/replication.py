@@ -1,64 +1,70 @@
-"""The Collaborative Memory Benchmark's claims, tested on our results.
+"""Test the Collaborative Memory Benchmark's claims on our results.
 
-Each test gives one finding for each run that bears on the claim, the strongest run first.
+The words are in report/templates/claims/replication.yaml.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from cmbench.collab.analysis.paired_runs import contrast
-from cmbench.collab.pages import findings
-from cmbench.collab.pages.claim import PLACEMENT, placement_doubt, planned
-from cmbench.collab.pages.overview import RunSummary
-from cmbench.collab.pages.run_views import anchor
-from cmbench.collab.pages.world_views import decidable
+from cmbench.collab.analysis.paired_runs import contrast, copied_arms
+from cmbench.collab.arms import ARMS
+from cmbench.collab.pages import findings, world_views
+from cmbench.collab.pages.contrasts import is_confounded, with_placement_caveat
+from cmbench.collab.pages.run_summary import CLAIMED, RunSummary, strongest_first
 from cmbench.collab.world.families import is_answerable
-from cmbench.report.pages import (
-    Column,
-    Table,
-    in_words,
-    p_value,
-    percent,
-    place,
-    points,
-    stated_p,
-    tabulate,
-    with_interval,
-)
+from cmbench.report.claims import Cell, Claim, cite
+from cmbench.report.declared import Declared
+from cmbench.report.pages import in_words, place
+from cmbench.report.replication import Tests, by_direction, not_run, unplanned_name, unplanned_table
 from cmbench.report.tables import Row
-from cmbench.report.verdicts import (
-    AGREES,
-    ALIKE,
-    DIFFERENT,
-    DISAGREES,
-    INCONCLUSIVE,
-    LEVEL,
-    Finding,
-    by_direction,
-    likeness,
-    not_run,
-)
+from cmbench.report.verdicts import AGREES, ALIKE, DIFFERENT, DISAGREES, INCONCLUSIVE, LEVEL, likeness
+from cmbench.runs.folder import open_run
 
 _MARGIN = 0.10  # for a run without the fidelity check, which has its own
 
 
 @dataclass(frozen=True)
 class Results:
-    """`runs` are strongest first. `scores` gives the rows that count, for a run and track. `lengths` are by arm."""
+    """Our results for this paper. `runs` are strongest first, and `scores` gives a run's counted rows of a track."""
 
     runs: Sequence[RunSummary]
     scores: Callable[[RunSummary, str], Sequence[Row]]
     world: str
     ceiling: Sequence[Row]
-    lengths: Mapping[str, int]
+    lengths: Mapping[str, int]  # of each arm's context
     reported: Mapping[str, Any]
+
+    @classmethod
+    def read(cls, folders: Sequence[Path], world: str, results: Declared, reported: Mapping[str, Any]) -> "Results":
+        stored = {folder.name: folder for folder in folders}
+
+        def scores(run: RunSummary, track: str) -> list[Row]:
+            held = {(row["item_id"], row["arm"], row["replicate"]) for row in run.tables["withheld"]}
+            rows = results.rows(f"runs/{run.name}/scores/{track}.csv")
+            return [row for row in rows if (row["item_id"], row["arm"], row["replicate"]) not in held]
+
+        def is_copy(run: RunSummary) -> bool:
+            copied = run.manifest["amends"] in stored and copied_arms(open_run(stored[run.name]))
+            return bool(copied and all(arm in copied for arm in ARMS if run.arm(arm)))
+
+        every = (RunSummary.read(folder, results, (*CLAIMED, "withheld", "items", "families")) for folder in folders)
+        runs = strongest_first(run for run in every if not is_copy(run))
+        lengths = {arm: len(results[f"contexts/{arm}.txt"].read_bytes().decode()) for arm in ARMS}
+        return cls(runs, scores, world, results.rows("ceiling.csv"), lengths, reported)
+
+    @property
+    def tests(self) -> Tests:
+        every: list[Callable[..., Iterator[Claim]]] = [ahead, alike, ablation, measured, accuracies, complete, length]
+        return {test.__name__: test for test in every}
 
     @property
     def words(self) -> dict[str, str]:
-        """For the table of departures."""
+        """What fills the placeholders in the table of departures."""
         by_length = sorted(self.lengths.items(), key=lambda pair: -pair[1])
         models = dict.fromkeys(findings.model(run.manifest) for run in self.runs)
         return {
@@ -67,44 +73,27 @@ class Results:
         }
 
 
-def _finding(run: RunSummary, verdict: str, why: str, ours: str, link: str, unplanned: Row | None = None) -> Finding:
-    if verdict == INCONCLUSIVE and findings.at_floor(run.tables) and any(row["items"] for row in run.tables["arms"]):
-        why += " This model is not clearly better than guessing in any arm."
+def _of_run(run: RunSummary, kind: str, cells: Sequence[Cell], **figures: Any) -> Claim:
     about = ", ".join(filter(None, [run.manifest["model"], run.setting]))
-    return Finding(verdict, f"{ours} ({about})", why, link, run.name, unplanned)
+    return Claim(f"replication.{kind}", {"run": run.name, "about": about, **figures}, cells)
 
 
-def _cell(run: RunSummary, table: str, row: Row, column: str) -> str:
-    return f"runs/{run.name}/report.html#{anchor(table, row, column)}"
-
-
-def _of_contrast(run: RunSummary, row: Row, verdict: str, why: str, on: str = "") -> Finding:
-    """A planned contrast is quoted as the run's table has it, and any other is marked."""
-    shown = row.get("planned") or row
-    ours = f"{f'On {on}, ' if on else ''}{shown['a']} minus {shown['b']} is {with_interval(shown)}"
-    ours += f" over {row['items']:,} items, {stated_p(row['p'])}"
-    ours += f", or {p_value(row['p_holm'])} after Holm's adjustment" if "p_holm" in row else ""
-    if "planned" in row:
-        return _finding(run, verdict, why, ours, _cell(run, "ablations" if on else "comparisons", shown, "difference"))
+def _of_contrast(run: RunSummary, row: Row, on: str = "", **figures: Any) -> Claim:
+    """Quote a planned contrast from the run's report, and any other from the replication page's own table."""
+    if shown := row.get("planned"):
+        cells = run.cells("ablations" if on else "comparisons", [shown], "difference")
+        return _of_run(run, "contrast", cells, row=shown, on=on, **figures)
     unplanned = row | {"run": run.name, "on": on or "Accuracy"}
-    why += " This contrast was not planned for the run, so its p is not adjusted."
-    link = f"replication.html#{place(_name(unplanned), 'difference')}"
-    return _finding(run, verdict, why, ours, link, unplanned)
+    anchor = place(unplanned_name(unplanned), "difference")
+    cells = cite(partial(unplanned_table, [unplanned]), "replication.html", "replication.csv", [anchor])
+    return _of_run(run, "contrast", cells, row=row, on=on, unplanned=unplanned, **figures)
 
 
-def _name(row: Mapping[str, Any]) -> str:
-    return "-".join(["unplanned", *(row[key] for key in ("run", "a", "b", "on"))])
-
-
-def unplanned_table(rows: Sequence[Row]) -> Table:
-    labels = {"run": "Run", "a": "Arm", "b": "Minus", "on": "On"}
-    columns = [
-        *(Column(key, heading, number=False) for key, heading in labels.items()),
-        Column("items", "Items"),
-        *map(Column, ("difference", "ci_low", "ci_high"), ("Points", "95% low", "95% high"), [points] * 3),
-        Column("p", "p", p_value),
-    ]
-    return tabulate("Each unplanned contrast that a verdict rests on", columns, rows, "", name=_name)
+def _with_caveats(run: RunSummary, claim: Claim) -> Claim:
+    """Add the caveats that any verdict on a run can have."""
+    guesses = claim.verdict == INCONCLUSIVE and run.at_floor and run.scored("arms")
+    claim = claim.but("replication.unplanned", when="unplanned" in claim.figures)
+    return claim.but("replication.at_floor", when=guesses)
 
 
 def _paired(rows: Sequence[Row], a: str, b: str) -> Row | None:
@@ -117,8 +106,7 @@ def _paired(rows: Sequence[Row], a: str, b: str) -> Row | None:
 def _contrasts(results: Results, a: str, b: str, family: str = "") -> Iterator[tuple[RunSummary, Row]]:
     """The contrast of `a` minus `b` in every run that has both arms, whether or not the run planned it."""
     for run in results.runs:
-        rows = [row for row in run.tables["ablations" if family else "comparisons"] if row.get("family", "") == family]
-        if row := planned(rows, a, b):
+        if row := run.planned(a, b, family):
             turned = {"difference": -row["difference"], "ci_low": -row["ci_high"], "ci_high": -row["ci_low"]}
             yield run, row | ({} if row["a"] == a else turned) | {"planned": row}
         elif row := _paired(_items(run, family), a, b):
@@ -129,33 +117,34 @@ def _items(run: RunSummary, family: str) -> list[Row]:
     return [r for r in run.tables["items"] if (r["family"] == family if family else is_answerable(r["family"]))]
 
 
-def ahead(results: Results, a: str, b: str) -> Iterator[Finding]:
+def ahead(results: Results, a: str, b: str) -> Iterator[Claim]:
+    """Test that arm `a` is more accurate than `b`."""
     for run, row in _contrasts(results, a, b):
-        yield _of_contrast(run, row, *by_direction(row))
+        yield _with_caveats(run, by_direction(_of_contrast(run, row), row))
 
 
-def alike(results: Results, a: str, b: str) -> Iterator[Finding]:
-    def doubt(run: RunSummary) -> str:
-        return placement_doubt(run.tables) if {a, b} == PLACEMENT else ""
-
+def alike(results: Results, a: str, b: str) -> Iterator[Claim]:
+    """Test that two arms are equally accurate, within the run's margin."""
     # A run that cannot settle the claim does not stand in the way of a weaker one that can.
-    for run, row in sorted(_contrasts(results, a, b), key=lambda found: bool(doubt(found[0]))):
+    for run, row in sorted(_contrasts(results, a, b), key=lambda found: is_confounded(found[0], a, b)):
         margin = next((check["margin"] for check in run.tables["fidelity"]), _MARGIN)
-        reading, why = likeness(row, margin, run.tables["arms"])
-        verdict = INCONCLUSIVE if doubt(run) else {ALIKE: AGREES, DIFFERENT: DISAGREES}.get(reading, INCONCLUSIVE)
-        yield _of_contrast(run, row, verdict, f"{why} {doubt(run)}".rstrip())
+        reading, reason = likeness(row, margin, run.tables["arms"])
+        verdicts = {} if is_confounded(run, a, b) else {ALIKE: AGREES, DIFFERENT: DISAGREES}
+        claim = _of_contrast(run, row, margin=margin)
+        claim = claim.because(f"replication.{reason}", verdicts.get(reading, INCONCLUSIVE))
+        yield _with_caveats(run, with_placement_caveat(claim, run, a, b))
 
 
-def ablation(results: Results, a: str, b: str, family: str, control: str) -> Iterator[Finding]:
-    """`control` is the family that should not move, in a run that planned none of its own."""
+def ablation(results: Results, a: str, b: str, family: str, control: str) -> Iterator[Claim]:
+    """Test that `a` is ahead on one family alone. `control` is the family that should not move, if none was planned."""
     for run, row in _contrasts(results, a, b, family):
-        verdict, why = by_direction(row)
+        claim = by_direction(_of_contrast(run, row, family), row)
         held = row if "planned" in row else _control(run, a, b, control)
-        if verdict == AGREES and not (held["control_valid"] and held["control_items"]):
-            verdict, why = INCONCLUSIVE, f"{why} But {held['control']} is no valid control here."
-        elif verdict == AGREES and held["control_p"] < LEVEL:
-            verdict, why = INCONCLUSIVE, f"{why} But the control, {held['control']}, moved too."
-        yield _of_contrast(run, row, verdict, why, family)
+        valid = held["control_valid"] and held["control_items"]
+        if claim.verdict == AGREES and (not valid or held["control_p"] < LEVEL):
+            caveat = "replication.control_moved" if valid else "replication.invalid_control"
+            claim = replace(claim, verdict=INCONCLUSIVE).but(caveat, control=held["control"])
+        yield _with_caveats(run, claim)
 
 
 def _control(run: RunSummary, a: str, b: str, family: str) -> Row:
@@ -165,8 +154,8 @@ def _control(run: RunSummary, a: str, b: str, family: str) -> Row:
     return {"control": family, "control_valid": valid, "control_items": found["items"], "control_p": found["p"]}
 
 
-def measured(results: Results, a: str, b: str, track: str, measure: str) -> Iterator[Finding]:
-    """A run plans its contrasts on M1 alone, so this pairs its items on another measure."""
+def measured(results: Results, a: str, b: str, track: str, measure: str) -> Iterator[Claim]:
+    """Test that `a` is ahead on a measure other than M1, for which no run plans a contrast."""
     for run in results.runs:
         values = defaultdict[tuple[str, str], list[float]](list)
         for row in results.scores(run, track):
@@ -178,45 +167,40 @@ def measured(results: Results, a: str, b: str, track: str, measure: str) -> Iter
             for (arm, item), own in values.items()
         ]
         if found := _paired(items, a, b):
-            yield _of_contrast(run, found, *by_direction(found), f"{measure.upper()} by item")
+            yield _with_caveats(run, by_direction(_of_contrast(run, found, f"{measure.upper()} by item"), found))
 
 
-def accuracies(results: Results) -> Iterator[Finding]:
+def accuracies(results: Results) -> Iterator[Claim]:
+    """Test that the paper's accuracies lie within our intervals, for runs of the paper's model."""
     theirs = results.reported["accuracy"]
     for run in (run for run in results.runs if run.manifest["model"] == results.reported["model_id"]):
         if rows := [row for arm in theirs if (row := run.arm(arm))]:
-            outside = in_words([r["arm"] for r in rows if not r["ci_low"] <= theirs[r["arm"]] <= r["ci_high"]])
+            outside = [r["arm"] for r in rows if not r["ci_low"] <= theirs[r["arm"]] <= r["ci_high"]]
+            claim = _of_run(run, "accuracies", run.cells("arms", rows, "accuracy"), rows=rows, outside=outside)
             if outside:
-                verdict, why = DISAGREES, f"Their figure lies outside our 95% interval in {outside}."
+                claim = claim.because("replication.outside_interval", DISAGREES)
             elif len(rows) < len(theirs) or any(row["items"] < results.reported["items"] for row in rows):
-                verdict, why = INCONCLUSIVE, "No figure of theirs is ruled out, but this run has fewer arms or items."
+                claim = claim.because("replication.smaller_run", INCONCLUSIVE)
             else:
-                verdict, why = AGREES, "Each of their figures lies within our 95% interval."
-            ours = in_words([f"{row['arm']} {percent(row['accuracy'])}" for row in rows])
-            yield _finding(run, verdict, why, ours, _cell(run, "arms", rows[0], "accuracy"))
-    yield not_run(f"No stored run is of {results.reported['model']}.")
+                claim = claim.because("replication.inside_interval", AGREES)
+            yield _with_caveats(run, claim)
+    yield not_run("no_such_model", model=results.reported["model"])
 
 
-def complete(results: Results, arms: str) -> Iterator[Finding]:
-    counts = {arm: decidable(results.ceiling, arm) for arm in results.lengths}
+def complete(results: Results, arms: str) -> Iterator[Claim]:
+    """Test that these arms, and no others, hold enough to decide every item."""
+    counts = {arm: world_views.decidable(results.ceiling, arm) for arm in results.lengths}
     full = [arm for arm, (decided, items) in counts.items() if decided == items]
-    ours = "Ceilings: " + ", ".join("{} {} of {}".format(arm, *count) for arm, count in counts.items())
-    why = f"Every item can be decided in {in_words(full) or 'no arm'}. Our questions were written to need those fields."
-    link = _world(results, "ceiling", arms[0], "answerable")
-    yield Finding(AGREES if set(full) == set(arms) else DISAGREES, ours, why, link)
+    cells = world_views.ceiling_cells(results.world, results.ceiling, arms)
+    claim = Claim("replication.ceilings", {"counts": counts, "full": full}, cells).but("replication.by_design")
+    yield claim.because("replication.complete", AGREES if set(full) == set(arms) else DISAGREES)
 
 
-def length(results: Results, arm: str, end: str) -> Iterator[Finding]:
+def length(results: Results, arm: str, end: str) -> Iterator[Claim]:
+    """Test that an arm's context is the longest, or the shortest."""
     found = {"longest": max, "shortest": min}[end](results.lengths, key=results.lengths.__getitem__)
-    ours = f"In characters: {results.words['lengths']}"
-    link = _world(results, "length", found)
-    yield Finding(AGREES if found == arm else DISAGREES, ours, f"Our {end} is {found}.", link)
-
-
-def _world(results: Results, *cell: str) -> str:
-    return f"worlds/{results.world}/report.html#{place(*cell)}"
-
-
-TESTS: dict[str, Callable[..., Iterator[Finding]]] = {
-    test.__name__: test for test in (ahead, alike, ablation, measured, accuracies, complete, length)
-}
+    table = partial(world_views.lengths_table, results.lengths, {name: ARMS[name].label for name in results.lengths})
+    folder = f"worlds/{results.world}/"
+    cells = cite(table, f"{folder}report.html", f"{folder}contexts/{found}.txt", [place("length", found)])
+    claim = Claim("replication.lengths", {"lengths": results.words["lengths"], "end": end, "found": found}, cells)
+    yield claim.because("replication.length", AGREES if found == arm else DISAGREES)

@@ -5,9 +5,9 @@ from pathlib import Path
 from cmbench.collab.ask.frozen import Frozen
 from cmbench.collab.layout import ADDED_FIGURES, FIGURES, LIVE_TABLES, LOST_AT, TABLES
 from cmbench.collab.pages import findings
-from cmbench.collab.pages.overview import RunSummary
 from cmbench.collab.pages.reply_browser import OUTCOMES, browser_data
-from cmbench.collab.pages.run_views import anchor, views
+from cmbench.collab.pages.run_summary import RunSummary
+from cmbench.collab.pages.run_views import views
 from cmbench.collab.world.families import families_of
 from cmbench.report.captions import caption
 from cmbench.report.declared import Declared, Files
@@ -17,10 +17,11 @@ from cmbench.runs.folder import open_run
 
 
 def run_page_files(run: Path, reasons: Path, tables: Declared, figures: Declared) -> Files:
-    """Among the tables of a run that amends a stored one is that of what moved."""
+    """Write both pages. For a run that amends a stored one, `tables` also has amendment.csv."""
     shown = [*(name for name in TABLES if name != "items"), *(path.stem for path in tables.every("amendment.csv"))]
     stored, rows = open_run(run), tables.tables([*shown, *LIVE_TABLES])
     frozen, manifest = Frozen.of(stored), stored.manifest
+    summary = RunSummary(run.name, manifest, rows)
     about = {"root": "../../", "name": run.name, "origin": findings.origin(manifest)}
     report = render_page(
         "run.html",
@@ -29,9 +30,9 @@ def run_page_files(run: Path, reasons: Path, tables: Declared, figures: Declared
         worlds=list(frozen.organisations.values()),
         scope=findings.scope(manifest),
         sealed=stored.sealed,
-        claims=[(claim.text, anchor(*claim.cells[0])) for claim in findings.claims(rows)],
+        claims=findings.claims(summary),
         arms=rows["arms"],
-        missing=RunSummary(run.name, manifest, rows).missing,
+        missing=summary.missing,
         figures={
             name: (image_address(figures[f"{name}.svg"]), caption(name) + findings.clustered_by(manifest, name))
             for name in FIGURES

@@ -234,7 +234,13 @@ _VIEWS: dict[str, tuple[str, str, Mapping[str, str], Sequence[Column]]] = {
 
 
 def anchor(table: str, row: Row, column: str) -> str:
+    """The id of a cell in the run's report."""
     return place(table, *(row[key] for key in _ROW_KEYS if key in row), column)
+
+
+def file_of(name: str) -> str:
+    """The path of a view's table within the run's results, without a suffix."""
+    return f"tables/{_VIEWS[name][0]}"
 
 
 def replies_link(folder: str, filters: Mapping[str, str]) -> str:
@@ -258,7 +264,7 @@ def view(name: str, tables: Mapping[str, list[Row]], amended: str = "") -> Table
         return TableCell(text, link, anchor(name, row, column.key), column.number)
 
     rows = [[cell(row, column) for column in columns] for row in tables.get(table, [])]
-    return Table(caption, [column.heading for column in columns], rows, f"tables/{table}")
+    return Table(caption, [column.heading for column in columns], rows, file_of(name))
 
 
 def views(tables: Mapping[str, list[Row]], amended: str) -> dict[str, Table]:

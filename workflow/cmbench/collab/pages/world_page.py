@@ -10,13 +10,14 @@ from cmbench.collab.organisations import Addresses, Source, read_organisations
 from cmbench.collab.pages import world_views as views
 from cmbench.collab.world import World
 from cmbench.collab.world.families import families_of
+from cmbench.report.claims import Claim
 from cmbench.report.declared import Declared, Files
 from cmbench.report.pages import MOST_ROWS, Table, render_page
 
 
 @dataclass(frozen=True)
 class _Sheet:
-    """As much of one organisation as a page may hold."""
+    """One page of an organisation's records and items."""
 
     file: str
     records: Table
@@ -52,8 +53,8 @@ def world_page_files(
         shapes=[(arm, arm.render(alone).text) for arm in every_arm.values()],
         lengths=views.lengths_table({n: len(arm.render(world).text) for n, arm in every_arm.items()}, labels),
         ceiling=views.ceiling_table(tables.rows("ceiling.csv"), labels),
-        verdict=views.audit_verdict(audit),
-        findings=list(views.audit_findings(audit)),
+        verdict=Claim("study.audit_verdict", views.audit_claim(name, audit).figures),
+        findings=list(views.shortcut_claims(audit)),
         audit=views.audit_table(audit),
     )
     return files

@@ -1,6 +1,7 @@
 """A world's ceilings, audit, records and items as they appear on a page, and what they show."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -9,24 +10,15 @@ from cmbench.collab.world import World
 from cmbench.collab.world.checks.shortcuts import failing_families, paying
 from cmbench.collab.world.families import is_answerable
 from cmbench.collab.world.references import reference
-from cmbench.report.evidence import Evidence, cite
-from cmbench.report.pages import NOTHING, Table, TableCell, in_words, place, plain
+from cmbench.report.claims import Cell, Claim, cite
+from cmbench.report.pages import NOTHING, Table, TableCell, place, plain
 from cmbench.report.tables import Row
 
 
 def decidable(ceiling: Sequence[Row], arm: str) -> tuple[int, int]:
-    """How many of how many answerable items."""
+    """How many answerable items the arm can decide, and how many there are."""
     rows = [row for row in ceiling if row["arm"] == arm and is_answerable(row["family"])]
     return sum(row["decidable"] for row in rows), sum(row["items"] for row in rows)
-
-
-def what_is_needed(ceiling: Sequence[Row]) -> str:
-    (governed, items), (dated, _), (bare, _) = (decidable(ceiling, arm) for arm in "EFB")
-    return (
-        f"Of the {items} answerable items, a perfect reader can decide {bare} from values with a writer and a write "
-        f"date, {dated} once records carry validity and sources, and {governed} once the memory also says who owns "
-        "each concept and how conflicts are settled, whether inside the records or beside them."
-    )
 
 
 def ceiling_table(rows: Sequence[Row], labels: Mapping[str, str]) -> Table:
@@ -48,25 +40,13 @@ def lengths_table(lengths: Mapping[str, int], labels: Mapping[str, str]) -> Tabl
     return Table("Each arm's whole context", ["Arm", "Characters"], body)
 
 
-def audit_verdict(rows: Sequence[Row]) -> str:
-    if failing := in_words(failing_families(rows)):
-        return (
-            f"fails the audit on {failing}: a shortcut beats chance there, so a right answer need not show the skill "
-            "that the family tests."
-        )
-    return "passes the audit: no audited shortcut beats chance on any family."
-
-
-def audit_findings(rows: Sequence[Row]) -> Iterator[str]:
+def shortcut_claims(rows: Sequence[Row]) -> Iterator[Claim]:
+    """A claim for each group of shortcuts that beat chance on a family by the same count."""
     order = [row["family"] for row in rows]
     ordered = sorted(paying(rows), key=lambda row: (order.index(row["family"]), -row["solved"]))
-    for (family, solved), alike in groupby(ordered, itemgetter("family", "solved")):
-        first, *others = alike
-        names = in_words([row["shortcut"] for row in (first, *others)])
-        yield (
-            f"{family}: {names} {'each solve' if others else 'solves'} {solved} of the {first['items']} items, "
-            f"where a guess solves {first['chance']:g}."
-        )
+    for _, group in groupby(ordered, itemgetter("family", "solved")):
+        alike = list(group)
+        yield Claim("study.shortcuts", alike[0] | {"names": [row["shortcut"] for row in alike]})
 
 
 def audit_table(rows: Sequence[Row]) -> Table:
@@ -87,26 +67,32 @@ def audit_table(rows: Sequence[Row]) -> Table:
     return Table("Items that each shortcut solves, by family", ["Shortcut", *families], body)
 
 
-def ceiling_evidence(name: str, ceiling: Sequence[Row]) -> Evidence:
-    table, folder = ceiling_table(ceiling, {arm: ARMS[arm].label for arm in "BFE"}), f"worlds/{name}/"
-    anchors = (place("ceiling", arm, "answerable") for arm in "BFE")
-    return Evidence(what_is_needed(ceiling), cite(table, f"{folder}report.html", f"{folder}ceiling.csv", anchors))
+def ceiling_cells(name: str, ceiling: Sequence[Row], arms: Sequence[str]) -> list[Cell]:
+    """The cells of the world's page with these arms' ceilings."""
+    table = partial(ceiling_table, ceiling, {arm: ARMS[arm].label for arm in arms})
+    anchors = (place("ceiling", arm, "answerable") for arm in arms)
+    return cite(table, f"worlds/{name}/report.html", f"worlds/{name}/ceiling.csv", anchors)
 
 
-def audit_evidence(name: str, rows: Sequence[Row]) -> Evidence:
-    """With the best shortcut of each family that fails, or else the one that comes nearest to failing."""
+def ceiling_claim(name: str, ceiling: Sequence[Row]) -> Claim:
+    """The claim on how many more items each class of field lets a perfect reader decide."""
+    figures = {arm: decidable(ceiling, arm)[0] for arm in "BFE"} | {"items": decidable(ceiling, "E")[1]}
+    return Claim("study.ceilings", figures, ceiling_cells(name, ceiling, "BFE"))
+
+
+def audit_claim(name: str, rows: Sequence[Row]) -> Claim:
+    """The audit's verdict, with the best shortcut of each family that fails, or else the nearest to failing."""
     answerable = [row for row in rows if is_answerable(row["family"])] or rows
     shown = paying(rows) or [max(answerable, key=lambda row: row["solved"] - row["chance_allows"])]
     best = {family: max(own, key=itemgetter("solved")) for family, own in groupby(shown, itemgetter("family"))}
-    each = "On {family}, the shortcut “{shortcut}” solves {solved} of {items} items, where luck allows {chance_allows}."
-    text = " ".join([f"The world “{name}” {audit_verdict(rows)}", *(each.format(**row) for row in best.values())])
     anchors = [
         anchor
         for family, row in best.items()
         for anchor in (place("shortcut", family, row["shortcut"]), place("audit", family, "chance_allows"))
     ]
     folder = f"worlds/{name}/"
-    return Evidence(text, cite(audit_table(rows), f"{folder}report.html", f"{folder}shortcuts_by_family.csv", anchors))
+    cells = cite(partial(audit_table, rows), f"{folder}report.html", f"{folder}shortcuts_by_family.csv", anchors)
+    return Claim("study.audit", {"name": name, "failing": failing_families(rows), "best": best.values()}, cells)
 
 
 def records_table(world: World, part: slice) -> Table:
@@ -124,7 +110,7 @@ def records_table(world: World, part: slice) -> Table:
 
 
 def items_table(world: World, part: slice, address_of: Mapping[str, str]) -> Table:
-    """`address_of` has the page that shows each record."""
+    """The items with their references. `address_of` has the page that shows each record."""
     body = []
     for item in world.items[part]:
         found = reference(world, item)

@@ -16,9 +16,16 @@ def verify(runs: list[Path], worlds: list[Path], results: Declared, rankings: di
 
 def replication(runs: list[Path], fleets: list[str], world: str, results: Declared, papers: Declared) -> Files:
     """Put the two papers' claims beside our results."""
-    from cmbench.pipeline.pages.replication import replication_files
+    from cmbench.collab.pages import replication as collab
+    from cmbench.inputs.files import read_yaml
+    from cmbench.report.replication import Study, replication_files
+    from cmbench.rotation import replication as rotation
 
-    return replication_files(runs, fleets, world, results, papers)
+    studies: dict[str, Study] = {
+        "collab": collab.Results.read(runs, world, results, read_yaml(papers["resources/reported.yaml"], typed=True)),
+        "rotation": rotation.Results.read(fleets, results, read_yaml(papers["rotation/reported.yaml"], typed=True)),
+    }
+    return replication_files(read_yaml(papers["replication.yaml"], typed=True), studies)
 
 
 def manual(docs: list[Path]) -> Files:
@@ -50,9 +57,12 @@ def index(
     options: list[Any],
 ) -> Files:
     """Write the front page, the claims page and the README's headline figures."""
-    from cmbench.pipeline.pages.front_page import front_page_files
+    from cmbench.collab.pages.overview import overview_files
+    from cmbench.inputs.files import read_yaml
+    from cmbench.rotation.report_page import rotation_claims
 
-    return front_page_files(runs, fleets, worlds, world, imports, results, reported, options)
+    rotation = rotation_claims(fleets, imports, results)
+    return overview_files(runs, [world, *worlds], results, read_yaml(reported, typed=True), rotation, options)
 
 
 def archive(runs: list[Path], worlds: dict[str, Any], include_private: list[str]) -> Files:
