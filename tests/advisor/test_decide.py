@@ -24,6 +24,7 @@ from cmbench.collab.world.load import read_world
 from cmbench.config.reading import make_config
 from cmbench.config.runs import Retrieval
 from cmbench.memory.bm25 import bm25
+from cmbench.report.pages import dollars
 from harness import BAKERY, PRICE, ROOT, edit, gather, overlay, plan, program, snapshot, tabulate
 
 CASES, DEFAULT = ROOT / "tests/data/cases/worlds", ROOT / "resources/worlds/default"
@@ -266,7 +267,7 @@ def test_prices_come_from_the_flag_or_an_overlay():
     Path("o.yaml").write_text("prices: {dear: {input: 1000, output: 0}}")
     tokens = decided(BAKERY).best.way.tokens
     for options in (["--price", "1000", "0"], ["--configfile", "o.yaml", "--model", "dear"]):
-        assert f"{tokens:,} tokens and {verdict.dollars(tokens / 1000)} a question" in written(BAKERY, *options)
+        assert f"{tokens:,} tokens and {dollars(tokens / 1000)} a question" in written(BAKERY, *options)
 
 
 @pytest.mark.parametrize(

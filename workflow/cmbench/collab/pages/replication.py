@@ -11,7 +11,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from cmbench.collab.analysis.paired_runs import contrast, copied_arms
+from cmbench.collab.analysis.paired_runs import contrast
+from cmbench.collab.analysis.scored_run import copied_arms
 from cmbench.collab.arms import ARMS
 from cmbench.collab.pages import findings, world_views
 from cmbench.collab.pages.contrasts import is_confounded, with_placement_caveat
