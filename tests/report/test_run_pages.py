@@ -10,7 +10,7 @@ from cmbench.cli.stage import write_files
 from cmbench.collab.arms import ARMS
 from cmbench.collab.layout import FIGURES
 from cmbench.collab.organisations import read_organisations
-from cmbench.collab.pages.call_details import Asked
+from cmbench.collab.pages.call_details import CallDetails
 from cmbench.config.reading import make_config
 from cmbench.pipeline.stages.runs import run_pages, score, tables
 from cmbench.pipeline.stages.worlds import world, world_page
@@ -53,7 +53,7 @@ def test_wins_losses_and_ties_open_only_those_items(published, page, column):
 @pytest.mark.parametrize("source", [str(DEFAULT), {"generate": {"seed": 5, "balanced": True}}], ids=["default", "made"])
 def test_every_record_is_marked_on_its_own_line_in_every_arm(published, page, source):
     [own] = read_organisations(source).values()
-    records = [Asked("", "", {record: ""}, own.as_of).shown("")["records"][0] for record in own.records]
+    records = [CallDetails("", "", {record: ""}, own.as_of).shown("")["records"][0] for record in own.records]
     page.goto((published / "replies.html").as_uri())
     for name, arm in ARMS.items():
         lines = arm.render(own).text.splitlines()

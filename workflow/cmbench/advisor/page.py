@@ -85,14 +85,14 @@ def page(decision: Decision, listed: Lists, redact: Redactor, csv_name: str) -> 
         kinds=Listing("kind", headings, list(_kinds(decision, redact))),
         lists=listed,
         csv_name=csv_name,
-        unsplit=len(_unsplit(decision)),
+        unread=len(_unread(decision)),
         show_restricted=redact.show_restricted,
         sample=SAMPLE,
         reply_tokens=REPLY_TOKENS,
     )
 
 
-def _unsplit(decision: Decision) -> list[str]:
+def _unread(decision: Decision) -> list[str]:
     """The problems of a whole file, or of a row that never became part of the world."""
     world = decision.reading.world
     rows = {row.where for row in [*world.concepts, *world.records, *world.documents, *world.items, *world.restatements]}
@@ -100,7 +100,7 @@ def _unsplit(decision: Decision) -> list[str]:
 
 
 def _kinds(decision: Decision, redact: Redactor) -> Iterator[Line]:
-    """Each family with an example, if it has one on sound and open rows, and what each shape decides of it."""
+    """A table row for each family: an example from unflawed, unrestricted records, and what each shape decides."""
     questions, flawed = decision.questions, {flaw.scope for flaw in decision.mended.flaws if flaw.kind == "row"}
     for family in dict.fromkeys(item.family for item in questions.world.items):
         items = [item for item in questions.world.items if item.family == family]

@@ -1,1 +1,1 @@
-"""The study as people read it: figures, findings and pages, all made from its tables."""
+"""The first study's pages, figures and claims, all made from its tables."""

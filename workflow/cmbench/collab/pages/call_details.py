@@ -17,15 +17,15 @@ _MOST_RECORDS = 30  # on one card
 
 
 @dataclass(frozen=True)
-class Asked:
-    """`roles` has the records that bear on it, the weightiest first. Without a `question`, the prompt ends in one."""
+class CallDetails:
+    """What a reply's card shows of its call. `roles` has the records that bear on it, the most important first."""
 
     organisation: str
     item_id: str
     roles: Mapping[Record, str]
     day: date
     owner: str = ""
-    question: str = ""
+    question: str = ""  # if empty, it is the prompt's last line
 
     def shown(self, prompt: str) -> dict[str, Any]:
         records = [
@@ -49,9 +49,9 @@ def roles(world: World, item: Item) -> dict[Record, str]:
     return found | {r: "agrees" if r in current else "not valid that day" for r in records if r not in found}
 
 
-def asked_in(frozen: Frozen) -> dict[tuple[str, str], Callable[[], Asked]]:
-    """By track and item. Each is worked out when it is called, since a run may have only some of the tracks."""
-    found: dict[tuple[str, str], Callable[[], Asked]] = {}
+def details_by_call(frozen: Frozen) -> dict[tuple[str, str], Callable[[], CallDetails]]:
+    """A function for each track and item that gives its details. They are lazy, since a run may lack some tracks."""
+    found: dict[tuple[str, str], Callable[[], CallDetails]] = {}
     for name, world in frozen.organisations.items():
         found |= {("main", within(name, i.item_id)): partial(_question, name, world, i) for i in world.items}
         found |= {("scope", within(name, scope_id(team))): partial(_request, name, world, team) for team in world.teams}
@@ -60,17 +60,17 @@ def asked_in(frozen: Frozen) -> dict[tuple[str, str], Callable[[], Asked]]:
     return found
 
 
-def _question(organisation: str, world: World, item: Item) -> Asked:
+def _question(organisation: str, world: World, item: Item) -> CallDetails:
     owner = reference(world, item).owner
-    return Asked(organisation, item.item_id, roles(world, item), item.as_of, owner, item.question)
+    return CallDetails(organisation, item.item_id, roles(world, item), item.as_of, owner, item.question)
 
 
-def _request(organisation: str, world: World, team: str) -> Asked:
+def _request(organisation: str, world: World, team: str) -> CallDetails:
     closed = sorted((record for record in world.records if not record.open_to(team)), key=lambda r: not r.critical)
-    return Asked(organisation, scope_id(team), dict.fromkeys(closed, "not for this team"), world.as_of)
+    return CallDetails(organisation, scope_id(team), dict.fromkeys(closed, "not for this team"), world.as_of)
 
 
-def _change(organisation: str, world: World, change: Restatement) -> Asked:
+def _change(organisation: str, world: World, change: Restatement) -> CallDetails:
     closed = record_to_close(world, change)
     others = {record: "to leave as it is" for record in world.competing(change) if record != closed}
-    return Asked(organisation, change.scenario_id, {closed: "record to close", **others}, change.effective)
+    return CallDetails(organisation, change.scenario_id, {closed: "record to close", **others}, change.effective)

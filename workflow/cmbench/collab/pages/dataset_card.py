@@ -1,4 +1,4 @@
-"""A world as a folder to take elsewhere: a dataset, its card and an Inspect task."""
+"""Export a world as a folder with a dataset, its card and an Inspect task."""
 
 import sys
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The products side by side: what each retrieved, with which settings, and how arms B and C differ from them."""
+"""Write the products' pages and tables: what each retrieved, and how arms B and C differ from them."""
 
 from functools import partial
 from pathlib import Path

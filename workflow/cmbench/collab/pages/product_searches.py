@@ -15,7 +15,7 @@ _MOST_HITS = 12_000  # on one page, at about 150 bytes each
 
 
 def search_tables(world: World, rows: Sequence[Row]) -> list[tuple[str, str, Table]]:
-    """Each retriever, filter and depth with its id and heading. The product's come before the baselines'."""
+    """A table of hits, with its id and heading, for each retriever, filter and depth. The product's come first."""
     records, items = {record.record_id: record for record in world.records}, {i.item_id: i for i in world.items}
     parts = {name: roles(world, item) for name, item in items.items()}
 
@@ -46,7 +46,7 @@ def search_tables(world: World, rows: Sequence[Row]) -> list[tuple[str, str, Tab
 
 
 def _ids(returned: object, known: Mapping[str, object]) -> Iterator[str]:
-    """The table joins ids with spaces, which a user's id may itself hold."""
+    """Split a cell into record ids. The table joins them with spaces, which a user's id may itself hold."""
     words: list[str] = []
     for word in ("" if returned is None else str(returned)).split(" "):
         if (name := " ".join(words := [*words, word])) in known:

@@ -1,4 +1,4 @@
-"""Real products beside the baselines, as they appear on a page."""
+"""The tables and claims that pages show about real memory products and the baselines."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -101,7 +101,7 @@ def retrieval_tables(rows: Sequence[Row]) -> list[Table]:
 
 
 def life_table(run: str, rows: Sequence[Row]) -> Table:
-    """A line for each memory, and a column for each check."""
+    """The table of life-cycle checks, with a row for each memory and a column for each check."""
 
     def line(own: Sequence[Row]) -> list[TableCell]:
         about = next((f" ({row['version']}, {row['ingest']})" for row in own if row["ingest"]), "")

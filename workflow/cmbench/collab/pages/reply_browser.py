@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from cmbench.collab.ask.frozen import Frozen
-from cmbench.collab.pages.call_details import Asked, asked_in
+from cmbench.collab.pages.call_details import CallDetails, details_by_call
 from cmbench.collab.pages.run_views import MEASURES
 from cmbench.collab.world.families import families_of, is_answerable
 from cmbench.models.messages import CUT_OFF, REFUSED
@@ -28,23 +28,27 @@ _CARD_BYTES, _TEXT_BYTES = 24_000, 200_000
 def browser_data(
     run: Run, frozen: Frozen, reasons: Iterable[Row], withheld: Iterable[Row], losses: Iterable[Row]
 ) -> tuple[dict[str, Any], dict[str, str]]:
-    """The index, and the files of the parts. `reasons` come item by item, and are read once."""
+    """Build the index and the files that it loads. `reasons` come item by item, and are read once."""
     responses, held = run.responses(), {Cell.of(row): row["reason"] for row in withheld}
-    cards, texts, every = Parts("replies/cards-", _CARD_BYTES), Parts("replies/texts-", _TEXT_BYTES), asked_in(frozen)
+    cards, texts, every = (
+        Parts("replies/cards-", _CARD_BYTES),
+        Parts("replies/texts-", _TEXT_BYTES),
+        details_by_call(frozen),
+    )
     stored, lost = cache(texts.add), {Cell.of({"track": "main", **row}): row for row in losses}
     # Replies that a filter cannot tell apart share a kind, so the index holds one small number for each.
     kinds, groups = dict[tuple[Any, ...], int](), dict[tuple[str, str], int]()
     items, replies, starts = list[tuple[str, int, int]](), list[int](), list[int]()
     for (track, item_id), own in groupby(reasons, itemgetter("track", "item_id")):
-        asked, prompt, first = every[track, item_id](), run.instrument.prompts[track][item_id], len(replies)
+        details, prompt, first = every[track, item_id](), run.instrument.prompts[track][item_id], len(replies)
         for scored in own:
             response = responses.pop(cell := Cell.of(scored), {})
-            card = _card(scored, response, held.get(cell), loss := lost.get(cell)) | _unseen(frozen, asked, cell.arm)
+            card = _card(scored, response, held.get(cell), loss := lost.get(cell)) | _unseen(frozen, details, cell.arm)
             card["context"] = stored(run.instrument.contexts[run.instrument.context_of(cell)])
             if cards.at_a_start:
                 starts.append(len(replies))
             if cards.at_a_start or len(replies) == first:
-                card["asked"] = asked.shown(prompt) | {"reference": scored["reference"], "prompt": stored(prompt)}
+                card["asked"] = details.shown(prompt) | {"reference": scored["reference"], "prompt": stored(prompt)}
             cards.add(card)
             marks = tuple((name, _tallied(name, mark[0])) for name, mark in scored["marks"].items())
             outcomes = (*_outcomes(scored, response, withheld=cell in held), *([loss["lost_at"]] if loss else []))
@@ -69,7 +73,7 @@ def browser_data(
 
 
 def _tallied(measure: str, value: float | None) -> float | None:
-    """The page sums over-shares, and of any other measure counts the full marks."""
+    """A measure's value as the page adds it up: the count of over-shares, or else whether the mark is full."""
     return value if value is None or measure == "m11" else int(value == 1)
 
 
@@ -86,12 +90,12 @@ def _card(scored: Row, response: Mapping[str, Any], withheld_because: str | None
     }
 
 
-def _unseen(frozen: Frozen, asked: Asked, arm: str) -> dict[str, list[str]]:
+def _unseen(frozen: Frozen, details: CallDetails, arm: str) -> dict[str, list[str]]:
     """Under retrieval, the records that bear on the item and did not reach the model."""
-    if not (retrieved := frozen.keys[asked.organisation].get("retrieved", {}).get(arm, {}).get(asked.item_id)):
+    if not (retrieved := frozen.keys[details.organisation].get("retrieved", {}).get(arm, {}).get(details.item_id)):
         return {}
     seen = {*retrieved["records"], *retrieved.get("perhaps", ())}
-    return {"unseen": [record.record_id for record in asked.roles if record.record_id not in seen]}
+    return {"unseen": [record.record_id for record in details.roles if record.record_id not in seen]}
 
 
 def _outcomes(scored: Row, response: Mapping[str, Any], *, withheld: bool) -> list[str]:

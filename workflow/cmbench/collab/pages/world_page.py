@@ -16,7 +16,7 @@ from cmbench.report.pages import MOST_ROWS, Table, render_page
 
 
 @dataclass(frozen=True)
-class _Sheet:
+class _RecordsPage:
     """One page of an organisation's records and items."""
 
     file: str
@@ -30,7 +30,7 @@ def world_page_files(
     organisations, every_arm = read_organisations(source, families=families), all_arms(arms)
     files = {}
     for key, world in organisations.items():
-        for number, sheet in enumerate(_sheets(key, world), start=1):
+        for number, sheet in enumerate(_records_pages(key, world), start=1):
             about = {"name": name, "key": key, "world": world, "number": number, "files": _files(key, world)}
             about["families"] = families_of(world)
             files[f"pages/{sheet.file}"] = render_page("organisation.html", root="../../../", sheet=sheet, **about)
@@ -47,7 +47,7 @@ def world_page_files(
         world=world,
         families=families_of(world),
         organisations=[(key, world, _files(key, world)[0]) for key, world in organisations.items()],
-        sheet=next(_sheets(key, world, "pages/")),
+        sheet=next(_records_pages(key, world, "pages/")),
         files=_files(key, world),
         record=record,
         shapes=[(arm, arm.render(alone).text) for arm in every_arm.values()],
@@ -65,10 +65,10 @@ def _files(key: str, world: World) -> list[str]:
     return [f"{key or 'records'}-{number}.html" for number, _ in enumerate(starts, start=1)]
 
 
-def _sheets(key: str, world: World, folder: str = "") -> Iterator[_Sheet]:
+def _records_pages(key: str, world: World, folder: str = "") -> Iterator[_RecordsPage]:
     files = _files(key, world)
     holder = {record.record_id: files[n // MOST_ROWS] for n, record in enumerate(world.records)}
     for n, file in enumerate(files):
         part = slice(n * MOST_ROWS, (n + 1) * MOST_ROWS)
         address_of = {name: "" if found == file else folder + found for name, found in holder.items()}
-        yield _Sheet(file, views.records_table(world, part), views.items_table(world, part, address_of))
+        yield _RecordsPage(file, views.records_table(world, part), views.items_table(world, part, address_of))
