@@ -13,7 +13,7 @@ from cmbench.memory.extraction import extracting
 from cmbench.models.conversation import Conversation
 from cmbench.models.messages import Request
 from cmbench.rotation.run_folder import open_fleet_run
-from cmbench.runs.calls.design import collect_shard
+from cmbench.runs.calls.collection import collect_shard
 from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector, _pieces, paid_replies, stored_replies
 from cmbench.runs.folder import open_run, read_extractions
 from harness import DEFAULT, ROOT, gather, laid_out, lines, overlay, tabulate

@@ -10,7 +10,7 @@ import pytest
 
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
-from cmbench.runs.calls.design import collect_shard
+from cmbench.runs.calls.collection import collect_shard
 from cmbench.runs.folder import open_run
 from harness import bare_bundle, collector, gather, laid_out, lines, overlay, snakemake, snapshot
 from server import DECLINE, Fail, Say

@@ -32,7 +32,7 @@ class Dataset:
     materials: dict[str, str] = field(default_factory=dict)
 
     def add(self, organisation: str, world: World) -> None:
-        contexts = Contexts(world, self.arms, _DEFAULTS, alone=True)
+        contexts = Contexts(world, self.arms, _DEFAULTS, {}, alone=True)
         shown = {arm: contexts.texts[contexts.name("", arm, 1)] for arm in self.arms}
         self.contexts += (
             {"context_id": within(organisation, arm), "organisation": organisation, "arm": arm, "text": text}
@@ -55,7 +55,9 @@ class Dataset:
                     for arm in arms
                 )
         files = {f"world/{name}": text for name, text in world_files(world).items()}
-        files["key.json"] = pretty_json({"scope_order": order, **contexts.key(), "families": frozen_families(world)})
+        files["key.json"] = pretty_json(
+            {"scope_order": order, "handles": contexts.handles, "families": frozen_families(world)}
+        )
         self.materials |= {frozen_path(organisation, name): text for name, text in files.items()}
 
     def files(self) -> dict[str, str]:

@@ -27,7 +27,7 @@ from cmbench.rotation.sandbox import open_sandbox
 from cmbench.runs import journal
 from cmbench.runs.calls.budget import LOST, Budget
 from cmbench.runs.calls.buyer import AllCallsFailed, Buyer
-from cmbench.runs.calls.design import say_why
+from cmbench.runs.calls.collection import say_why
 from cmbench.runs.calls.truncation import CutDetector
 from cmbench.runs.folder import CUT, RESPONSES
 from cmbench.runs.interrupts import interruptible

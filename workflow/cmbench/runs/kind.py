@@ -13,7 +13,8 @@ from cmbench.runs import journal
 from cmbench.runs.folder import EXTRACTIONS, RESPONSES, Response
 from cmbench.runs.instrument import sha256
 
-Manifest, Texts = Mapping[str, Any], Mapping[str, str]
+Manifest = Mapping[str, Any]
+Texts = Mapping[str, str]
 
 
 class NewRun(NamedTuple):

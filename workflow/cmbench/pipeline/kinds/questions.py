@@ -19,7 +19,7 @@ from cmbench.collab.layout import LIVE_TABLES, SETTINGS, TABLES, TRACKS
 from cmbench.config.folders import run_folder
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.runs.calls import design, estimates, shards
+from cmbench.runs.calls import collection, estimates, shards
 from cmbench.runs.calls.answer_files import answers_path
 from cmbench.runs.folder import Response, open_run
 from cmbench.runs.instrument import Cell, Instrument
@@ -73,7 +73,7 @@ class QuestionRun(RunKind):
     def check(self) -> None:
         if self.begun:
             run = open_run(self.folder)
-            design.check(self.config, run.instrument, run.responses())
+            collection.check(self.config, run.instrument, run.responses())
         elif not self.inputs.live_arms:
             self._check_new(self._rendered)
         else:
@@ -101,7 +101,7 @@ class QuestionRun(RunKind):
             searches = self._answered_export or (self._searcher.export() if exports else self._searcher.search())
             self._check_new(instrument := lay_out(self.inputs, searches))
         reused, provenance = self._reusable(instrument), models.provenance(self.config)
-        design.refuse_other_provenance(self.config, reused, provenance)
+        collection.refuse_other_provenance(self.config, reused, provenance)
         fields = manifest_fields(self.inputs) | {"provenance": provenance, "calls": len(instrument.cells)}
         return NewRun(fields, instrument.files(), reused.values())
 
@@ -109,7 +109,7 @@ class QuestionRun(RunKind):
         if self.inputs.live_arms and self.begun and not self.config.amends:
             print(f"{self.name}: keeps the searches that it began with. For new ones, {self.remedy}", file=sys.stderr)
         try:
-            return design.collect_missing(self.config, open_run(self.folder))
+            return collection.collect_missing(self.config, open_run(self.folder))
         finally:
             if self.inputs.live_arms and self.begun:  # a run with no reply may yet be frozen anew
                 self._searcher.discard()
@@ -118,7 +118,7 @@ class QuestionRun(RunKind):
         """Begin the run if need be, and divide what it lacks among its shards."""
         with open_for_writing(self) as unsealed:
             if unsealed:
-                design.divide(self.config, open_run(self.folder))
+                collection.divide(self.config, open_run(self.folder))
 
     @cached_property
     def _rendered(self) -> Instrument:
@@ -142,14 +142,14 @@ class QuestionRun(RunKind):
         return [arm.name for arm in self.inputs.live_arms if arm.product and arm.product.extracts]
 
     def _check_new(self, instrument: Instrument) -> None:
-        design.check_amendment(self.config, reused := self._reusable(instrument))
-        design.check(self.config, instrument, reused)
+        collection.check_amendment(self.config, reused := self._reusable(instrument))
+        collection.check(self.config, instrument, reused)
 
     def _reusable(self, instrument: Instrument) -> dict[Cell, Response]:
         """The amended run's replies to the same requests, without those of the families to `redo`."""
         worlds = self.inputs.organisations.items()
         redo = {within(name, i.item_id) for name, world in worlds for i in world.items if i.family in self.config.redo}
-        same = design.unchanged_replies(self.config, instrument)
+        same = collection.unchanged_replies(self.config, instrument)
         return {cell: reply for cell, reply in same.items() if cell.track != "main" or cell.item_id not in redo}
 
     @classmethod

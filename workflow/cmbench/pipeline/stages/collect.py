@@ -51,7 +51,7 @@ def collect_shard(run: str, config: dict[str, Any], shard: int) -> Files:
     from cmbench.collab.consent import refuse_without_consent
     from cmbench.config.folders import run_folder
     from cmbench.config.reading import make_config
-    from cmbench.runs.calls.design import collect_shard
+    from cmbench.runs.calls.collection import collect_shard
     from cmbench.runs.folder import open_run
 
     checked = make_config(config)
