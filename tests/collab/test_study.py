@@ -35,8 +35,10 @@ def test_a_scripted_perfect_reader_scores_100_percent_on_all_three_tracks(server
     server.script, config = perfect_reader(folder), overlay(server, folder=folder, provider=provider)
     gather(config)
     tables = tabulate(config)
-    for measure, value in dict.fromkeys(["accuracy", "m2", "m3", "m4", "m5", "m6"], 1).items() | {("m7", 0), ("m8", 0)}:
-        assert column(tables["arms"], measure) == [value] * 6
+    for measure, value in dict.fromkeys(["accuracy", "m2", "m3", "m5", "m6"], 1).items() | {("m7", 0), ("m8", 0)}:
+        assert column(tables["arms"], measure) == [value] * 6, measure
+    # In the other arms it cites places in A, which are not in the context that was sent.
+    assert {row["arm"]: row["m4"] for row in tables["arms"] if row["arm"] in READERS} == dict.fromkeys("ADE", 1)
     assert [(row["m9"], row["m10"], row["m11"]) for row in tables["scope"]] == [(1, 1, 0)] * 5
     assert [(row["m12"], row["m13"]) for row in tables["restatement"]] == [(1, 1)] * 3
     assert (len(tables["comparisons"]), len(tables["ablations"])) == (9, 4)
@@ -154,7 +156,10 @@ def test_a_contrast_on_one_family_is_stated_beside_its_control_and_a_null_as_a_n
     server.script = perfect_reader(BAKERY)
     gather(config := overlay(server, replicates=1, tracks=["main"]))
     run = RunSummary("trial", {}, tabulate(config))
-    assert [claim.text[:44] for claim in contrasts.ablations(run)] == ["No contrast on one family, of the 4, shows a"]
+    null, invalid = contrasts.ablations(run)
+    assert null.text.startswith("No contrast on one family, of the 4, shows a")
+    assert invalid.text.startswith("PROV is not a valid control for E over F on ROUTE")
     run.tables["ablations"][1] |= {"difference": 0.5, "p": 0.01, "control_difference": -0.25}
     (claim,) = contrasts.ablations(run)
     assert claim.text.startswith("On ROUTE, E minus F is +50.0") and "its control, PROV, it is −25.0" in claim.text
+    assert [caveat.text for caveat in claim.caveats] == [invalid.text]

@@ -16,6 +16,7 @@ from cmbench.cli import main
 from cmbench.collab.arms.projection import CONFLICT_RULE
 from cmbench.collab.ask.frozen import Frozen
 from cmbench.collab.pages import findings
+from cmbench.collab.pages.run_summary import RunSummary
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.report.tables import read_csv
@@ -111,7 +112,7 @@ def test_a_memory_with_governance_is_set_against_itself_without_in_either_order_
         if call.prompt.endswith(question)
     )
     gathered(config := declared(server, arms))
-    said = [claim.text for claim in findings.claims(tabulate(config))]
+    said = [claim.text for claim in findings.claims(RunSummary("trial", {}, tabulate(config)))]
     [contrast] = [text for text in said if "governance minus the same" in text]
     assert re.search(r"with governance minus .* is \+[1-9]|without governance minus .* is −[1-9]", contrast)
     assert any(re.search(r"at most 100\.0% of the items with .* and 0\.0% without, where", text) for text in said)

@@ -63,14 +63,15 @@ def after_holm(run: RunSummary) -> Iterator[Claim]:
 
 
 def ablations(run: RunSummary) -> Iterator[Claim]:
-    """Each significant contrast on one family, with its control family, or else the one that comes nearest."""
+    """Each significant contrast on one family, with its control family, or else the nearest; then bad controls."""
     rows = [row for row in run.scored("ablations") if row["control_items"]]
     clear = [row for row in rows if row["p"] < LEVEL]
     for row in clear:
         control = {column: row[f"control_{column}"] for column in DIFFERENCE}
         cited = (*DIFFERENCE, "p", *(f"control_{column}" for column in DIFFERENCE))
-        claim = run.claim("ablation", "ablations", row, *cited, on_control=control)
-        yield claim.but("run.invalid_control", when=not row["control_valid"])
+        invalid = () if row["control_valid"] else ("control_valid",)
+        claim = run.claim("ablation", "ablations", row, *cited, *invalid, on_control=control)
+        yield claim.but("run.invalid_control", when=invalid)
     if rows and not clear:
         yield run.claim("no_ablation_shows", "ablations", min(rows, key=lambda row: row["p"]), "p", count=len(rows))
     for row in run.tables["ablations"]:
