@@ -74,7 +74,8 @@ def test_own_settings_are_checked_and_cannot_change_within_a_run(extended, secti
     own, bundle, config = extended
     [(name, declared)] = config[section].items()
     changed = config | {section: {name: declared | change}, "collect": name}
-    assert message in snakemake(own, f"results/runs/{name}/collected", bundle=bundle, config=changed, fails=True)
+    printed = snakemake(own, f"results/runs/{name}/collected", bundle=bundle, config=changed, fails=True)
+    assert message in printed and "Traceback" not in printed
 
 
 def test_the_measure_reaches_the_scores_reasons_table_and_pages(extended):

@@ -94,6 +94,7 @@ def test_a_secret_that_an_overlay_replaces_is_still_in_its_file(workdir):
         read_config([{"runs": {"haiku": {"headers": {"api-key": "${KEY}"}}}}])
 
 
+@pytest.mark.slow
 def test_a_secret_on_the_command_line_reaches_none_of_snakemakes_files(workdir):
     given = f"runs={{haiku: {{extra_body: {{api_key: {MIXED}}}}}}}"
     [said] = snakemake(workdir, "results/runs/haiku/plan.json", "--config", given, fails=True).splitlines()

@@ -85,6 +85,7 @@ def test_a_product_applies_just_the_filters_that_it_claims_and_listens_on_loopba
         assert addresses <= {"127.0.0.1"} and product.about["version"] and product.about["ingest"] == "direct"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_a_crashed_or_hung_product_is_down_and_leaves_no_process(declare, name, fault):
@@ -101,6 +102,7 @@ def test_a_crashed_or_hung_product_is_down_and_leaves_no_process(declare, name, 
     assert [process for process in processes if process.is_running()] == [] and not product.worker.folder.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_a_killed_collector_leaves_no_process_of_its_products(declare, name):
     code = (

@@ -73,6 +73,7 @@ def test_many_contexts_are_asked_about_six_at_a_time_in_the_shuffled_order(llama
     assert asked == [c for c in frozen if frozen[c] in first] + [c for c in frozen if frozen[c] not in first]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_no_server_outlives_a_stopped_collection_and_a_resumed_one_says_what_differs(llama, monkeypatch, number):
     llama.script = lambda call: (call.number == 3 and os.killpg(process.pid, number)) or DECLINE
@@ -155,6 +156,7 @@ def test_a_job_asks_for_the_cores_and_memory_of_any_model_that_it_serves():
     assert demands(make_config({"runs": {"haiku": {"arms": ["mem0-extracted"]}}}), "haiku").cores == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cores", "threads"), [(1, []), (64, ["8"])])
 def test_the_workflow_gives_a_local_model_its_cores_up_to_those_that_there_are(llama, workdir, cores, threads):
     arguments = ["results/runs/trial/collected", "-n", "--config", "collect=trial"]

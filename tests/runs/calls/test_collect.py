@@ -134,7 +134,7 @@ def test_a_reply_sent_as_a_list_of_parts_is_stored_as_text(server):
         (Fail(404, f"model not found\nfor {KEY}"), "retired or unknown"),
     ],
 )
-def test_a_hopeless_fault_stops_at_once_in_one_line(server, fault, message):
+def test_a_fatal_fault_stops_at_once_in_one_line(server, fault, message):
     server.script = lambda call: fault
     with pytest.raises(UserError, match=message) as refusal:
         gather(overlay(server, **KEYED))
@@ -283,6 +283,7 @@ def test_an_amendment_scores_withheld_replies_only_if_it_says_so(server):
     assert len(gather(second)) == len(server.calls) == 18
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["on_batch", "on_poll"])
 def test_a_killed_collector_reattaches_to_its_batch(server, moment):
     setattr(server, moment, lambda: (process.kill(), process.wait(), None)[-1])

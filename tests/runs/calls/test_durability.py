@@ -21,6 +21,7 @@ from server import DECLINE
 RESPONSES = Path("resources/runs/trial/responses.jsonl")
 
 
+@pytest.mark.slow
 def test_twenty_kills_lose_nothing_and_repeat_only_calls_in_flight(server):
     # With one replicate each request is unique, so the server can tell which one it is asked again.
     config, rng, concurrency = overlay(server, replicates=1, concurrency=3), random.Random(20), 3
@@ -70,6 +71,7 @@ def test_an_interrupt_waits_for_the_calls_in_flight(server, number):
     assert len({reply["reply"] for reply in gather(config)}) == len(server.calls) == 162, "replicates must not collapse"
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_keeps_what_was_stored(server):
     config = overlay(server, concurrency=1)
     process = collector(config, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)))
@@ -99,6 +101,7 @@ def test_a_journal_cut_at_any_byte_keeps_every_whole_entry(tmp_path_factory, tex
     assert [entry["reply"] for _, entry in journal.read(path)] == [*whole, "next"]
 
 
+@pytest.mark.slow
 def test_a_second_collector_is_refused_and_a_dead_one_leaves_no_lock(server):
     asked, released = threading.Event(), threading.Event()
     server.script = lambda call: (asked.set(), released.wait(60), DECLINE)[-1]

@@ -87,6 +87,7 @@ def test_a_variable_is_sent_as_its_value_and_may_change_between_collections(serv
     assert len(stored) == 9
 
 
+@pytest.mark.slow
 def test_the_workflow_stores_and_logs_a_variables_name_alone_even_if_the_server_quotes_it(server, workdir):
     server.script = lambda call: Fail(400, json.dumps(call.body["metadata"])) if call.number == 9 else DECLINE
     targets = ["results/runs/trial/collected", "results/runs/trial/requests.jsonl", "--config", "collect=trial"]
@@ -114,6 +115,7 @@ def test_a_product_gets_a_variables_value_and_the_run_keeps_its_name(server, wor
     assert not any(SECRET.encode() in content for content in snapshot(workdir).values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("value", "message"), [("", "needs MINE to be set"), ("one\ntwo", "MINE holds a character")])
 def test_a_variable_that_cannot_be_sent_gets_one_line_before_any_call(server, monkeypatch, value, message):
     monkeypatch.setenv("MINE", value)

@@ -25,6 +25,7 @@ def one_reply_every(seconds, refusal):
     return script
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("provider", "refusal"),
     [("anthropic", Fail(429)), ("openai", Fail(429)), ("openai", {"error": {"code": 429, "message": "Slow down"}})],
@@ -49,6 +50,7 @@ def test_refusals_are_waited_out_for_as_long_as_an_earlier_call_may_be_answered(
     assert len(gather(overlay(server, retries=0, **SMALL))) == 18
 
 
+@pytest.mark.slow
 def test_a_server_that_only_ever_says_429_is_given_up(server):
     server.script = lambda call: Fail(429)
     with pytest.raises(UserError, match=r"no call got a reply.*quota may be spent"):
@@ -56,6 +58,7 @@ def test_a_server_that_only_ever_says_429_is_given_up(server):
     assert len(server.calls) < 100  # of 162
 
 
+@pytest.mark.slow
 def test_a_quota_that_runs_out_ends_the_collection_and_the_next_goes_on(server):
     server.script = lambda call: DECLINE if call.number <= 5 else Fail(429)
     assert len(gather(config := overlay(server, retries=0, **SMALL))) == 5

@@ -36,6 +36,7 @@ def test_a_run_cannot_go_on_with_another_extra_body(server, first, then):
         gather(overlay(server, extra_body=then, **SMALL))
 
 
+@pytest.mark.slow
 def test_extra_body_from_the_command_line_has_the_types_that_it_would_in_a_file(server, workdir):
     config = overlay(server, provider="openai", extra_body={"user": "7"}, **SMALL)
     given = "runs={trial: {extra_body: {seed: null, top_p: 0.9, more: {on: false, ids: [1, none]}}}}"
@@ -216,6 +217,7 @@ def test_a_spent_contract_is_not_retried(server, status):
     assert len(server.calls) == 1
 
 
+@pytest.mark.slow
 def test_the_consoles_last_lines_name_the_missing_replies_and_why(server, workdir):
     server.script = lambda call: Fail(500, "no backend") if "August" in call.prompt else DECLINE
     arguments = ["results/runs/trial/scores/main.csv", "--config", "collect=trial"]

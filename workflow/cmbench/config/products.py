@@ -16,12 +16,6 @@ def most_hits() -> dict[str, int]:
     return {name: declared.most_hits for name, declared in ADAPTERS.items() if declared.most_hits}
 
 
-def __getattr__(name: str) -> Any:  # MOVED
-    if name != "MOST_HITS":
-        raise AttributeError(name)
-    return most_hits()
-
-
 @dataclass(frozen=True)
 class ProductConfig:
     """A product's settings. `options` are its adapter's own.
@@ -67,8 +61,6 @@ class ProductConfig:
     @property
     def extractor_takes_any_schema(self) -> bool:
         return bool(self.extractor and PROVIDERS[self.extractor.provider].any_schema)
-
-    extracts_locally = extractor_takes_any_schema  # MOVED
 
     @property
     def is_the_users(self) -> bool:

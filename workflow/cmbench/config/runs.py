@@ -105,12 +105,6 @@ class RunConfig:
         return self.provider == "answers"
 
     @property
-    def local(self) -> Any:  # MOVED
-        import importlib
-
-        return importlib.import_module("cmbench.models.local").local_settings(self)
-
-    @property
     def collects_in_shards(self) -> bool:
         """Whether several jobs make its calls. One job takes in a batch or a file of answers."""
         return self.shards > 1 and not self.batch and not self.imports_answers

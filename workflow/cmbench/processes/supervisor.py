@@ -39,9 +39,6 @@ def start_supervised(
     )
 
 
-warded = start_supervised  # MOVED
-
-
 def last_lines(log: IO[bytes]) -> list[str]:
     end = os.pread(log.fileno(), 2000, max(0, os.fstat(log.fileno()).st_size - 2000))
     return end.decode(errors="replace").strip().splitlines()

@@ -86,11 +86,3 @@ def approve(run: RunConfig, planned: Mapping[str, Any]) -> None:
             "calls and has spent "
             f"${planned['usd_spent']:.4f}, which is above max_usd: {run.max_usd:g}. Nothing was sent."
         )
-
-
-def __getattr__(name: str) -> Any:  # MOVED
-    import importlib
-
-    if name not in ("plan", "estimate"):
-        raise AttributeError(name)
-    return getattr(importlib.import_module("cmbench.runs.calls.estimates"), name)

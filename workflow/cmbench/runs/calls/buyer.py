@@ -47,8 +47,6 @@ class Buyer:
         """Whether the server looks to be down. Calls are not retried while it does, and any reply ends that."""
         return self._given_up and not self._answered and self._failed >= _FAILURES_BEFORE_ANY_REPLY
 
-    hopeless = server_down  # MOVED
-
     def buy(self, call: Hashable, asked: Asked, about: Response, keep: Callable[[Reply, Response], None]) -> None:
         """Make a call that the budget holds. `keep` stores the reply and its line, which begins with `about`."""
         start, usd = time.monotonic(), 0.0

@@ -1,1 +1,0 @@
-from cmbench.models.providers.anthropic import AnthropicModel as AnthropicModel  # MOVED

@@ -1,4 +1,0 @@
-import importlib  # MOVED
-import sys
-
-sys.modules[__name__] = importlib.import_module("cmbench.runs.calls.buyer")
