@@ -24,9 +24,8 @@ def _names(tables: Tables, arms: Iterable[str]) -> list[str]:
 
 
 def _figure(rows: int, per_row: float = 0.32) -> Figure:
-    figure = Figure(figsize=(WIDTH, 1.1 + per_row * max(rows, 2)))
-    figure.set_layout_engine("none")
-    return figure
+    # Matplotlib documents "none" here, and its stubs lack it. Set later, it would make `subplots_adjust` do nothing.
+    return Figure(figsize=(WIDTH, 1.1 + per_row * max(rows, 2)), layout="none")  # type: ignore[arg-type]
 
 
 def _with_margins(figure: Figure, *, top: float = 0.08, right: float = 0.2) -> Figure:
