@@ -157,7 +157,7 @@ def test_every_layout_is_read_and_other_files_are_passed_over(tmp_path):
         ([], "broken: the file is not a JSON object"),
         (b"", "broken: the file is empty"),
         (b'{"mode": "ra', "broken: the file is not valid JSON"),
-        (b"ab\0", "broken: the file is not text in UTF-8, UTF-16 or Windows-1252"),
+        (b"ab\0", "broken: the file holds a NUL character, so it is not UTF-8 text"),
     ],
 )
 def test_a_dead_or_broken_cell_is_a_row_with_its_cause_and_anarchy_needs_no_memory(tmp_path, content, reason):

@@ -59,7 +59,7 @@ def read_document(path: Path) -> Document:
     try:
         text = read_text(path, verbatim=True)
     except UserError as error:
-        return Document(fault=str(error).removeprefix(f"{path}: ").partition(". ")[0])
+        return Document(fault=str(error).removeprefix(str(path)).partition(": ")[2].partition(". ")[0])
     try:
         return Document(json.loads(text))
     except (ValueError, RecursionError):
