@@ -16,7 +16,7 @@ from cmbench.advisor import verdict
 from cmbench.advisor.decision import decision
 from cmbench.advisor.page import lists, page
 from cmbench.advisor.redaction import Redactor
-from cmbench.advisor.shapes import Terms
+from cmbench.advisor.shapes import Constraints
 from cmbench.cli import main
 from cmbench.collab.arms import ARMS
 from cmbench.collab.retrieval import track
@@ -57,7 +57,7 @@ def world(records=RECORDS, owners=OWNERS, folder=Path("w")):
 
 
 def decided(folder, window=200_000, k=10):
-    return decision(read_world(folder), Terms(window, k, PRICE), CONFIG)
+    return decision(read_world(folder), Constraints(window, k, PRICE), CONFIG)
 
 
 def written(folder, *options):
@@ -115,6 +115,7 @@ def test_each_finding_names_its_rows():
     }
 
 
+@pytest.mark.slow
 def test_making_the_change_gains_exactly_what_the_page_said():
     def counts():
         return tuple(map(int, re.search(r"decide (\d+) of your (\d+) questions", written("w")).groups()))
@@ -145,6 +146,7 @@ ROW = st.tuples(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(ROW, min_size=1, max_size=8), st.lists(st.sampled_from(["", "shop"]), min_size=2, max_size=2))
 def test_any_flawed_world_gets_a_page_whose_gains_are_exact_and_whose_secrets_are_kept(rows, owners):
     records = "".join(f"R{n},{','.join(row)},\n" for n, row in enumerate(rows))
@@ -209,6 +211,7 @@ def test_a_misspelt_release_column_opens_no_value():
     assert "Stonegrind" not in written("w") and "Stonegrind" in written("w", "--show-restricted")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("k", [1, 3, 100])
 def test_what_is_left_after_retrieval_is_what_the_retrieval_track_finds(k):
     found = decided(DEFAULT, k=k)
@@ -225,6 +228,7 @@ def test_what_is_left_after_retrieval_is_what_the_retrieval_track_finds(k):
         assert standing.competing == (len(left(standing.arm, "retrieved")) if standing.arm.side_catalogue else None)
 
 
+@pytest.mark.slow
 def test_the_window_decides_between_the_whole_memory_retrieval_and_nothing():
     whole = decided(DEFAULT).best.whole.tokens
     headlines = [verdict.headline(decided(DEFAULT, window, 3)) for window in (whole + 200, whole, 100)]
@@ -291,6 +295,7 @@ def test_a_bad_option_gets_one_message_and_writes_nothing(options, cause, capsys
     assert cause in message
 
 
+@pytest.mark.slow
 def test_in_a_browser_users_text_stays_text_and_a_long_list_loses_nothing():
     markup = "</td><script>window.ran=1</script><img src=x onerror=window.ran=1>{{7*7}}"
     rows = [f"R{n}{t},{markup},s{n},{markup}{t},2026-01-05,,{markup}{t},D,,\n" for n in range(30) for t in "ab"]

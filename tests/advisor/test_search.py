@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmbench.advisor.decision import decision
-from cmbench.advisor.shapes import Terms
+from cmbench.advisor.shapes import Constraints
 from cmbench.collab.world.load import read_world
 from cmbench.config.reading import make_config
 from cmbench.memory.bm25 import Index, _words, bm25
@@ -51,7 +51,7 @@ def test_every_question_is_decidable_after_retrieval_in_any_script(tmp_path, lan
     }
     for name, lines in tables.items():
         (tmp_path / f"{name}.csv").write_text("\n".join(lines) + "\n", "utf-8")
-    found = decision(read_world(tmp_path), Terms(200_000, 4, PRICE), make_config({}))
+    found = decision(read_world(tmp_path), Constraints(200_000, 4, PRICE), make_config({}))
     assert (len(found.best.retrieved.decided), found.questions.total) == (30, 30)
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cmbench.advisor.changes import Addition, Change, additions, changes
-from cmbench.advisor.flaws import Mended, causes_by_row, mend
+from cmbench.advisor.flaws import CompletedWorld, causes_by_row, mend
 from cmbench.advisor.questions import Questions
 from cmbench.advisor.redaction import is_restricted
 from cmbench.advisor.search import search
-from cmbench.advisor.shapes import Standing, Terms, ranked, standings
+from cmbench.advisor.shapes import Constraints, Standing, ranked, standings
 from cmbench.advisor.stored_runs import Measured, measured_runs
 from cmbench.collab.arms.own import all_arms
 from cmbench.collab.world.checks.consistency import reading_problems
@@ -23,9 +23,9 @@ class Decision:
 
     reading: Reading
     problems: Sequence[str]
-    mended: Mended
+    mended: CompletedWorld
     questions: Questions
-    terms: Terms
+    terms: Constraints
     restricted: int
     standings: Sequence[Standing]
     changes: Sequence[Change]
@@ -37,7 +37,7 @@ class Decision:
         return self.standings[0]
 
 
-def decision(reading: Reading, terms: Terms, config: Config) -> Decision:
+def decision(reading: Reading, terms: Constraints, config: Config) -> Decision:
     used = {item.family for item in reading.world.items}
     declared = with_own_families(reading.world, {n: at for n, at in config.families.items() if n in used}, ())
     problems, arms = reading_problems(replace(reading, world=declared)), list(all_arms(config.arms).values())

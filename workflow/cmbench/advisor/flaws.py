@@ -34,7 +34,7 @@ class Flaw:
 
 
 @dataclass(frozen=True)
-class Mended:
+class CompletedWorld:
     """A world with a placeholder for each flaw, and no items.
 
     `recorded` has only the rows that lack at most a source.
@@ -60,7 +60,7 @@ def row_of(where: str) -> str:
     return where.rpartition(", ")[2]
 
 
-def mend(world: World, causes: Mapping[str, Sequence[str]]) -> Mended:
+def mend(world: World, causes: Mapping[str, Sequence[str]]) -> CompletedWorld:
     """Fill in each missing owner, cell and ruling with a placeholder, and list them as flaws."""
     spelling = Names("concept", [*world.owners, *(record.concept for record in world.records)])
     spelt = (r if r.concept in world.owners else replace(r, concept=spelling.spelt(r.concept)) for r in world.records)
@@ -86,7 +86,7 @@ def mend(world: World, causes: Mapping[str, Sequence[str]]) -> Mended:
     bare = replace(world, items=(), restatements=(), warnings=())
     filled = replace(bare, as_of=today, concepts=tuple(concepts.values()), records=tuple(records))
     rulings = list(_rulings(filled))
-    return Mended(
+    return CompletedWorld(
         replace(filled, records=(*records, *(record for record, _ in rulings))),
         replace(bare, concepts=tuple(stated), records=tuple(recorded)),
         [*flaws, *(flaw for _, flaw in rulings)],

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 
-from cmbench.advisor.flaws import Flaw, Mended, Scope
+from cmbench.advisor.flaws import CompletedWorld, Flaw, Scope
 from cmbench.collab.arms import Shape
 from cmbench.collab.arms.ceiling import decidable_items
 from cmbench.collab.arms.projection import FieldClass
@@ -45,7 +45,7 @@ class Questions:
     """
 
     def __init__(
-        self, read: World, mended: Mended, causes: Mapping[str, Sequence[str]], families: Mapping[str, str]
+        self, read: World, mended: CompletedWorld, causes: Mapping[str, Sequence[str]], families: Mapping[str, str]
     ) -> None:
         self.own = any(item.where != "generated" for item in read.items)
         self.unanswerable, self.declinable = list[Item](), 0

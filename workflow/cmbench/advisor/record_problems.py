@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from cmbench.advisor.flaws import Mended, row_of
+from cmbench.advisor.flaws import CompletedWorld, row_of
 from cmbench.advisor.listings import Line, Listing
 from cmbench.advisor.redaction import Redactor, open_copies
 from cmbench.collab.world import Item, Record, World
@@ -28,7 +28,9 @@ class RecordProblem(Listing):
     count: int
 
 
-def record_problems(read: World, mended: Mended, unanswerable: Sequence[Item], redact: Redactor) -> list[RecordProblem]:
+def record_problems(
+    read: World, mended: CompletedWorld, unanswerable: Sequence[Item], redact: Redactor
+) -> list[RecordProblem]:
     """Every kind of problem, found or not, with its lines redacted."""
     world, about, today = mended.recorded, ("Concept", "Subject"), list(_today(mended.recorded))
 
@@ -186,7 +188,7 @@ def _gaps(world: World) -> Iterator[Line]:
                 yield concept, subject, str(_end(before) + _DAY), str(after.valid_from - _DAY), _rows(before, after)
 
 
-def _overlaps(read: World, mended: Mended) -> Iterator[Line]:
+def _overlaps(read: World, mended: CompletedWorld) -> Iterator[Line]:
     """The overlaps among the rows as they were read, since two that start on one day overlap too."""
     series, dated = defaultdict(list), {record.where for record in mended.recorded.records}
     starts = {(r.concept, r.subject, r.team, r.valid_from) for r in mended.recorded.records}

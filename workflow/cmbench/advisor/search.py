@@ -11,7 +11,7 @@ SAMPLE = 200
 
 
 @dataclass(frozen=True)
-class Searched:
+class SearchResults:
     """The searches' misses with each record's owner `supplied`, and when a side catalogue `competes` for places.
 
     `sample` has what evenly spaced items are shown, and `longest` the most text that any is.
@@ -23,7 +23,7 @@ class Searched:
     competes: Retrieved
 
 
-def search(questions: Questions, k: int) -> Searched:
+def search(questions: Questions, k: int) -> SearchResults:
     """Search for every question at once. A test holds the outcome to that of `retrieval.Retriever`."""
     world, supplied, competes = questions.world, Retrieved(), Retrieved()
     records, split, step = world.records, len(world.records), -(-len(world.items) // SAMPLE)
@@ -46,4 +46,4 @@ def search(questions: Questions, k: int) -> Searched:
         shown = tuple(records[n] for n in found)
         return world.part(shown, {record.concept for record in shown})
 
-    return Searched([part(sample[number]) for number in sorted(sample)], part(longest[2]), supplied, competes)
+    return SearchResults([part(sample[number]) for number in sorted(sample)], part(longest[2]), supplied, competes)

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from cmbench.advisor.flaws import Flaw
 from cmbench.advisor.questions import Questions
-from cmbench.advisor.search import Searched
+from cmbench.advisor.search import SearchResults
 from cmbench.collab.arms import Arm
 from cmbench.collab.arms.projection import FieldClass
 from cmbench.collab.ask.prompts import SYSTEM, tasks
@@ -18,7 +18,7 @@ REPLY_TOKENS = 120  # as a run's plan assumes
 
 
 @dataclass(frozen=True)
-class Terms:
+class Constraints:
     """The user's window, k and price in dollars per million tokens. `model` is empty if a price alone was given."""
 
     window: int
@@ -28,7 +28,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Way:
+class ReadResult:
     """A shape's result when read whole, or through search.
 
     `tokens` is a question's mean input, and `mended` what it decides with no flaws.
@@ -46,12 +46,12 @@ class Standing:
     """One shape's results. `competing` is what it decides when the search must find its catalogue's entries too."""
 
     arm: Arm
-    whole: Way
-    retrieved: Way
+    whole: ReadResult
+    retrieved: ReadResult
     competing: int | None
 
     @property
-    def way(self) -> Way:
+    def way(self) -> ReadResult:
         """The result to judge the shape by: the whole memory where it fits, since retrieval can only lose."""
         return self.whole if self.whole.fits or not self.retrieved.fits else self.retrieved
 
@@ -61,15 +61,15 @@ class Standing:
 
 
 def standings(
-    questions: Questions, flaws: Sequence[Flaw], searched: Searched, arms: Sequence[Arm], terms: Terms
+    questions: Questions, flaws: Sequence[Flaw], searched: SearchResults, arms: Sequence[Arm], terms: Constraints
 ) -> list[Standing]:
     prompts = _prompt_tokens(questions.world) or [0]
 
-    def way(arm: Arm, parts: Sequence[World], longest: World | None) -> Way:
+    def way(arm: Arm, parts: Sequence[World], longest: World | None) -> ReadResult:
         shown = searched.supplied if longest else None
         sizes = [_tokens(SYSTEM + arm.render(part).text) for part in (*parts, *filter(None, [longest]))]
         tokens, decided = fmean(sizes[: len(parts)] or sizes) + fmean(prompts), questions.decided(arm, flaws, shown)
-        return Way(
+        return ReadResult(
             decided,
             len(questions.decided(arm, (), shown) if flaws else decided),
             round(tokens),

@@ -13,7 +13,7 @@ from cmbench.config.view import Config
 from cmbench.errors import UserError
 from cmbench.runs.folder import MANIFEST
 from cmbench.runs.seal import open_checked
-from cmbench.text.spreadsheet import as_written_today
+from cmbench.text.spreadsheet import guarded_again
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def measured_runs(world: World, config: Config) -> Iterator[Measured]:
 def _has_records(folder: Path, ours: str) -> bool:
     """Whether a run froze this records table, which is quicker to tell than by opening its world."""
     path = folder / "world/records.csv"
-    return path.is_file() and as_written_today(path.name, path.read_bytes().decode(errors="replace")) == ours
+    return path.is_file() and guarded_again(path.read_bytes().decode(errors="replace")) == ours
 
 
 def _is_on(folder: Path, world: World) -> bool:

@@ -13,7 +13,7 @@ from cmbench.advisor.decision import decision
 from cmbench.advisor.listings import CSV_HEADER, listings_csv
 from cmbench.advisor.page import MARK, lists, page
 from cmbench.advisor.redaction import Redactor
-from cmbench.advisor.shapes import Terms
+from cmbench.advisor.shapes import Constraints
 from cmbench.collab.world.load import read_world
 from cmbench.config.reading import read_config
 from cmbench.config.view import Config
@@ -61,7 +61,7 @@ def decide(
     print(f"Wrote {out}{', with restricted values shown' if show_restricted else ''}")
 
 
-def _terms(window: int, k: int, price: Sequence[float] | None, model: str | None, config: Config) -> Terms:
+def _terms(window: int, k: int, price: Sequence[float] | None, model: str | None, config: Config) -> Constraints:
     if window < 1:
         raise UserError(f"--window {window}: give a number of tokens above 0")
     if not 1 <= k <= _MOST_RETRIEVED:
@@ -69,12 +69,12 @@ def _terms(window: int, k: int, price: Sequence[float] | None, model: str | None
     if price:
         if not all(math.isfinite(dollars) and dollars >= 0 for dollars in price):
             raise UserError("--price: give US dollars per million tokens, 0 or more, such as --price 1 5")
-        return Terms(window, k, {"input": price[0], "output": price[1]})
+        return Constraints(window, k, {"input": price[0], "output": price[1]})
     prices = config.data["prices"]
     if (model := model or next(iter(prices))) not in prices:
         hint = suggestion(model, list(prices)) or f" (it has {', '.join(prices)})"
         raise UserError(f"--model {model}: is not under prices in the config{hint}. Add it there, or give --price.")
-    return Terms(window, k, prices[model], model)
+    return Constraints(window, k, prices[model], model)
 
 
 @contextmanager

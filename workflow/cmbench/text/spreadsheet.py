@@ -30,8 +30,6 @@ def csv_text(rows: Iterable[Iterable[str]]) -> str:
     return "".join(lines)
 
 
-def as_written_today(name: str, text: str) -> str:
-    """A run's frozen file, for comparing with a new one. Earlier releases froze their tables unguarded."""
-    if not name.endswith(".csv"):
-        return text
+def guarded_again(text: str) -> str:
+    """Rewrite CSV with every cell guarded, for comparison. Earlier releases froze their tables unguarded."""
     return csv_text(map(unguarded, row) for row in csv.reader(io.StringIO(text, newline="")))
