@@ -94,6 +94,7 @@ def rows_with(planted, visibility):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(rows_with("zqx", st.sampled_from(["Confidential", "Confidential - Legal"])), rows_with("op", st.just("Public")))
 def test_no_token_that_is_planted_in_restricted_rows_comes_out(closed, others):

@@ -145,6 +145,7 @@ def test_a_sandbox_that_fails_while_judging_is_no_loss_and_costs_no_turn(server)
     assert muster(config)["cells"][0]["verdict"] == "fixed_correctly" and len(server.calls) == 2
 
 
+@pytest.mark.slow
 def test_a_killed_fleet_resumes_with_its_edits_and_buys_no_stored_turn_again(server):
     plan = scripted([use(LIVE)[:1], [("list_files", {})], use(LIVE)[1:]])
     server.script = lambda call: (process.kill(), process.wait(), Fail(0))[-1] if call.number == 4 else plan(call)

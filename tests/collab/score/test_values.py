@@ -90,6 +90,7 @@ HUGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", HUGE)
 def test_a_huge_answer_is_only_wrong(kind):
     for item_id in ("CONF-2", "GAP-1", "STALE-1"):

@@ -261,6 +261,7 @@ def test_a_plain_glossary_is_asked_what_its_terms_mean_and_not_for_a_default_sou
     assert not answers(world, "PROV") and {record.source for record in world.records} == {"export"}
 
 
+@pytest.mark.slow
 def test_a_run_on_a_glossary_is_scored_from_its_frozen_world(server):
     imported(EXPORTS / "plain-glossary.csv")
     reply = {"answer": "The list of all the cargo on board", "declined": False}

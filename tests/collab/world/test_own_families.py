@@ -14,9 +14,9 @@ from cmbench.runs.lifecycle import preflight
 from cmbench.text.dates import spell
 from harness import BAKERY, edit, gather, laid_out, overlay, tabulate
 from server import DECLINE
-from test_extending import FAMILY_CONFIG, FILES
+from test_extending import FAMILY, FILES
 
-OWN, MAIN = FAMILY_CONFIG["families"], {"tracks": ["main"], "replicates": 1, "arms": ["B", "E"]}
+OWN, MAIN = FAMILY["families"], {"tracks": ["main"], "replicates": 1, "arms": ["B", "E"]}
 WITHOUT = {"runs": {"trial": {"world": "default", "model": "scripted"}}}
 ANSWER = "record.valid_from.isoformat(),"
 
@@ -47,29 +47,31 @@ def of_the_family(tables):
 @pytest.mark.parametrize("retrieval", [None, {"retriever": "oracle"}])
 def test_a_run_is_scored_without_the_familys_file_or_config(since, server, retrieval):
     server.script = scripted({text: f"Since {spell(found.record.valid_from)}." for text, found in asked().items()})
-    gather(overlay(server, **MAIN, retrieval=retrieval) | FAMILY_CONFIG)
+    gather(overlay(server, **MAIN, retrieval=retrieval) | FAMILY)
     since.unlink()
     assert of_the_family(tabulate(WITHOUT)) == [(1, 0), (1, 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("reply", "right"), [("No, it is open.", 1), ("Yes", 0), ("No idea", 0), ("No or yes", 0)])
 def test_a_yes_or_no_is_read_from_the_answers_opening(since, server, reply, right):
     edit(since, ANSWER, '"no", judged_as="yes-no", compares=lambda world, item: world.competing(item)[0],')
     server.script = scripted(dict.fromkeys(asked(), reply))
-    gather(overlay(server, **MAIN) | FAMILY_CONFIG)
+    gather(overlay(server, **MAIN) | FAMILY)
     assert of_the_family(tabulate(WITHOUT))[1] == (right, 1)
 
 
+@pytest.mark.slow
 def test_a_run_keeps_the_families_that_it_began_with(since, server):
     earlier, later = overlay(server, "earlier", **MAIN), overlay(server, **MAIN)
     before = gather(earlier)
-    assert gather(earlier | FAMILY_CONFIG) == before and len(gather(later | FAMILY_CONFIG)) > len(before)
+    assert gather(earlier | FAMILY) == before and len(gather(later | FAMILY_CONFIG)) > len(before)
     with pytest.raises(UserError, match="began with SINCE"):
         laid_out(later)
     edit(since, "valid_from", "written_on")
     edit(since, ".isoformat()", ".ctime()")
     with pytest.raises(UserError, match=r"the instrument has changed since this run began: key\.json"):
-        preflight(laid_out(later | FAMILY_CONFIG))
+        preflight(laid_out(later | FAMILY))
 
 
 def test_a_generated_world_asks_the_same_at_every_size(since):
@@ -81,7 +83,7 @@ def test_rows_in_the_items_table_take_the_place_of_generated_ones(since, bakery,
     edit(bakery / "items.csv", "CONF-2,CONF", "CONF-2,since")
     assert len(asked(str(bakery))) == 1
     assert main(["check", str(bakery)]) == 1 and "'SINCE' is not one of AUTH" in capsys.readouterr().err
-    Path("config.yaml").write_text(json.dumps(FAMILY_CONFIG))
+    Path("config.yaml").write_text(json.dumps(FAMILY))
     assert main(["check", str(bakery)]) == 0 and "SINCE 1" in capsys.readouterr().out
 
 

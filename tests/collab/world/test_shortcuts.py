@@ -86,6 +86,7 @@ def test_the_audit_catches_questions_whose_wording_gives_the_answer_away():
     assert set(caught(*worlds)) == {("STALE", "question_wording"), ("HIST", "question_overlap")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("three_way",), OPTIONS], ids="+".join)
 @pytest.mark.parametrize(("count", "seeds"), [(1, 12), (3, 4), (7, 2)])
 def test_a_generated_world_passes_by_default_and_asks_the_same_at_every_size(count, seeds, options):
@@ -102,6 +103,7 @@ def test_only_a_world_that_fails_by_luck_is_drawn_again():
     assert redrawn == [seed for seed in first if caught(first[seed])] == [5, 10]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "count", "balanced"), [(1, 2, False), (5, 1, True)], ids=["unbalanced", "unlucky"])
 def test_a_run_that_began_on_a_first_draw_resumes_on_it_and_not_on_another_seed(
     server, monkeypatch, seed, count, balanced
@@ -121,6 +123,7 @@ def test_a_run_that_began_on_a_first_draw_resumes_on_it_and_not_on_another_seed(
         gather(config(seed=seed + 1))
 
 
+@pytest.mark.slow
 def test_a_runs_guessing_is_the_audits_chance(server):
     source = {"generate": {"seed": 3, "organisations": 6}}
     gather(config := overlay(server, arms=["B"], tracks=["main"], replicates=1) | {"worlds": {"own": source}})
