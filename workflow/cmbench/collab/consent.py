@@ -14,7 +14,7 @@ from cmbench.errors import UserError
 
 
 def refuse_without_consent(config: Config, name: str, *, asks_model: bool = True) -> None:
-    """Check a declared run of any kind. Only questions and a product's own run can hold a user's records."""
+    """Raise if a declared run would send a user's restricted records off this machine without consent."""
     if name in config.declared_runs:
         if (run := config.run(name)).send_restricted:
             return

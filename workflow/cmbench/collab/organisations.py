@@ -53,17 +53,16 @@ def _frozen_draw(begun: Path, names: list[str], seed: int, records: int, options
 
 
 def edited_tables(world: World, folder: Path) -> list[str]:
-    """The files of a frozen world that the configured one differs from. Generated rows are ours, and do not count."""
+    """The files of a frozen world that the configured one differs from. Generated items do not count."""
     if not folder.is_dir():
         return ["world.yaml"]
-    own_items, own_scenarios = (all(r.where != "generated" for r in rows) for rows in (world.items, world.restatements))
+    own_items = all(item.where != "generated" for item in world.items)
 
     def tables(of: World) -> dict[str, object]:
         return {
             "world.yaml": (of.name, of.as_of, of.teams, of.scoped),
-            **{f"{name}.csv": getattr(of, name) for name in ("concepts", "records", "documents")},
+            **{f"{name}.csv": getattr(of, name) for name in ("concepts", "records", "documents", "restatements")},
             "items.csv": [item for item in of.items if own_items or item.family in world.own_families],
-            "restatements.csv": own_scenarios and of.restatements,
         }
 
     frozen = tables(stored_world(folder))

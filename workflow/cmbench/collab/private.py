@@ -18,7 +18,7 @@ _SHIPPED = ("worlds/default", "starter")
 
 @cache
 def _shipped_records() -> frozenset[Record]:
-    """Of those shipped worlds that nobody has edited in place."""
+    """The records of the shipped worlds that nobody has edited in place."""
     folders = [ROOT / "resources" / name for name in _SHIPPED if is_published(f"{name}/records.csv")]
     return frozenset(record for folder in folders for record in load_world(folder).records)
 

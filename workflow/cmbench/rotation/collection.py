@@ -34,7 +34,7 @@ from cmbench.runs.interrupts import interruptible
 
 
 def collect(config: FleetConfig, folder: Path) -> str:
-    """Hold the run's lock. Return why any fleet is not measured."""
+    """Run the fleets that a locked run lacks, and return why any is not measured."""
     run, cuts = open_fleet_run(folder), CutDetector(config.run, folder / CUT)
     cuts.review((run.conversation(turn), line) for turn, line in run.responses.items())
     restart_cut_fleets(folder)
@@ -87,7 +87,7 @@ class _Collector:
         return causes
 
     def _fleet(self, cell: FleetCell) -> str | None:
-        """Return why the fleet was not measured, unless it was or the collection is ending."""
+        """Run one fleet. Return why it was not measured, unless it was or the collection is ending."""
         try:
             try:
                 self._go_on()

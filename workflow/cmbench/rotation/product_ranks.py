@@ -14,7 +14,7 @@ def steps(files: Mapping[str, str], sizes: Sequence[int]) -> Iterator[Step]:
     """Grow one store through the sizes, and at each ask every query for all that it holds."""
     _, memories, origins = read_materials(files)
     for before, size in pairwise([0, *sizes]):
-        yield Add([memory.memo for memory in memories[before:size]])
+        yield Add([memory.memo for memory in memories[before:size]], strict=True)
         yield from (Search(query, size, label=str(size)) for query in origins)
 
 

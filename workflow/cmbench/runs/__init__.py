@@ -1,1 +1,1 @@
-"""Run folders: freezing an instrument, appending to it, and proving it untouched."""
+"""Run folders: beginning, appending to, sealing and verifying them."""

@@ -86,7 +86,7 @@ def _about(row: dict[str, str], sealed: dict[str, str]) -> list[str | None]:
 
 
 def moved_scores(name: str, sealed: str, now: str) -> Iterator[dict[str, Any]]:
-    """Of two tables with the same rows. A fleet's item is its trial, and it has no replicates."""
+    """Each score that differs between two tables with the same rows. A fleet's item is its trial."""
     for old, new in zip(from_csv(sealed), from_csv(now), strict=True):
         track, item = ("fleet", old["trial"]) if "trial" in old else (Path(name).stem, old["item_id"])
         cell = {"track": track, "item": item, "arm": old["arm"], "replicate": old.get("replicate")}

@@ -67,7 +67,7 @@ class Run:
         return {**cell._asdict(), "request_hash": self.instrument.request_hashes[cell], **said}
 
     def _is_outage(self, response: Response) -> bool:
-        """A server's failure that was stored as if it were a reply. Its line stays, and its request is still open."""
+        """Whether a stored line is a server's failure and no reply. Its request then counts as unanswered."""
         ended = response.get("stop_reason", "")
         return ended in OUTAGES or (ended is None and not response["reply"] and self.manifest["provider"] != "answers")
 
@@ -171,7 +171,7 @@ def read_cut(folder: Path) -> list[Response]:
 
 
 def refuse_outstanding_batch(folder: Path) -> None:
-    """Replies that are paid for but not yet taken in would be shut out by a seal, and bought again by an amendment."""
+    """Refuse a run with a batch that is paid for and not yet fetched, which a seal or an amendment would lose."""
     steps = [step for _, step in journal.read(folder / BATCHES)]
     last = {step["batch_id"]: step["step"] for step in steps if "batch_id" in step}
     if "submitted" in last.values() or (steps and steps[-1]["step"] == "submitting"):
@@ -188,7 +188,7 @@ def discard_if_unanswered(folder: Path) -> None:
 
 @contextmanager
 def locked(folder: Path, name: str = RESPONSES, *, shared: bool = False) -> Iterator[None]:
-    """Be the run's only writer, or one of its shards. The kernel holds the lock, so it ends with its process."""
+    """Lock a run for its only writer, or for one of its shards. The lock ends with its process."""
     # Opened for reading and writing, as the two kinds of lock need on NFS.
     with (folder / name).open("a+b") as file:
         try:

@@ -12,7 +12,7 @@ from cmbench.models.messages import Request
 
 
 class Cell(NamedTuple):
-    """One call of the design."""
+    """Identifies one call of a run."""
 
     track: str
     item_id: str
@@ -37,7 +37,7 @@ def pretty_json(data: Any) -> str:
 
 @dataclass(frozen=True)
 class Instrument:
-    """`settings` are whatever else could change a reply. `materials` are the study's own files, frozen for scoring.
+    """A run's requests, with the model `settings` and the `materials` that are frozen for scoring.
 
     A cell reads the context that has its arm's name, unless it is `placed` in another.
     """
@@ -65,7 +65,7 @@ class Instrument:
 
     @cached_property
     def prompt_hashes(self) -> dict[Cell, str]:
-        """The identity of the words sent, whoever answers them."""
+        """A hash of each call's text, whichever model answers it."""
         contexts = {name: sha256(text) for name, text in self.contexts.items()}
 
         @cache
@@ -77,7 +77,7 @@ class Instrument:
 
     @cached_property
     def request_hashes(self) -> dict[Cell, str]:
-        """The identity of each whole request: its words, the model settings and the replicate."""
+        """A hash of each whole request: its text, the model settings and the replicate."""
         settings = json.dumps(self.settings, sort_keys=True)
         return {cell: sha256(f"{self.prompt_hashes[cell]} {settings} {cell.replicate}") for cell in self.cells}
 

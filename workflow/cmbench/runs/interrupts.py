@@ -1,4 +1,4 @@
-"""Ctrl-C while calls are in flight."""
+"""Handling Ctrl-C while model calls are in flight."""
 
 import signal
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ from cmbench.errors import UserError
 
 @contextmanager
 def interruptible(halt: Callable[[UserError], None]) -> Iterator[None]:
-    """Ctrl-C sends nothing more but waits for the calls in flight, which are paid for. A second one quits."""
+    """Turn Ctrl-C into a stop that waits for the calls in flight, which are paid for. A second one quits."""
     signals = (signal.SIGINT, signal.SIGTERM)
 
     def wind_down(number: int, _frame: object) -> None:

@@ -91,7 +91,7 @@ def _row_changes(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, 
 
 
 def check_before_sealing(folder: Path) -> None:
-    """A new seal may replace the expected tables, but never blesses a change to anything else."""
+    """Refuse to seal a run in which anything but the expected tables has changed since its last seal."""
     if (folder / CHECKSUMS).exists():
         refuse(list(_breaches(folder, with_expected=False)))
     refuse_outstanding_batch(folder)

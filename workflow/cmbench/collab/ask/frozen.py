@@ -1,4 +1,4 @@
-"""What a stored run knows of its organisations and arms. Scoring reads nothing else, and runs no user's code."""
+"""Reading a stored run's organisations and arms. Scoring reads nothing else, and runs no user's code."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from cmbench.runs.folder import Run
 
 
 def within(organisation: str, name: str) -> str:
-    """An item's id, or a file's path, among those of several organisations."""
+    """Prefix an item's id or a file's path with its organisation, if that has a name."""
     return f"{organisation}/{name}" if organisation else name
 
 
@@ -23,7 +23,7 @@ def frozen_path(organisation: str, name: str) -> str:
 
 @dataclass(frozen=True)
 class Frozen:
-    """`keys` has each organisation's key.json: the scope order, the ids shown, what was retrieved, own families."""
+    """A stored run's worlds, arm shapes and each organisation's key.json."""
 
     organisations: dict[str, World]
     keys: dict[str, dict[str, Any]]

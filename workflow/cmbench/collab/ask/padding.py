@@ -31,7 +31,7 @@ def padder(world: World) -> Callable[[str, int], str]:
 
 
 def _padded(sentences: list[str], text: str, length: int) -> str:
-    """The padding goes first, so that in every arm the memory is next to the question."""
+    """Pad a text at its start, so that in every arm the memory is next to the question."""
     room, parts = length - len(text), list[str]()
     for part in chain([_HEADING], cycle(sentences)):
         if len(part) >= room:

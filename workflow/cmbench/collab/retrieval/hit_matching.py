@@ -1,4 +1,4 @@
-"""What a memory's hits hold of a world. Each answer is True, False, or None where a rewording leaves it open."""
+"""Matching a memory's hits to a world's records and owners. None means that a rewording leaves it open."""
 
 import re
 from collections.abc import Sequence
@@ -21,13 +21,13 @@ def untraced(hit: Response) -> bool:
 
 
 def is_of(record: Record, hit: Response) -> bool:
-    """An extractor may file another record's text under this one."""
+    """Whether a hit is about a record. An extractor may file another record's text under this one."""
     filed = hit["from"] == record.record_id
     return record.record_id in hit["quotes"] or (filed and (not hit["quotes"] or states(hit["text"], record.concept)))
 
 
 def states(text: str, value: object) -> bool:
-    """An extractor may spell a date out."""
+    """Whether a text contains a value, or a date spelt out."""
     spellings = [value]
     if isinstance(value, date):
         spellings += [f"{value:%B} {value.day} {value.year}", f"{value.day} {value:%B %Y}"]
@@ -35,7 +35,7 @@ def states(text: str, value: object) -> bool:
 
 
 def holds_record(record: Record, hits: Hits) -> bool | None:
-    """A hit may have been cut after it was traced."""
+    """Whether the hits contain a record's value. A hit may have been cut after it was traced."""
     name = record.record_id
     if any(name in hit["quotes"] and words(record.value) in words(hit["text"]) for hit in hits):
         return True
@@ -43,7 +43,7 @@ def holds_record(record: Record, hits: Hits) -> bool | None:
 
 
 def holds_owner(world: World, concept: str, hits: Hits) -> bool | None:
-    """A text that only names the team may be naming the writer. A record's own sentences certainly are."""
+    """Whether the hits say who owns a concept. A text that only names the team may be naming the writer."""
     records = {record.record_id: record for record in world.records if record.concept == concept}
 
     def besides_records(hit: Response) -> str:
@@ -63,7 +63,7 @@ def holds_owner(world: World, concept: str, hits: Hits) -> bool | None:
 
 
 def _names_another_owner(world: World, concept: str, text: str) -> bool:
-    """An extractor may file one record's text under another's governance."""
+    """Whether a text gives a concept an owner that it does not have."""
     named = {team for team in world.teams for lead in _OWNER_IS if f" {lead}{words(team)}" in text}
     return bool(named) and world.owners[concept] not in named
 
@@ -85,7 +85,7 @@ def misleading(world: World, item: Item, deciding: Sequence[Record], hits: Hits,
 
 
 def shown(world: World, item: Item, hits: Hits, *, governed: bool) -> Shown:
-    """As a retrieval track notes it. What is left open counts toward the ceiling, which is an upper bound."""
+    """The records and owner that the hits hold. What is left open counts toward the ceiling, an upper bound."""
     owner = governed and item.concept in world.owners and holds_owner(world, item.concept, hits) is not False
     quoted = dict.fromkeys(name for hit in hits for name in hit["quotes"])
     held = {record.record_id: holds_record(record, hits) for record in world.competing(item)}

@@ -67,7 +67,7 @@ SCENARIOS: dict[str, Sequence[str | tuple[str, Scope]]] = {
 
 
 class Check(NamedTuple):
-    """`holds` is given which of a case's two records the `search` returned, best first: R the first, N the later."""
+    """One check. `holds` gets a case's records that `search` returned, best first: R the first, N the later."""
 
     means: str
     scenario: str
@@ -100,7 +100,7 @@ CHECKS = {
 
 
 def _supports(memory: "OpenStore", arm: LiveArm) -> list[str]:
-    """The user says what their own memory does. A product's extraction is its means of noticing a correction."""
+    """The features that a memory has. The user declares their own's, and extraction counts as `supersedes`."""
     own = arm.product.supports if arm.product and arm.product.is_the_users else None
     means = [*memory.about["filters"], *["supersedes"] * memory.extracts] if own is None else own
     denied = {"metadata": (), "text": () if own else ("reader",), "none": ("reader", "owner")}[arm.governance]
@@ -137,7 +137,7 @@ def stored_scenarios(folder: Path) -> dict[tuple[str, str], Response]:
 
 
 def rows(folder: Path) -> Iterator[Row]:
-    """A case counts only if its first record was found beforehand, so that returning nothing passes no check."""
+    """Each arm's verdict on each check. A case counts only if its first record was found beforehand."""
 
     def got(entry: Response, search: str, case: int) -> str:
         hits = (entry["hits"][place] for place in entry["searches"][search][case])

@@ -1,4 +1,4 @@
-"""A record as a live memory is given it. It has no `critical`, and nothing of the items or their references."""
+"""Records in the form in which a memory is given them, without `critical` or anything of the items."""
 
 from cmbench.collab.arms.projection import CONFLICT_RULE, json_line
 from cmbench.collab.retrieval.track import indexed
@@ -9,14 +9,14 @@ _COLUMNS = "record_id concept subject value version valid_from valid_to written_
 
 
 def memos(world: World, governance: str) -> list[Memo]:
-    """In the order in which the records were written."""
+    """A world's records for a memory, in the order in which they were written."""
     concepts = {concept.concept: concept for concept in world.concepts}
     written = sorted(world.records, key=lambda record: record.written_on)
     return [_memo(r, concepts[r.concept], world.titles.get(r.source, ""), governance) for r in written]
 
 
 def sentences(record: Record, title: str) -> str:
-    """The record without its governance."""
+    """A record as text, without its governance."""
     end = f"up to and including {record.valid_to}" if record.valid_to else "onwards"
     source = record.source and f", and its source is {record.source}{title and f' ({title})'}"
     return f"{indexed(record)}. It is valid from {record.valid_from} {end}{source}."

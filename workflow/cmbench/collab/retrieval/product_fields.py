@@ -1,4 +1,4 @@
-"""Arms B and C held against the real thing: one record's fields as we render them, and as the product returned them."""
+"""Comparing one record's fields as arm B or C renders them with those that the real product returned."""
 
 import json
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ COLUMNS = ("arm", "run", "record_id", "field", "ours", "theirs", "same", "differ
 
 
 def rows(run: ProductRun) -> Iterator[Row]:
-    """None for a product that no arm is modelled on."""
+    """A row for each field, and none for a product that no arm is modelled on."""
     if not (
         known := read_yaml(ROOT / "resources" / "products" / "fields.yaml", typed=False).get(run.manifest["product"])
     ):

@@ -56,7 +56,8 @@ def search_for(world: World, item: Item, by: str = PRODUCT, *, filtered: bool = 
 def steps(world: World, k: int, *, with_filters: bool) -> list[Step]:
     """Add every record, and ask each item's question, once without a scope and once more if `with_filters`."""
     keys = (search_for(world, item, filtered=f) for f in (False, True)[: 1 + with_filters] for item in world.items)
-    return [Add(_memos(world)), *(Search(key.query, k, key.scope, _CORPUS) for key in dict.fromkeys(keys))]
+    searches = (Search(key.query, k, key.scope, _CORPUS) for key in dict.fromkeys(keys))
+    return [Add(_memos(world), strict=True), *searches]
 
 
 def tables(run: ProductRun) -> dict[str, list[Row]]:
@@ -109,7 +110,7 @@ def _item_rows(world: World, found: Mapping[str, Sequence[str]]) -> Iterator[Row
 
 
 def _misleading(world: World, item: Item) -> dict[str, list[Record]]:
-    """Of the subject's records: the differing entries of the item's day, and those that are no team's entry then."""
+    """The records on an item's subject that could mislead: current rivals, and superseded ones."""
     records, deciding = world.competing(item), reference(world, item).record
     current = [record for record in records if latest_of(records, record.team, item.as_of) == record]
     return {

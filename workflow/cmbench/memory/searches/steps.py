@@ -8,7 +8,10 @@ from cmbench.memory.interface import Hit, Memo, Scope
 
 
 class Add(NamedTuple):
+    """Store records. One whose extraction the product refuses is noted as a fault, or if `strict` fails the store."""
+
     memos: Sequence[Memo]
+    strict: bool = False
 
 
 class Forget(NamedTuple):

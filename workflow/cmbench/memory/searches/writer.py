@@ -47,7 +47,7 @@ class OpenStore:
             if isinstance(step, Search):
                 hits = self._store.search(step.query, step.k, step.scope)
             elif isinstance(step, Add):
-                self._add(step.memos)
+                self._add(step.memos, strict=step.strict)
             else:
                 method = getattr(self._store, _OPTIONAL_METHODS[type(step)], None)
                 supported = bool(method and method(*step))
@@ -64,7 +64,7 @@ class OpenStore:
             for hit in hits
         ]
 
-    def _add(self, memos: Sequence[Memo]) -> None:
+    def _add(self, memos: Sequence[Memo], *, strict: bool) -> None:
         self._tracer.learn(memos)
         if not self.extracts:
             return self._store.add(memos)
@@ -74,7 +74,7 @@ class OpenStore:
                 self._store.add([memo], extract=True)
             except BackendDown as down:
                 # A product that only refused the model's reply still answers, and has lost just this record.
-                if not (self._replies and self._still_answers(memo)):
+                if strict or not (self._replies and self._still_answers(memo)):
                     raise
                 self.faults[memo.id] = f"the product refused its extraction: {down}"
             if any(reply.stop_reason in CUT_OFF for reply in self._replies):

@@ -21,9 +21,8 @@ from cmbench.memory.interface import BackendDown
 from cmbench.memory.product import running
 from cmbench.memory.searches.journal import SearchRun
 from cmbench.memory.searches.product_format import BASELINE, KEY, PRODUCT, SearchKey, open_product_run
-from cmbench.memory.searches.recalls import CUT
 from cmbench.memory.searches.steps import Add, Search, Step
-from cmbench.memory.searches.writer import OpenStore, check_stores, extraction_plans, open_store
+from cmbench.memory.searches.writer import check_stores, extraction_plans, open_store
 from cmbench.pipeline.kinds.product_tables import table_files
 from cmbench.rotation import product_ranks, retrieval
 from cmbench.runs.folder import Response, read_extractions, read_frozen
@@ -110,11 +109,15 @@ class ProductSearches(SearchRun):
                 about = {key: value for key, value in store.about.items() if key != "extractor"}
                 refuse_changes(self, changed_settings(manifest, about))
             for step, hits, *_ in store.run(steps):
-                if isinstance(step, Add):
-                    _check_stored(store, step, first=step is steps[0])
-                elif hits and not any(hit.id for hit in hits):
+                if (
+                    isinstance(step, Add)
+                    and step is steps[0]
+                    and not any(store.do(Search(m.text, 1)).hits for m in step.memos)
+                ):
+                    raise BackendDown("it found none of the memories that it was given")
+                if hits and not any(hit.id for hit in hits):
                     raise BackendDown("its hits cannot be traced to the memories; for an MCP server, set search.id")
-                elif isinstance(step, Search):
+                if isinstance(step, Search):
                     row = {**dict(zip(KEY, _key(by, step), strict=True)), "ids": [hit.id for hit in hits]}
                     records = [hit.fields for hit in hits[:_RECORDS_KEPT] if by == PRODUCT]
                     yield {**row, "records": records, **({"code": code} if code else {})}
@@ -130,11 +133,3 @@ class ProductSearches(SearchRun):
 
 def _key(by: str, search: Search) -> tuple[str, ...]:
     return SearchKey(by, search.label, search.query, search.scope).key
-
-
-def _check_stored(store: OpenStore, added: Add, *, first: bool) -> None:
-    """Raise if a product did not take its records, so that its searches are unmeasured and never counted as empty."""
-    if fault := next((fault for fault in store.faults.values() if fault != CUT), None):
-        raise BackendDown(fault)
-    if first and not any(store.do(Search(memo.text, 1)).hits for memo in added.memos):
-        raise BackendDown("it found none of the memories that it was given")

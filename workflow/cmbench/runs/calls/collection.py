@@ -65,7 +65,7 @@ def collect_shard(config: RunConfig, number: int) -> None:
 
 
 def _reviewed(run: Run, config: RunConfig) -> CutDetector:
-    """A detector that has seen the run's stored replies. Those that it sets aside are asked for again."""
+    """Check the stored replies for truncated requests, which are asked again, and return the detector."""
     if (cuts := CutDetector(config, run.folder / CUT)).review(stored_replies(run)):
         print(f"{config.name}: stored replies to requests that the server had cut are set aside.", file=sys.stderr)
     return cuts
