@@ -52,6 +52,7 @@ def test_rescoring_uses_the_frozen_world(server, bakery):
     assert tabulate(config) == before and before["arms"][0]["accuracy"] == 1 / 8
 
 
+@pytest.mark.slow
 def test_rewording_three_hist_items_costs_36_calls_and_the_whole_family_60(server, workdir):
     world = shutil.copytree(DEFAULT, workdir / "world")
     gather(overlay(server, folder=world))

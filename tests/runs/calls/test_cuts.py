@@ -88,6 +88,7 @@ def test_shards_that_are_too_small_to_tell_a_cut_alone_tell_it_together(server):
     assert len(counts()) == 18 and 700 not in counts() and len(paid_replies(open_run(RUN))) == len(server.calls)
 
 
+@pytest.mark.slow
 def test_a_fleet_that_went_on_from_a_cut_turn_starts_again(server, sandbox):
     plan, folder = scripted([[("read_file", {"path": "packages/tokens/token.ts"})]] * 3), Path("resources/runs/fleet")
     server.script = lambda call: Say("", calls=plan(call).calls, usage={"prompt_tokens": 260})
@@ -113,6 +114,7 @@ def test_an_extraction_from_a_cut_request_is_bought_again(server, workdir):
     assert 600 not in ingest() and ingest() and len(server.calls) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
 def test_no_stored_run_looks_cut_in_any_order_and_each_would_at_a_limit(folder, tmp_path):
     replies, draw = list(stored_replies(open_run(folder))), random.Random(1)
@@ -126,6 +128,7 @@ def test_no_stored_run_looks_cut_in_any_order_and_each_would_at_a_limit(folder, 
     assert len(lines(tmp_path / "cut")) == sum(n >= most for n in read)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["smollm2-1.7b-fleet", "smollm3-fleet"])
 def test_no_stored_fleet_looks_cut(name, tmp_path):
     run = open_fleet_run(ROOT / "resources" / "runs" / name)

@@ -25,6 +25,7 @@ def each_shard(config):
         yield lambda number=number: collect_shard(make_config(config).run("trial"), number + 1)
 
 
+@pytest.mark.slow
 def test_shards_are_separate_jobs_and_give_the_bytes_of_a_run_in_one_piece(server, workdir):
     server.script = lambda call: json.dumps({"answer": call.prompt[-40:], "release": [len(call.context) % 5]})
     bundle, built = bare_bundle(workdir / "bundle"), {}
@@ -48,6 +49,7 @@ def test_neither_a_retry_nor_another_shards_replies_hide_that_all_are_cut_off(se
             shard()
 
 
+@pytest.mark.slow
 def test_a_killed_shard_resumes_and_so_does_a_run_split_another_way(server):
     server.script = lambda call: (process.kill(), process.wait(), Fail(0))[-1] if call.number == 4 else DECLINE
     config = overlay(server, **SMALL, shards=2, concurrency=1)
@@ -102,6 +104,7 @@ def test_more_shards_than_the_cap_can_feed_are_refused(server):
         list(each_shard(overlay(server, **SMALL, shards=8, max_usd=0.035)))
 
 
+@pytest.mark.slow
 def test_a_running_shard_keeps_out_its_twin_and_any_whole_collector_but_not_its_sibling(server):
     asked, go_on = threading.Event(), threading.Event()
     server.script = lambda call: (asked.set(), go_on.wait(60), DECLINE)[-1] if call.number == 1 else DECLINE
