@@ -14,6 +14,7 @@ rule product_tables:
         "results/logs/product_tables/{run}.log",
     wildcard_constraints:
         run=project.one_of(project.products),
+    priority: 1  # the long rotation_retrieval waits for it
     threads: 1
     resources:
         mem_mb=1000,

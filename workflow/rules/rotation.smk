@@ -61,6 +61,7 @@ rule rotation_retrieval:
         "results/rotation/memories.csv",
     log:
         "results/logs/rotation_retrieval.log",
+    priority: 1  # the longest job, which would otherwise end the build on one core
     threads: 1
     resources:
         mem_mb=1000,

@@ -10,6 +10,7 @@ rule retrieval:
         multiext("results/retrieval/own_arms", *FORMATS),
     log:
         "results/logs/retrieval.log",
+    priority: 1  # a long job, so it starts early
     threads: 1
     resources:
         mem_mb=1000,
