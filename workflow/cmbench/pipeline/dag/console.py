@@ -46,7 +46,7 @@ def _exit_status(error: BaseException | None) -> int | None:
     """The exit status of the command that caused an error, if one did."""
     while error and not isinstance(error, CalledProcessError):
         error = error.__context__
-    return error.returncode if error else None
+    return error.returncode if isinstance(error, CalledProcessError) else None
 
 
 def _last_lines(logs: Iterable[str]) -> Iterator[str]:

@@ -66,7 +66,7 @@ def _code(stage: str) -> str:
 @cache
 def _stage_sources() -> dict[str, ast.Module]:
     """Each stage's module without the other stages' functions, by the stage's name."""
-    sources = {}
+    sources: dict[str, ast.Module] = {}
     for path in (PACKAGE / "pipeline" / "stages").glob("[!_.]*.py"):
         body = ast.parse(path.read_bytes()).body
         shared = [node for node in body if not isinstance(node, ast.FunctionDef)]
