@@ -65,7 +65,7 @@ def test_a_yes_or_no_is_read_from_the_answers_opening(since, server, reply, righ
 def test_a_run_keeps_the_families_that_it_began_with(since, server):
     earlier, later = overlay(server, "earlier", **MAIN), overlay(server, **MAIN)
     before = gather(earlier)
-    assert gather(earlier | FAMILY) == before and len(gather(later | FAMILY_CONFIG)) > len(before)
+    assert gather(earlier | FAMILY) == before and len(gather(later | FAMILY)) > len(before)
     with pytest.raises(UserError, match="began with SINCE"):
         laid_out(later)
     edit(since, "valid_from", "written_on")
