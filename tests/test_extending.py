@@ -28,7 +28,13 @@ def extended(tmp_path_factory):
     products = {"words": PRODUCT["products"]["words"] | {"sizes": [8]}}
     config = FAMILY | ARM | {"worlds": {"own": str(BAKERY)}, "runs": {"mine": run}, "products": products}
     targets = ("results/runs/mine/report.html", "results/worlds/own/report.html")
-    snakemake(own, *targets, bundle=bundle, config=config | {"collect": "mine,words"})
+    snakemake(
+        own,
+        *targets,
+        "results/runs/mine/figures/declined.pdf",
+        bundle=bundle,
+        config=config | {"collect": "mine,words"},
+    )
     return own, bundle, config
 
 
