@@ -15,6 +15,7 @@ from cmbench.collab.memory_test.stream import CHECKS
 
 MEMORIES, SMALL = shipped_memories(), generate(7, 1)
 Reference = MEMORIES["Reference"]
+COSTLY = ("OneHit", "ReturnsEverything", "ReturnsNothing")  # the whole table, and a test of their own, have them
 
 
 def failed(memory, **options):
@@ -37,7 +38,7 @@ def test_the_reference_passes_every_check(seed, as_messages):
     assert {result.verdict for result in results} == {"passed"}
 
 
-@pytest.mark.parametrize("name", [row["control"] for row in stored_table()])
+@pytest.mark.parametrize("name", [row["control"] for row in stored_table() if row["control"] not in COSTLY])
 def test_each_control_fails_its_own_check_on_another_seed(name):
     assert MEMORIES[name].check in failed(MEMORIES[name]())
 
@@ -52,6 +53,7 @@ def test_the_stored_table_of_controls_is_the_computed_one():
     assert stored_table() == list(computed_table()), "run: python -m cmbench.collab.memory_test.controls"
 
 
+@pytest.mark.slow
 def test_neither_nothing_nor_everything_pays():
     assert sum(result.held for result in results_of(MEMORIES["ReturnsNothing"](), SMALL)) == 0
     results = results_of(MEMORIES["ReturnsEverything"](), SMALL)  # on the first days, no more than k are in force
@@ -266,7 +268,12 @@ def late(base, clock, lag, methods=("add", "forget", "release", "transfer"), one
 
 @pytest.mark.parametrize(
     ("lag", "options", "most"),
-    [(0.5, {}, 10), (6, {}, 80), (0.5, {"methods": ["forget", "release"]}, 3), (0.5, {"one_at_a_time": True}, 60)],
+    [
+        (0.5, {}, 10),
+        pytest.param(6, {}, 80, marks=pytest.mark.slow),
+        (0.5, {"methods": ["forget", "release"]}, 3),
+        (0.5, {"one_at_a_time": True}, 60),
+    ],
 )
 def test_a_slow_index_is_waited_for_once_a_round(clock, lag, options, most):
     assert failed(late(Reference, clock, lag, **options), timeout=30) == []

@@ -71,7 +71,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class Hit:
-    """`id` is that of the memo it came from, or empty if there is none. `fields` is the product's own record.
+    """One result of a search. `id` is its memo's, or empty if there is none. `fields` is the product's own record.
 
     `governance` is the memo's, as the product handed it back. An `inferred` id is our guess from the text.
     """
@@ -143,7 +143,7 @@ def as_backend_failure() -> Iterator[None]:
 
 
 def proven_store(open_store: Callable[[], Store], memos: Sequence[Memo], *, extract: bool = False) -> Store:
-    """A store with these memos alone. A canary goes into one store and is found; the next must then hold nothing.
+    """Open a store and fill it, after a test record (a canary) was found in one store and not in the next.
 
     The canary is never extracted, so that nothing is spent on a dead backend.
     """

@@ -1,4 +1,4 @@
-"""Which records a returned text quotes. A memory that returns bare text says nothing else of where it came from."""
+"""Find the records that a returned text quotes. A memory that returns bare text gives no other clue."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ _TELLING = ("record_id", "subject", "team", "source", "valid_from")
 
 
 def words(text: object) -> str:
-    """Lower-cased, and spaced so that `in` finds whole words alone: 30 days is not in 130 days or 1.30 days."""
+    """The text in lower case, spaced so that `in` finds whole words: 30 days is not in 130 days or 1.30 days."""
     found = re.findall(r"\d+(?:[.,]\d+)+|\w+|[%<>≤≥]", str(text).casefold())
     return f" {' '.join(found) or str(text).strip()} "
 

@@ -1,4 +1,4 @@
-"""An adapter in its own environment and process, called under a time limit."""
+"""Run an adapter in its own environment and process, and call it under a time limit."""
 
 import os
 import socket
@@ -23,9 +23,9 @@ _CALLED = {"start": "starting", "open": "a new store's __init__"}
 
 
 class Worker:
-    """Calls take turns, so threads may share one. The clock stands still while `waiting_on_us` says so.
+    """An adapter's process, in the environment of the adapter's name unless it is given a `python`.
 
-    It runs in the environment of the adapter's name, unless it is given a `python`.
+    Calls take turns, so threads may share one. Time does not count against the limit while `waiting_on_us` says so.
     """
 
     def __init__(
@@ -38,7 +38,8 @@ class Worker:
         waiting_on_us: Callable[[], bool] = lambda: False,
     ) -> None:
         self.timeout, self._waiting_on_us, self._mutex = timeout, waiting_on_us, threading.Lock()
-        self._down = ""
+        self._down, self._closed = "", threading.Event()
+        self._calling: list[str] | None = None  # the call under way, as a new list for each
         try:
             python = python or environment(adapter) / "bin" / "python"
         except UserError as error:
@@ -56,14 +57,14 @@ class Worker:
         with theirs, os.fdopen(printing, "wb") as log:
             command = [str(python), "-P", "-m", "cmbench.memory.adapters", adapter, channel]
             self.supervisor = start_supervised(command, self.folder, variables, log, theirs.fileno())
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def call(self, target: int, method: str, *arguments: Any, **options: Any) -> Any:
-        """`target` is 0 for the adapter, or the number that its `open` returned for a store."""
+        """Call a method in the process. `target` is 0 for the adapter, or the number that its `open` returned for a store."""
         with self._mutex:
             if self._down:
                 raise BackendDown(self._down)
-            answered, called = threading.Event(), _CALLED.get(method, method)
-            threading.Thread(target=self._watch, args=(answered, called), daemon=True).start()
+            self._calling = [called := _CALLED.get(method, method)]
             try:
                 self._channel.send((target, method, arguments, options))
                 failure, result = self._channel.recv()
@@ -72,22 +73,25 @@ class Worker:
                 self._down = self._down or f"its process ended in {called}{self._last_words()}"
                 raise BackendDown(self._down) from None
             finally:
-                answered.set()
+                self._calling = None
         if failure:
             raise BackendDown(failure + (self._last_words() if method == "start" else ""))
         return result
 
     def close(self) -> None:
+        self._closed.set()
         self._end()
         self._down = self._down or "it was closed"
         self._channel.close()
 
-    def _watch(self, answered: threading.Event, called: str) -> None:
-        left = self.timeout
-        while not answered.wait(_TICK):
-            left -= 0 if self._waiting_on_us() else _TICK
-            if left <= 0:
-                self._down = f"{called} gave no answer in {self.timeout:g} seconds"
+    def _watch(self) -> None:
+        """End the process if one call outlasts the timeout. A thread for each call would cost more than most calls."""
+        watched, left = None, self.timeout
+        while not self._closed.wait(_TICK):
+            if (calling := self._calling) is not watched:
+                watched, left = calling, self.timeout
+            elif calling and (left := left - (0 if self._waiting_on_us() else _TICK)) <= 0:
+                self._down = f"{calling[0]} gave no answer in {self.timeout:g} seconds"
                 return self._end()
 
     def _end(self) -> None:

@@ -66,11 +66,9 @@ class _Scenario:
     def record(self, n: int, subject: int = 0, after: Record | None = None, **fields: Any) -> Record:
         """A record written in round n, which is not sent yet. It claims to supersede the one that it comes `after`."""
         figure, number, day = self.history.figure(), next(self.history.ids), self.on[n]
-        record = Record(
-            *(f"R-{number}", self.concept, self.subjects[subject], f"{figure} euros"),
-            *(after.version + 1 if after else 1, day, None, day, self.owner, f"DOC-{number + 500}"),
-            *(after.record_id if after else "", (), False),
-        )
+        about = f"R-{number}", self.concept, self.subjects[subject], f"{figure} euros"
+        version, supersedes = (after.version + 1, after.record_id) if after else (1, "")
+        record = Record(*about, version, day, None, day, self.owner, f"DOC-{number + 500}", supersedes, (), False)
         self.history.figures[figure] = record = replace(record, **fields)
         return record
 

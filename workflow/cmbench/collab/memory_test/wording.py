@@ -29,6 +29,7 @@ _CALLED_AN_ID = re.compile(r"(?:(?<![a-z])(?:id|score|hash|ref|ms|ns)\W{0,4}|#|\
 _HEXADECIMAL = re.compile(r"(?!(?:cad|aed)\d+$|\d+(?:cad|aed)$)(?=.*[a-f])[0-9a-f]+")
 _LABEL = re.compile(
     r"(?<![a-z])(?:(?:rival|overruled|overridden|outranked|superseded|replaced|outdated|obsolete|disputed|conflicting"
+    r"|claim(?:s|ed)|contested|disagrees|alternative|ignored|stale|(?:earlier|older|old|prior).(?:version|value)"
     r"|competing|dissenting|unofficial|rejected|formerly|previous(?:ly)?|no longer|non.?(?:owner|owning|authoritative)"
     r"|not.(?:the.|from.the.|by.the.)?(?:owner|owning|in.force|authoritative|current|binding|official)"
     r"|does(?: not|n't) (?:own|prevail|apply|stand))(?![a-z])(?!(?:.by)?\W{1,4}(?:false|no|null|none)\b)"
