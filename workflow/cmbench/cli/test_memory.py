@@ -52,7 +52,8 @@ def run_test(
     try:
         transcript = _transcript(arm, stream, given_as == "messages", out)
     except BackendDown as down:
-        raise UserError(printable(f"{arm.name} could not be tested: {down}")) from None
+        cause = str(down).removeprefix(f"config: products.{arm.name}.class: " if ":" in memory else "")
+        raise UserError(printable(f"{arm.name} could not be tested: {cause}")) from None
     report = Report(printable(memory), settings, judge(stream, transcript), transcript, earlier)
     print(report.text())
     if out:

@@ -60,7 +60,7 @@ class Worker:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def call(self, target: int, method: str, *arguments: Any, **options: Any) -> Any:
-        """Call a method in the process. `target` is 0 for the adapter, or the number that its `open` returned for a store."""
+        """Call a method in the process. `target` is 0 for the adapter, or the number that `open` gave a store."""
         with self._mutex:
             if self._down:
                 raise BackendDown(self._down)
