@@ -11,6 +11,7 @@ from cmbench import __version__
 from cmbench.bundle import bundle_files
 from cmbench.cli import main
 from cmbench.cli.reproduce import unpack
+from cmbench.commit import commit_file
 from cmbench.config.reading import config_schema
 from harness import ROOT, snapshot
 
@@ -35,7 +36,8 @@ def test_the_wheel_unpacks_the_whole_bundle_and_runs_it_with_the_users_arguments
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}, "text": True}
     code = "from cmbench.cli.reproduce import *; unpack(Path('copy')); print(bundle_files()['Snakefile'])"
     assert subprocess.check_output([sys.executable, "-c", code], **options).startswith(str(tmp_path / "site"))
-    assert snapshot(tmp_path / "copy") == {name: path.read_bytes() for name, path in bundle_files().items()}
+    files = {name: path.read_bytes() for name, path in bundle_files().items()} | commit_file()
+    assert snapshot(tmp_path / "copy") == files
 
     # A scripted launcher stands in for the real one, which would download an environment.
     (tmp_path / "copy/envs/run").write_text("import sys; print(*sys.argv[1:]); sys.exit(3)")

@@ -82,15 +82,15 @@ class Project:
         self.uncollected = [name for name in self.declared if name in wanted and name not in self.stored]
         on_request = {*config.data["on_request"]} - {*self.stored}
         needed = [name for name in self.declared if name not in on_request]
-        self.planned = [name for name in needed if name in self.uncollected or self._is_own_stored_run(name)]
+        self.planned = [name for name in needed if name in self.uncollected or self.is_own_stored_run(name)]
         used = {config.run(name).world for name in needed if name in config.declared_runs}
         self.default_worlds = [
             name for name, source in self.worlds.items() if name not in on_request - used or isinstance(source, str)
         ]
         self.imports = {name: short(Path(folder).expanduser()) for name, folder in sorted(config.imports.items())}
 
-    def _is_own_stored_run(self, name: str) -> bool:
-        """Whether a run is stored or being collected, and is not a published one, which has nothing left to plan."""
+    def is_own_stored_run(self, name: str) -> bool:
+        """Whether a run is stored or being collected, and is not a published one, which is whole."""
         folder = self.stored.get(name)
         return folder is not None and not is_published(f"runs/{name}/manifest.json", Path(folder, "manifest.json"))
 
