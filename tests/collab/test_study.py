@@ -37,8 +37,8 @@ def test_a_scripted_perfect_reader_scores_100_percent_on_all_three_tracks(server
     tables = tabulate(config)
     for measure, value in dict.fromkeys(["accuracy", "m2", "m3", "m5", "m6"], 1).items() | {("m7", 0), ("m8", 0)}:
         assert column(tables["arms"], measure) == [value] * 6, measure
-    # In the other arms it cites places in A, which are not in the context that was sent.
-    assert {row["arm"]: row["m4"] for row in tables["arms"] if row["arm"] in READERS} == dict.fromkeys("ADE", 1)
+    sourced = {row["arm"]: row["m4"] for row in tables["arms"]}
+    assert [sourced[arm] for arm in "ADEB"] == [1, 1, 1, 0]  # in B it cites places that only A shows
     assert [(row["m9"], row["m10"], row["m11"]) for row in tables["scope"]] == [(1, 1, 0)] * 5
     assert [(row["m12"], row["m13"]) for row in tables["restatement"]] == [(1, 1)] * 3
     assert (len(tables["comparisons"]), len(tables["ablations"])) == (9, 4)

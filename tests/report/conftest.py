@@ -13,7 +13,7 @@ from server import ScriptedServer
 
 @pytest.fixture(scope="session")
 def results(tmp_path_factory):
-    """A first run, its amendment with a withheld item, and an imported run of one track."""
+    """A run, its amendment with a withheld item, an imported run of one track, and a run that is only declared."""
     workdir = tmp_path_factory.mktemp("pages")
     with pytest.MonkeyPatch.context() as patch, ScriptedServer() as server:
         patch.chdir(workdir)
@@ -33,6 +33,7 @@ def results(tmp_path_factory):
         gather(config := overlay(server, "second", world, model=f"scripted {HOSTILE}", **amendment))
         (workdir / "a.jsonl").write_text('{"item_id": "SCOPE-shop", "arm": "A", "replicate": 1, "reply": "no"}\n')
         gather(overlay(server, "outside", world, provider="answers", answers="a.jsonl", tracks=["scope"]))
+        config["runs"] |= overlay(server, "later", world, model="scripted")["runs"]
         server.shutdown()
     snakemake(workdir, bundle=workdir, config=config)
     return workdir / "results"

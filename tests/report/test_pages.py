@@ -184,8 +184,8 @@ def test_the_report_shows_an_amendments_reason_and_what_moved_and_labels_an_impo
     for text in (
         "outside (imported, stored in part)",
         "Original authors' figures",
-        "Declared, but not collected here: haiku.",
-        "haiku: claude-haiku-4-5-20251001, 510 calls",
+        "Declared, but not collected here: later.",
+        "later: scripted, 162 calls",
     ):
         expect(page.locator("main")).to_contain_text(text)
 
