@@ -141,6 +141,7 @@ def test_a_products_config_is_checked(workdir, config, message):
         make_config(config)
 
 
+@pytest.mark.slow
 def test_extraction_stops_at_the_cap_and_resumes_without_buying_a_reply_again(server, scripted_mcp):
     server.script = lambda call: f"{call.prompt} (reworded)"
     settings = scripted_mcp | {"ingest": "llm", "extractor": extractor(server, max_usd=0.001)}
@@ -162,6 +163,7 @@ def test_extraction_stops_at_the_cap_and_resumes_without_buying_a_reply_again(se
     assert {row["ingest"] for row in tables["ranks"]} == {"llm"} and tables["retrieval"][-1]["recall"] == 1
 
 
+@pytest.mark.slow
 def test_hits_that_cannot_be_traced_to_a_record_are_no_recall_of_zero(server, scripted_mcp):
     server.script = lambda call: "Something else"
     tables = searched(scripted_mcp | {"ingest": "llm", "extractor": extractor(server)})
@@ -197,6 +199,7 @@ def test_a_product_that_extracts_for_a_live_arm_is_not_called_an_uncollected_run
     assert {"reader", "arm", "alone"} & set(uncollected) == {"reader", "alone"}
 
 
+@pytest.mark.slow
 def test_a_failed_extraction_is_a_non_measurement_even_if_the_product_hides_it(server, sandbox, scripted_mcp):
     server.script = lambda call: Fail(400)
     config = fleet(server, arms=["mine"], agents=1) | {"products": {"mine": scripted_mcp | {"ingest": "llm"}}}
@@ -204,6 +207,7 @@ def test_a_failed_extraction_is_a_non_measurement_even_if_the_product_hides_it(s
     assert not cell["measured"] and "its memory failed" in cell["reason"] and len(server.calls) == 1
 
 
+@pytest.mark.slow
 def test_a_fleet_pays_for_extraction_and_reads_what_the_product_kept(server, sandbox, scripted_mcp):
     agent = scripted([[("recall", {"query": CAUSE.text})], [FINISH]])
     server.script = lambda call: agent(call) if "tools" in call.body else f"Reworded: {call.context}"

@@ -80,6 +80,7 @@ def test_a_run_that_has_not_begun_reads_the_memory_as_it_is_now(server, earlier)
     assert marks("trial") == {"NEW"}
 
 
+@pytest.mark.slow
 def test_a_frozen_run_keeps_its_searches_and_its_amendment_searches_anew_without_paying_to_extract(server):
     def extractions():
         return sum("Question:" not in call.prompt for call in server.calls)
@@ -115,6 +116,7 @@ def test_answers_are_stored_with_the_last_export_though_the_memory_never_repeats
 
 
 @pytest.mark.parametrize("broken", ["texts if 'canary' in query else []", "1 / 0"])
+@pytest.mark.slow
 def test_a_memory_that_breaks_loses_its_life_verdicts_unless_they_are_sealed(broken, capsys):
     def passed(name):
         collect(make_config(config), name)
@@ -126,6 +128,7 @@ def test_a_memory_that_breaks_loses_its_life_verdicts_unless_they_are_sealed(bro
     assert (passed("open"), passed("kept")) == (0, before) and "kept: is sealed" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_products_run_is_searched_anew_and_a_retrieval_track_never_begins_on_an_edited_one(server):
     def track(name):
         return declared(server, name, arms=["E"], retrieval={"retriever": "mine", "k": 3})
@@ -150,6 +153,7 @@ def test_a_products_run_is_searched_anew_and_a_retrieval_track_never_begins_on_a
         assert not run.lacking() and max(len(got["records"]) for got in shown.values()) == most
 
 
+@pytest.mark.slow
 def test_a_fleet_does_not_go_on_with_another_memory(server, sandbox):
     agent = scripted([[("recall", {"query": "key"})], [FINISH]])
     server.script = lambda call: agent(call) if call.number == 1 else Fail(400)

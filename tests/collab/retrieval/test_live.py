@@ -104,6 +104,7 @@ def test_governance_goes_in_as_metadata_or_as_text_or_not_at_all(server):
 
 
 @pytest.mark.parametrize("arms", [["bm25", "bm25+ungoverned"], ["bm25+ungoverned", "bm25+text"]])
+@pytest.mark.slow
 def test_a_memory_with_governance_is_set_against_itself_without_in_either_order_and_once(server, arms):
     owners = {item.question: checked_world(BAKERY).owners.get(item.concept) for item in checked_world(BAKERY).items}
     server.script = lambda call: next(
@@ -118,6 +119,7 @@ def test_a_memory_with_governance_is_set_against_itself_without_in_either_order_
     assert any(re.search(r"at most 100\.0% of the items with .* and 0\.0% without, where", text) for text in said)
 
 
+@pytest.mark.slow
 def test_each_wrong_answer_is_lost_at_the_earliest_place_that_lacked_its_record(server):
     body = (
         "def add(self, record):\n"
@@ -147,6 +149,7 @@ def test_each_wrong_answer_is_lost_at_the_earliest_place_that_lacked_its_record(
         ("{'owner': 'shop'}", "AUTH-1", "another team came back as the owner of waste too"),
     ],
 )
+@pytest.mark.slow
 def test_a_reader_is_not_blamed_where_another_record_came_back_in_a_misleading_form(server, change, item_id, why):
     body = f"def add(self, record): super().add(record | ({change} if record['record_id'] == 'R-14' else {{}}))"
     lost = {row["item_id"]: row for row in gathered(declared(server, body=body))["losses"]}
@@ -165,6 +168,7 @@ def test_a_memory_that_returns_records_as_given_and_no_owner_has_the_ceiling_of_
 @pytest.mark.parametrize(
     "returned", ["[r['value'] for r in self.records]", "[' '.join(r['text'] for r in self.records)]"]
 )
+@pytest.mark.slow
 def test_no_record_is_called_lost_for_sharing_a_value_or_a_text_with_another(server, returned):
     tables = gathered(declared(server, ["mine+ungoverned"], f"def search(self, *_): return {returned}"))
     assert tables["memories"][0]["lost"] == 0 and not any("no search found" in row["why"] for row in tables["losses"])
@@ -184,6 +188,7 @@ def test_the_budget_drops_whole_hits_and_says_so(server):
     assert any("beyond the token budget" in row["why"] for row in tables["losses"])
 
 
+@pytest.mark.slow
 def test_a_memory_that_does_not_repeat_itself_shows_its_range(server):
     body = (
         "def search(self, query, *rest):\n"
@@ -199,6 +204,7 @@ def test_a_memory_that_does_not_repeat_itself_shows_its_range(server):
     assert rows["bm25"]["repeated"] == 9 and len(server.calls) == 18 and "two days" in contexts("mine")["HIST-1"]
 
 
+@pytest.mark.slow
 def test_each_organisation_has_a_store_of_its_own(server):
     config = declared(server, body="def __init__(self): note(); super().__init__()")
     config["worlds"]["own"] = {"generate": {"seed": 1, "organisations": 2, "records": 30}}
@@ -230,6 +236,7 @@ def test_a_faulty_class_gets_one_message_before_any_call(server, capsys, body, m
     assert re.search(message, said) and not server.calls and not Path("resources").exists()
 
 
+@pytest.mark.slow
 def test_a_hang_names_its_method_and_every_search_is_made_again_once_it_is_mended(server):
     body = (
         "def search(self, query, *rest):\n"
@@ -258,6 +265,7 @@ def test_a_class_that_is_edited_is_asked_anew_until_its_run_has_begun(server):
         gathered(config)
 
 
+@pytest.mark.slow
 def test_a_class_runs_in_the_environment_that_it_names_and_its_key_is_not_stored(server, monkeypatch, capsys):
     venv.create("own", symlinks=True)
     monkeypatch.setenv("MEMORY_KEY", secret := "a-scripted-memory-key")
@@ -278,6 +286,7 @@ def test_a_class_runs_in_the_environment_that_it_names_and_its_key_is_not_stored
     assert "products.mine.python" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_service_is_an_arm_over_http(server, monkeypatch):
     exec(NOTEBOOK, scope := {})
     stores = {}
