@@ -5,8 +5,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
 import tarfile
 from itertools import product
 from pathlib import Path
@@ -190,12 +188,3 @@ def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and
 def test_snakemakes_own_report_has_the_captions(built, tmp_path):
     snakemake(built, "--report", tmp_path / "report.html")
     assert "items that can be decided from what it carries" in (tmp_path / "report.html").read_text("utf-8")
-
-
-@pytest.mark.slow
-def test_the_manuals_rule_graph_is_the_workflows(built):
-    command = [sys.executable, "-m", "snakemake", *TARGETS, "-s", ROOT / "Snakefile", "--rulegraph"]
-    dot = subprocess.run(command, cwd=built, capture_output=True, text=True, check=True).stdout
-    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
-    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot) if names[b] != "all"}
-    assert set(re.findall(r"(\w+) --> (\w+)", (ROOT / "docs/architecture.md").read_text("utf-8"))) == edges

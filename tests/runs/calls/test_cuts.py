@@ -14,7 +14,7 @@ from cmbench.models.conversation import Conversation
 from cmbench.models.messages import Request
 from cmbench.rotation.run_folder import open_fleet_run
 from cmbench.runs.calls.collection import collect_shard
-from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector, _pieces, paid_replies, stored_replies
+from cmbench.runs.calls.truncation import ContextTooSmall, TruncationDetector, _pieces, paid_replies, stored_replies
 from cmbench.runs.folder import open_run, read_extractions
 from harness import DEFAULT, ROOT, gather, laid_out, lines, overlay, tabulate
 from server import DECLINE, Fail, Say, tokens
@@ -119,12 +119,12 @@ def test_an_extraction_from_a_cut_request_is_bought_again(server, workdir):
 def test_no_stored_run_looks_cut_in_any_order_and_each_would_at_a_limit(folder, tmp_path):
     replies, draw = list(stored_replies(open_run(folder))), random.Random(1)
     for _ in range(5):
-        assert not CutDetector(CONFIG, tmp_path / "cut").review(replies)
+        assert not TruncationDetector(CONFIG, tmp_path / "cut").review(replies)
         draw.shuffle(replies)
     read = [sum(count for kind, count in line["usage"].items() if kind != "output_tokens") for _, line in replies]
     most = int(0.8 * max(read))
     cut = [(asked, {"usage": {"input_tokens": min(n, most)}}) for (asked, _), n in zip(replies, read, strict=True)]
-    assert CutDetector(CONFIG, tmp_path / "cut").review(cut)
+    assert TruncationDetector(CONFIG, tmp_path / "cut").review(cut)
     assert len(lines(tmp_path / "cut")) == sum(n >= most for n in read)
 
 
@@ -133,7 +133,7 @@ def test_no_stored_run_looks_cut_in_any_order_and_each_would_at_a_limit(folder, 
 def test_no_stored_fleet_looks_cut(name, tmp_path):
     run = open_fleet_run(ROOT / "resources" / "runs" / name)
     turns = [(run.conversation(turn), line) for turn, line in run.responses.items()]
-    assert turns and not CutDetector(CONFIG, tmp_path / "cut").review(turns)
+    assert turns and not TruncationDetector(CONFIG, tmp_path / "cut").review(turns)
 
 
 def test_honest_counts_of_texts_of_many_kinds_coincide_without_alarm(tmp_path):
@@ -144,7 +144,7 @@ def test_honest_counts_of_texts_of_many_kinds_coincide_without_alarm(tmp_path):
             (Request("", "word " * n, "?", {}, 0), {"usage": {"input_tokens": int(n * draw.uniform(1.05, 1.25))}})
             for n in words
         ]
-        assert not CutDetector(CONFIG, tmp_path / "cut").review(replies)
+        assert not TruncationDetector(CONFIG, tmp_path / "cut").review(replies)
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def _transcript(arm: LiveArm, stream: Stream, as_messages: bool, out: Path | Non
     if product and product.extractor and not out:
         raise UserError(f"{arm.name} has an extractor, whose replies are paid for. Give --out DIR, to keep them there.")
     check_stores([(arm, writes)], [])
-    is_own = not product or product.is_the_users
+    is_own = not product or product.is_users_own
     # The test proves the store itself: a canary would refuse a slow index, and a memory that should simply fail.
     with open_store(arm, stream.world.as_of, out or Path(), {"arm": arm.name}, prove=False) as store:
         timeout, untried = product.timeout if product else 0, () if is_own else ("release", "transfer")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cmbench.config import wording
+from cmbench.config import prompts
 from cmbench.config.families import STUDY_FAMILIES
 from cmbench.config.fleets import OWN_ARMS, FleetConfig
 from cmbench.config.folders import function_file, run_folder, stored_runs
@@ -89,7 +89,7 @@ def _of_a_model(run: RunConfig) -> Iterable[str]:
         yield f"thinking counts toward max_tokens, which must be above its budget of {run.thinking}"
     if run.extra_body.get("stream"):
         yield "extra_body cannot turn on stream, since replies are read whole"
-    yield from wording.faults(run.prompts)
+    yield from prompts.faults(run.prompts)
 
 
 def _of_a_run(config: Config, run: RunConfig) -> Iterable[str]:

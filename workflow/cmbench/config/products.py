@@ -63,7 +63,7 @@ class ProductConfig:
         return bool(self.extractor and PROVIDERS[self.extractor.provider].any_schema)
 
     @property
-    def is_the_users(self) -> bool:
+    def is_users_own(self) -> bool:
         return self.type.users_own
 
     @property

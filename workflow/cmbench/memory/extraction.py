@@ -18,7 +18,7 @@ from cmbench.models.conversation import Conversation
 from cmbench.models.messages import Reply
 from cmbench.runs.calls.budget import LOST, Budget
 from cmbench.runs.calls.buyer import Buyer
-from cmbench.runs.calls.truncation import CutDetector
+from cmbench.runs.calls.truncation import TruncationDetector
 from cmbench.runs.folder import CUT, EXTRACTIONS, Response, read_cut
 from cmbench.runs.instrument import sha256
 from cmbench.runs.interrupts import interruptible
@@ -81,5 +81,5 @@ def extracting(
     """Connect to a product's `extractor` model for as long as it ingests."""
     budget, stop = Budget(run, paid, folder / f".{run.name}{LOST}"), threading.Event()
     with models.connect(run, provenance) as model, interruptible(lambda _: stop.set()):
-        buyer = Buyer(run, model, budget, CutDetector(run, folder / CUT), stop, len(paid))
+        buyer = Buyer(run, model, budget, TruncationDetector(run, folder / CUT), stop, len(paid))
         yield Extractor(run, buyer, budget, folder, paid, stop)

@@ -45,7 +45,7 @@ def check_product(config: ProductConfig) -> None:
 
 def _python(config: ProductConfig) -> Path | None:
     """The Python that an adapter runs in, or None if it has an environment of its own under envs/."""
-    if not config.is_the_users and (ROOT / "envs" / f"{config.adapter}.lock").exists():
+    if not config.is_users_own and (ROOT / "envs" / f"{config.adapter}.lock").exists():
         return None
     return (
         Path(config.python or sys.executable).expanduser().absolute()
@@ -83,7 +83,7 @@ class Product:
         return text.replace(self._gateway.path, "")
 
     def open(self) -> Store:
-        return _RemoteStore(self, self.call(0, "open"), 1 if self.config.is_the_users else _AT_ONCE)
+        return _RemoteStore(self, self.call(0, "open"), 1 if self.config.is_users_own else _AT_ONCE)
 
     def proven(self, memos: Sequence[Memo]) -> Store:
         return proven_store(self.open, memos, extract=self.config.extracts)

@@ -28,14 +28,14 @@ from cmbench.runs import journal
 from cmbench.runs.calls.budget import LOST, Budget
 from cmbench.runs.calls.buyer import AllCallsFailed, Buyer
 from cmbench.runs.calls.collection import say_why
-from cmbench.runs.calls.truncation import CutDetector
+from cmbench.runs.calls.truncation import TruncationDetector
 from cmbench.runs.folder import CUT, RESPONSES
 from cmbench.runs.interrupts import interruptible
 
 
 def collect(config: FleetConfig, folder: Path) -> str:
     """Run the fleets that a locked run lacks, and return why any is not measured."""
-    run, cuts = open_fleet_run(folder), CutDetector(config.run, folder / CUT)
+    run, cuts = open_fleet_run(folder), TruncationDetector(config.run, folder / CUT)
     cuts.review((run.conversation(turn), line) for turn, line in run.responses.items())
     restart_cut_fleets(folder)
     run = open_fleet_run(folder)
@@ -48,7 +48,9 @@ class _Stopped(Exception):
 
 
 class _Collector:
-    def __init__(self, config: FleetConfig, folder: Path, run: FleetRun, model: Model, cuts: CutDetector) -> None:
+    def __init__(
+        self, config: FleetConfig, folder: Path, run: FleetRun, model: Model, cuts: TruncationDetector
+    ) -> None:
         self._config, self._run, self._sandbox = config.run, run, open_sandbox(confined=config.sandbox)
         self._budget = Budget(config.run, self._run.paid, folder / LOST)
         self._journals = {name: journal.Journal(folder / name) for name in (RESPONSES, TOOLS, OUTCOMES)}

@@ -1,6 +1,6 @@
 """The agents' prompts and tools. Arms differ in their tools alone."""
 
-from cmbench.config.wording import filled
+from cmbench.config.prompts import filled
 from cmbench.models.conversation import Tool
 from cmbench.rotation.arms import Arm
 from cmbench.rotation.trial import TEST, Trial

@@ -27,6 +27,7 @@ class Limits:
 @dataclass(frozen=True)
 class Finished:
     """Whether a command succeeded, and what it printed."""
+
     ok: bool
     output: str
 

@@ -14,7 +14,7 @@ from cmbench.collab.retrieval.hit_matching import Hits, holds_owner, holds_recor
 from cmbench.collab.retrieval.track import needed
 from cmbench.collab.world import Item, Record
 from cmbench.collab.world.families import family_of, is_answerable
-from cmbench.memory.searches.recalls import CUT, frozen_recalls, tokens_in, within_budget
+from cmbench.memory.searches.live_format import CUT, frozen_searches, tokens_in, within_budget
 from cmbench.models.buying.prices import spent
 from cmbench.report.tables import Row
 from cmbench.runs.folder import Response, Run, read_extractions
@@ -124,7 +124,7 @@ def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[R
     A loss is a wrong answer to one of the items that accuracy counts.
     """
     rows = defaultdict[tuple[str, int, str], dict[str, Response]](dict)
-    for row in frozen_recalls(run):
+    for row in frozen_searches(run):
         rows[row["arm"], row["number"], row["organisation"]][row["item_id"]] = row
 
     def filled(arm: str, number: int) -> dict[str, _Store]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from cmbench.collab.world import Record, World, the_team
 from cmbench.collab.world.phrasing import phrase
-from cmbench.config.wording import filled
+from cmbench.config.prompts import filled
 from cmbench.seeded import shuffled
 
 SYSTEM = "You complete tasks using the text that you are given. You reply with one JSON object and nothing else."

@@ -22,8 +22,8 @@ from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
 from cmbench.config.view import Config
 from cmbench.errors import UserError
+from cmbench.memory.searches.live_format import LIVE_SEARCHES, LiveStore
 from cmbench.memory.searches.product_format import ProductRun
-from cmbench.memory.searches.recalls import RECALLS, LiveStore
 from cmbench.runs.folder import read_frozen
 from cmbench.runs.instrument import Cell, Instrument, pretty_json, sha256
 from cmbench.seeded import shuffled
@@ -75,7 +75,7 @@ def read_inputs(config: Config, name: str) -> RunInputs:
 def lay_out(inputs: RunInputs, searches: Mapping[str, str]) -> Instrument:
     """A run's requests. `searches` are the files of what its live arms returned, which are left out without them."""
     config, run, arms = inputs.config, inputs.run, inputs.arms
-    rows = map(json.loads, searches.get(RECALLS, "").splitlines())
+    rows = map(json.loads, searches.get(LIVE_SEARCHES, "").splitlines())
     hits = {(row["organisation"], row["arm"], row["item_id"]): row["hits"] for row in rows if row["number"] == 1}
     asked = {name: dict[str, str]() for name in prompts.CONTRACTS if name in run.tracks}
     placed, texts, materials, calls = dict[Cell, str](), dict[str, str](), dict[str, str](), 0

@@ -8,7 +8,7 @@ from cmbench.collab.retrieval.track import Shown
 from cmbench.collab.world import Item, World
 from cmbench.config.live_arms import LiveArm
 from cmbench.config.runs import Live
-from cmbench.memory.searches.recalls import LiveStore, within_budget
+from cmbench.memory.searches.live_format import LiveStore, within_budget
 from cmbench.runs.folder import Response
 
 NOTHING = "(The memory returned nothing.)\n"  # providers refuse an empty text

@@ -16,7 +16,7 @@ from cmbench.config.folders import stored_runs
 from cmbench.config.live_arms import code_digest
 from cmbench.errors import UserError
 from cmbench.memory.interface import BackendDown, Scope
-from cmbench.memory.searches.recalls import RECALLS, LiveStore, tokens_in
+from cmbench.memory.searches.live_format import LIVE_SEARCHES, LiveStore, tokens_in
 from cmbench.memory.searches.steps import Add, Search
 from cmbench.memory.searches.writer import OpenStore, check_stores, extraction_plans, open_store
 from cmbench.models.local import local_settings
@@ -45,12 +45,12 @@ class Searcher:
     def search(self) -> dict[str, str]:
         """Fill and search every store, and return the files that the run freezes."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        with locked(self._folder, RECALLS):
+        with locked(self._folder, LIVE_SEARCHES):
             if inherited := self._inherited():
                 journal.Journal(self._folder / EXTRACTIONS).append(*inherited)
             rows = "".join(journal.encode(row) for store in self._stores for row in self._rows(store))
             paid = "".join(map(journal.encode, read_extractions(self._folder)))
-        return {RECALLS: rows} | ({EXTRACTIONS: paid} if paid else {})
+        return {LIVE_SEARCHES: rows} | ({EXTRACTIONS: paid} if paid else {})
 
     def export(self) -> dict[str, str]:
         """Search, and keep the result for the run that takes in the answers to these requests."""

@@ -19,7 +19,7 @@ from cmbench.memory.extraction import estimated_calls, extracting
 from cmbench.memory.gateway import Complete
 from cmbench.memory.interface import BackendDown, Hit, Memo, RankedStore, Store, as_backend_failure, proven_store
 from cmbench.memory.product import check_product, running
-from cmbench.memory.searches.recalls import CUT
+from cmbench.memory.searches.live_format import CUT
 from cmbench.memory.searches.steps import Add, Forget, Outcome, Release, Search, Step, Transfer
 from cmbench.memory.tracing import Tracer
 from cmbench.models.buying import prices

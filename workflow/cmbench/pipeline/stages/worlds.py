@@ -48,6 +48,6 @@ def dataset(
     include_private: list[str],
 ) -> Files:
     """Export a world as a dataset, with its card and an Inspect task."""
-    from cmbench.collab.pages.dataset_card import dataset_files
+    from cmbench.collab.pages.dataset_export import dataset_files
 
     return dataset_files(name, source, arms, families, track_arms, tables, card, task, include_private)

@@ -19,7 +19,7 @@ from cmbench.models.messages import BatchModel, Reply, Request
 from cmbench.runs import journal
 from cmbench.runs.calls.budget import Budget
 from cmbench.runs.calls.one_by_one import progress_bar
-from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector
+from cmbench.runs.calls.truncation import ContextTooSmall, TruncationDetector
 from cmbench.runs.folder import BATCHES, RESPONSES, Run
 from cmbench.runs.instrument import Cell, sha256
 
@@ -30,7 +30,9 @@ _LONGEST_POLL = 60
 
 
 class BatchCollector:
-    def __init__(self, config: RunConfig, run: Run, model: BatchModel, budget: Budget, cuts: CutDetector) -> None:
+    def __init__(
+        self, config: RunConfig, run: Run, model: BatchModel, budget: Budget, cuts: TruncationDetector
+    ) -> None:
         self._config, self._run, self._model, self._budget = config, run, model, budget
         self._steps, self._responses = journal.Journal(run.folder / BATCHES), journal.Journal(run.folder / RESPONSES)
         self._cuts, self._too_small = cuts, list[ContextTooSmall]()

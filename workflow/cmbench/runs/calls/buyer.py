@@ -10,7 +10,7 @@ from cmbench.models.buying.retry import Pace, with_retries
 from cmbench.models.failures import CallFailed, RateLimited
 from cmbench.models.messages import CUT_OFF, Model, Reply, Request
 from cmbench.runs.calls.budget import Budget
-from cmbench.runs.calls.truncation import Asked, CutDetector
+from cmbench.runs.calls.truncation import Asked, TruncationDetector
 from cmbench.runs.folder import Response
 from cmbench.runs.journal import now
 
@@ -36,7 +36,7 @@ class Buyer:
     """
 
     def __init__(
-        self, run: RunConfig, model: Model, budget: Budget, cuts: CutDetector, stop: threading.Event, stored: int
+        self, run: RunConfig, model: Model, budget: Budget, cuts: TruncationDetector, stop: threading.Event, stored: int
     ) -> None:
         self._run, self._model, self._budget, self.cuts, self._stop = run, model, budget, cuts, stop
         self._mutex, self._failed, self._answered, self._given_up = threading.Lock(), 0, False, False

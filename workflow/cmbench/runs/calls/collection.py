@@ -15,7 +15,7 @@ from cmbench.runs.calls import estimates, shards
 from cmbench.runs.calls.answer_files import read_answers
 from cmbench.runs.calls.budget import LOST, Budget
 from cmbench.runs.calls.one_by_one import CallCollector
-from cmbench.runs.calls.truncation import CutDetector, paid_replies, stored_replies
+from cmbench.runs.calls.truncation import TruncationDetector, paid_replies, stored_replies
 from cmbench.runs.folder import BATCHES, CUT, RESPONSES, Response, Run, refuse_outstanding_batch
 from cmbench.runs.instrument import Cell, Instrument
 from cmbench.runs.journal import Journal, now
@@ -64,9 +64,9 @@ def collect_shard(config: RunConfig, number: int) -> None:
                 say_why(Counter(CallCollector(config, run, model, budget, cuts, journal).collect(cells).values()))
 
 
-def _reviewed(run: Run, config: RunConfig) -> CutDetector:
+def _reviewed(run: Run, config: RunConfig) -> TruncationDetector:
     """Check the stored replies for truncated requests, which are asked again, and return the detector."""
-    if (cuts := CutDetector(config, run.folder / CUT)).review(stored_replies(run)):
+    if (cuts := TruncationDetector(config, run.folder / CUT)).review(stored_replies(run)):
         print(f"{config.name}: stored replies to requests that the server had cut are set aside.", file=sys.stderr)
     return cuts
 
@@ -105,7 +105,7 @@ def refuse_other_provenance(config: RunConfig, reused: Mapping[Cell, Response], 
         )
 
 
-def _ask(config: RunConfig, run: Run, cuts: CutDetector) -> dict[Cell, str]:
+def _ask(config: RunConfig, run: Run, cuts: TruncationDetector) -> dict[Cell, str]:
     responses = Journal(run.folder / RESPONSES)
     if config.imports_answers:
         replies = read_answers(config, run.instrument, {})
@@ -118,7 +118,9 @@ def _ask(config: RunConfig, run: Run, cuts: CutDetector) -> dict[Cell, str]:
         return _ask_model(config, run, model, cuts, responses)
 
 
-def _ask_model(config: RunConfig, run: Run, model: Model, cuts: CutDetector, responses: Journal) -> dict[Cell, str]:
+def _ask_model(
+    config: RunConfig, run: Run, model: Model, cuts: TruncationDetector, responses: Journal
+) -> dict[Cell, str]:
     budget = Budget(config, paid_replies(run), run.folder / LOST)
     batches, failures = None, dict[Cell, str]()
     if config.batch or (run.folder / BATCHES).exists():

@@ -16,7 +16,7 @@ from cmbench.models.failures import CallFailed
 from cmbench.models.messages import Model
 from cmbench.runs.calls.budget import Budget
 from cmbench.runs.calls.buyer import AllCallsFailed, Buyer
-from cmbench.runs.calls.truncation import CutDetector
+from cmbench.runs.calls.truncation import TruncationDetector
 from cmbench.runs.folder import RESPONSES, Run
 from cmbench.runs.instrument import Cell
 from cmbench.runs.interrupts import interruptible
@@ -34,7 +34,7 @@ def progress_bar(run: Run, left: int) -> "tqdm[Never]":
 
 class CallCollector:
     def __init__(
-        self, config: RunConfig, run: Run, model: Model, budget: Budget, cuts: CutDetector, journal: Journal
+        self, config: RunConfig, run: Run, model: Model, budget: Budget, cuts: TruncationDetector, journal: Journal
     ) -> None:
         self._config, self._run, self._budget, self._journal = config, run, budget, journal
         # What the shards hold is of this collection, though it came from another job or from this one's first attempt.

@@ -16,7 +16,7 @@ from cmbench.models.buying import prices
 from cmbench.runs import journal
 from cmbench.runs.calls import estimates
 from cmbench.runs.calls.budget import LOST, Budget, Part
-from cmbench.runs.calls.truncation import ContextTooSmall, CutDetector, cut_at, paid_replies, stored_replies
+from cmbench.runs.calls.truncation import ContextTooSmall, TruncationDetector, cut_at, paid_replies, stored_replies
 from cmbench.runs.folder import CUT, RESPONSES, SHARDS, Response, Run, locked, write_durably
 from cmbench.runs.instrument import Cell
 
@@ -68,7 +68,7 @@ def divide(run: Run, config: RunConfig) -> None:
 
 
 @contextmanager
-def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal.Journal, Budget, CutDetector]]:
+def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal.Journal, Budget, TruncationDetector]]:
     """Lock one shard, and yield its journal, budget and cut detector. Earlier attempts count against its budget."""
     path, losses = run.folder / SHARDS / f"{number}.jsonl", run.folder / SHARDS / f".{number}{LOST}"
     with locked(run.folder, shared=True):
@@ -78,16 +78,16 @@ def as_shard(run: Run, config: RunConfig, number: int) -> Iterator[tuple[journal
         with locked(path.parent, path.name):
             part = Part(caps[number - 1], prices.spent(entry for _, entry in journal.read(path)))
             named = replace(config, name=f"{config.name}, in shard {number} of {config.shards},")
-            cuts = CutDetector(config, path.with_suffix(".cut"))
+            cuts = TruncationDetector(config, path.with_suffix(".cut"))
             _refuse_cuts(run, cuts)
             if cut := _cut_in_shards(run):  # a shard that is started again would pay for more of them
                 raise ContextTooSmall(config, cut_at(cut[0]))
             try:
                 yield journal.Journal(path), Budget(named, list(run.responses().values()), losses, part), cuts
             finally:  # it may take the replies of several shards to tell a cut
-                _refuse_cuts(run, CutDetector(config, path.with_suffix(".cut")))
+                _refuse_cuts(run, TruncationDetector(config, path.with_suffix(".cut")))
 
 
-def _refuse_cuts(run: Run, cuts: CutDetector) -> None:
+def _refuse_cuts(run: Run, cuts: TruncationDetector) -> None:
     if error := cuts.review(stored_replies(run), _cut_in_shards(run)):
         raise error

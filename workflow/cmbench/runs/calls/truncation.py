@@ -39,7 +39,7 @@ class _Length(NamedTuple):
     size: int
 
 
-class CutDetector:
+class TruncationDetector:
     """Finds the replies to truncated requests, earlier ones too, and appends them to `path`. Threads may share one."""
 
     def __init__(self, run: RunConfig, path: Path) -> None:

@@ -12,7 +12,7 @@ from cmbench.memory.interface import Memo
 from cmbench.models.buying.prices import BYTES_PER_TOKEN
 from cmbench.runs.folder import Response, Run
 
-RECALLS = "recalls.jsonl"
+LIVE_SEARCHES = "recalls.jsonl"
 CUT = "its extraction was cut off at max_tokens"
 Question = tuple[str, date]
 
@@ -30,8 +30,8 @@ class LiveStore:
     today: date
 
 
-def frozen_recalls(run: Run) -> list[Response]:
-    return [json.loads(line) for line in run.instrument.materials.get(RECALLS, "").splitlines()]
+def frozen_searches(run: Run) -> list[Response]:
+    return [json.loads(line) for line in run.instrument.materials.get(LIVE_SEARCHES, "").splitlines()]
 
 
 def tokens_in(texts: Iterable[str]) -> int:
