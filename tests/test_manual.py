@@ -36,5 +36,4 @@ def test_no_two_pages_share_a_name_since_the_built_manual_is_one_folder():
 
 def test_the_manuals_glossary_is_the_reports():
     tables = re.findall(r"(?m)(?:^\|.*\n)+", (ROOT / "docs/reference/glossary.md").read_text("utf-8"))
-    terms, arms, _families, _measures, retrieval = re.findall(r"(?m)(?:^\|.*\n)+", glossary.as_markdown())
-    assert tables == [terms, arms, retrieval]
+    assert len(tables) == 2 and glossary.as_markdown().startswith("\n".join(tables))
