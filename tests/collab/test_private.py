@@ -73,6 +73,14 @@ def test_the_archive_holds_runs_on_fiction_and_only_the_private_things_that_are_
         archived(runs, worlds, ["onw"])
 
 
+def test_a_run_that_an_earlier_release_stored_with_a_typed_key_is_not_archived(server, checkout):
+    gather(overlay(server, folder=DEFAULT, **SMALL))
+    runs, typed = [Path("resources/runs/trial")], f'"extra_body": {{"password": "{SECRET.decode()}"}}, "study"'
+    assert "resources/runs/trial/manifest.json" in archived(runs, {})
+    edit(runs[0] / "manifest.json", '"study"', typed)
+    assert telling(archived(runs, {})) == set()
+
+
 def test_records_typed_into_the_shipped_world_are_not_archived_unless_named(own, checkout):
     shutil.copy(own / "records.csv", world := checkout / "resources/worlds/default")
     with pytest.raises(UserError, match="default: has been edited"):

@@ -27,7 +27,16 @@ def declared(setting):
         ("env: {PGPASSWORD: '%s'}", "hunter2"),
         ("env: {DB_PASSWORD: %s}", "80417733"),
         ("env: {MY_TOKEN: '%s'}", "correcthorsebattery"),
-        ("env: {ANYTHING: '%s'}", MIXED),
+        *(
+            ("env: {ANYTHING: '%s'}", key)
+            for key in (MIXED, HEX, HEX.upper(), f"lsv2_pt_{HEX}_01", f"{MIXED}k".lower())
+        ),
+        ("env: {DB_PW: '%s'}", "hunter2222"),
+        ("env: {DSN: 'https://%s@x.invalid/1'}", HEX),
+        ("env: {HOOK_URL: 'https://x.invalid/a?code=%s'}", HEX),
+        ("headers: {x-gateway: 'Token %s'}", HEX),
+        ("extra_body: {licence: '%s'}", HEX),
+        ("api_key_env: 'a%s'", HEX),
         ("env: {DATABASE_URL: 'postgres://me:%s@db.invalid/x'}", "hunter2"),
         ("env: {DSN: 'host=db password=%s'}", "hunter2"),
         ("env: {ADDRESS: 'https://x.invalid/?a=1&key=%s'}", HEX),
@@ -73,6 +82,8 @@ def test_a_typed_secret_is_refused_without_being_shown(setting, secret):
         f"env: {{MODEL: '/models/snapshots/{HEX}', URL: 'postgres://me:${{PASSWORD}}@db:5432/x?sslmode=require'}}",
         "command: [npx, -y, '@scope/server@1.2.3', --no-auth, --token-file, mine, --key, valid_from]",
         "add: {tool: put, arguments: {key: '{id}', token: '{text}'}}",
+        f"command: [uvx, --from, 'git+https://x.invalid/a@{HEX}', --revision={HEX}, 'image@sha256:{HEX}']",
+        f"extra_body: {{safety_identifier: {HEX}, prompt_cache_key: {HEX}, model: {HEX}.gguf}}",
         "api_key_env: AZURE_OPENAI_API_KEY",
         "pass_env: [MY_SECRET_TOKEN_FOR_2026]",
         "prompts: {system: 'password: never give one'}",

@@ -21,17 +21,22 @@ _ISSUED = re.compile(
     r"|sk_test|xai|pplx|nvapi|glpat|m0|sm)[-_](?=[\w-]*\d|\w*[A-Z])[\w-]*?[A-Za-z0-9]{20}|xox[abprs]-[\w-]{10}"
     r"|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30}|ya29\.[\w-]{20}|eyJ[\w-]{8,}\.[\w-]{8,}\.)|-----BEGIN [A-Z ]*PRIVATE KEY"
 )
-_AFTER_A_SCHEME = re.compile(r"(?i)^(bearer|basic) +([^\s]{6,})$|^sk-[\w-]{8,}$|://[^/:@\s]*:[^/@\s]+@")
+_AFTER_A_SCHEME = re.compile(r"(?i)^(bearer|basic) +([^\s]{6,})$|^sk-[\w-]{8,}$|://([^/:@\s]*:[^/@\s]+|\w{32,})@")
+# Hexadecimal, or other letters of one case among digits, as in `pk_9f86...` or `Token 9f86...`.
+_LONG_CODE = re.compile(
+    r"(\w+ )?([\w.-]*[_.-])?(?=([A-Za-z]*\d){3})(?=\d*[A-Za-z])([a-z\d]{32,}|[A-Z\d]{32,})([_.-][\w-]*)?"
+)
 _ASSIGNMENT = re.compile(r"""(?:(?<![\w-])([\w-]+)=|(?:^|["'])([\w-]+)["']?: ?)["']?((?:Bearer )?[^\s&;,"'?=]+)""")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _ALWAYS = re.compile(
     r"pass(word|wd|phrase)|secret|credential|authori[sz]ation|cookie|(api|access|auth|private) ?(key|token)(?!i)"
 )
-_PERHAPS = ("key", "token", "auth", "pass", "pwd", "pat", "sig", "signature")
+_PERHAPS = ("key", "token", "auth", "pass", "pw", "pwd", "pat", "sig", "signature")
 # The last word of a name that describes a secret, and the word before `key` or `token` where neither is one.
 _DESCRIBES = (
     "file path dir env var name id url uri endpoint header type mode method scheme provider backend prefix ttl length "
-    "enabled required organization project revision commit sha hash digest version"
+    "enabled required organization project revision commit sha hash digest version checksum fingerprint weights model "
+    "identifier account tenant"
 )
 _ORDINARY = (
     "cache sort partition primary idempotency routing public id text content metadata memory input output payload "
@@ -82,7 +87,7 @@ def _is_secret(text: str, name: str, path: tuple[str, ...]) -> bool:
     if not _advice(path):
         return False
     if path[-1] in ("api_key_env", "pass_env"):
-        return _is_random(text)
+        return _is_random(text) or bool(_LONG_CODE.fullmatch(text))
     literal = VARIABLE.sub(lambda found: found[0] if found["escaped"] else "", text).strip()
     return (
         bool(_AFTER_A_SCHEME.search(literal) and not _STAND_IN.fullmatch(literal))
@@ -101,13 +106,17 @@ def _describes(name: str) -> bool:
 
 
 def _is_named_so(name: str, value: str) -> bool:
-    """Whether its name says that a value is a secret."""
+    """Whether its name says that a value is a secret, or does not explain why it is a long code."""
     if _describes(name) or _STAND_IN.fullmatch(value) or (_PATH.fullmatch(value) and not _is_random(value)):
         return False
     *_, before, last = ["", *_words(name)]
     if _ALWAYS.search(" ".join(_words(name))):
         return True
-    if last not in _PERHAPS or before in _ORDINARY.split() or not re.fullmatch(r"(\w+ )?[^\s<>\[\]]{8,}", value):
+    if last in _PERHAPS and before in _ORDINARY.split():
+        return False
+    if len(value) <= 256 and _LONG_CODE.fullmatch(value):
+        return True
+    if last not in _PERHAPS or not re.fullmatch(r"(\w+ )?[^\s<>\[\]]{8,}", value):
         return False
     return last != "key" or bool(before) or not re.fullmatch(r"[A-Za-z_.]+", value)  # `key` alone may name a field
 

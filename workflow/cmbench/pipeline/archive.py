@@ -1,6 +1,6 @@
 """The bundle as one deterministic archive for deposit, with RO-Crate metadata and checksums.
 
-It holds a world of the user's, or a run that froze one, only if `include_private` names it.
+It holds a world of the user's, or a run that froze one or a typed key, only if `include_private` names it.
 """
 
 import gzip
@@ -21,6 +21,7 @@ from cmbench.bundle import bundle_files, edited_worlds, files_under, mode_of
 from cmbench.collab.private import is_private_run
 from cmbench.collab.world.folder import SETTINGS, table_paths
 from cmbench.commit import commit_file
+from cmbench.config.secrets import typed_secrets
 from cmbench.config.view import Config
 from cmbench.errors import refuse
 from cmbench.inputs.files import read_yaml
@@ -54,7 +55,8 @@ def archive_files(runs: list[Path], worlds: dict[str, Any], include_private: lis
         paths = _with_folder(
             paths, f"resources/worlds/{name}/", folders[name], [*tables, *folders[name].glob(SETTINGS)]
         )
-    private = [folder for folder in runs if folder.name not in include_private and is_private_run(folder, worlds)]
+    unnamed = (folder for folder in runs if folder.name not in include_private)
+    private = [folder for folder in unnamed if is_private_run(folder, worlds) or _holds_a_key(folder)]
     for folder in (runs := [folder for folder in runs if folder not in private]):
         paths = _with_folder(paths, f"resources/runs/{folder.name}/", folder, files_under(folder))
     held = {name.split("/")[2] for name in paths if name.startswith("resources/worlds/")}
@@ -69,6 +71,11 @@ def archive_files(runs: list[Path], worlds: dict[str, Any], include_private: lis
     contents["SHA256SUMS"] = "".join(f"{sha256(content)}  {name}\n" for name, content in contents.items()).encode()
     archive = _tarball(contents, int(datetime.fromisoformat(published).timestamp()))
     return {"cmbench.tar.gz": archive, "cmbench.tar.gz.sha256": f"{sha256(archive)}  cmbench.tar.gz\n"}
+
+
+def _holds_a_key(run: Path) -> bool:
+    """Whether a run's manifest has a typed secret, which an earlier release would store."""
+    return bool(typed_secrets({"runs": {"stored": read_frozen(run, ())[0]}}))
 
 
 def _with_folder(paths: dict[str, Path], prefix: str, folder: Path, files: list[Path]) -> dict[str, Path]:
