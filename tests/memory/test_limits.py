@@ -9,9 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from cmbench.cli.test_memory import run_test
+from cmbench.errors import UserError
+from cmbench.memory import limits
 from cmbench.memory.interface import BackendDown, Memo
 from cmbench.memory.product import running
-from harness import installed
+from harness import edit, gather, installed, overlay
 from products import configured
 
 TOO_MUCH = [
@@ -43,6 +46,16 @@ def test_a_class_may_return_the_limit_and_no_more(workdir):
     assert len(searched(a_class("return ['x' * 1_010_000]"))[0].text) == 1_010_000
     with pytest.raises(BackendDown, match=r"M\.search returned 1,010,010 characters, and the limit is 1,010,000"):
         searched(a_class("return ['x' * 101_001] * 99"))
+
+
+def test_searches_that_are_each_within_the_limit_may_not_add_up_without_end(server, workdir, monkeypatch):
+    monkeypatch.setattr(limits, "_STORE_CHARACTERS", 100_000)
+    product = a_class("return [s.said + ' x' * 200_000] if hasattr(s, 'said') else []")
+    edit(Path("mine.py"), "r): pass", "r): s.said = r['text']")
+    with pytest.raises(UserError, match="characters, and the limit so far is"):
+        run_test("mine.py:M", None, None, 1, 10, "records", None, [])
+    with pytest.raises(UserError, match="characters, and the limit so far is"):
+        gather(overlay(server, arms=["mine"], tracks=["main"]) | {"products": {"mine": product}})
 
 
 @pytest.mark.parametrize(("length", "message"), TOO_MUCH)

@@ -11,6 +11,7 @@ from cmbench.collab.memory_test.stream import K, Question, Stream, Transcript, W
 from cmbench.collab.retrieval.memos import memos
 from cmbench.collab.world import Record
 from cmbench.memory.interface import BackendDown, Scope
+from cmbench.memory.limits import Allowance
 from cmbench.memory.searches.steps import Add, Outcome, Search, Step
 
 GRACE = 2.0  # seconds in which a memory that has never been late may still catch up
@@ -55,6 +56,7 @@ class _Driver:
         self.lag, self.failed = 0.0, set[str]()  # the longest wait that helped; the checks for which none did
         self.touched = set[str]()  # the concepts that the last writes were about, and the records that they may hide
         self.leaks = dict[Question, list[str]]()  # this round's replies with a leak that lateness cannot explain
+        self.allowance = Allowance()
         self.messages = Messages(stream) if target.as_messages else None
         self.memos = {memo.id: memo for memo in memos(stream.world, target.governance)}
 
@@ -103,6 +105,7 @@ class _Driver:
         if len(whole := "\n".join(hits)) > 2 * _LONG_REPLY:
             cuts = (whole[: _LONG_REPLY << n] for n in range((len(whole) // _LONG_REPLY).bit_length()))
             hits = next(([cut] for cut in cuts if is_too_many(self.ledger.mentions([cut]))), hits)
+        self.allowance.keep(hits)
         faults = self.ledger.faults(question, hits)
         if any(fault.kind in LEAKS and not self.may_be_late(fault) for fault in faults):
             self.leaks.setdefault(question, hits)

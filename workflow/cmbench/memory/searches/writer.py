@@ -18,6 +18,7 @@ from cmbench.errors import UserError
 from cmbench.memory.extraction import estimated_calls, extracting
 from cmbench.memory.gateway import Complete
 from cmbench.memory.interface import BackendDown, Hit, Memo, RankedStore, Store, as_backend_failure, proven_store
+from cmbench.memory.limits import Allowance
 from cmbench.memory.product import check_product, running
 from cmbench.memory.searches.live_format import CUT
 from cmbench.memory.searches.steps import Add, Forget, Outcome, Release, Search, Step, Transfer
@@ -37,6 +38,7 @@ class OpenStore:
     def __init__(self, store: Store, about: dict[str, Any], replies: list[Reply], *, extracts: bool) -> None:
         self.about, self.extracts, self.faults = about, extracts, dict[str, str]()
         self._store, self._replies, self._tracer = store, replies, Tracer()
+        self._allowance = Allowance()
 
     def run(self, steps: Iterable[Step]) -> Iterator[Outcome]:
         return map(self.do, steps)
@@ -53,8 +55,9 @@ class OpenStore:
                 supported = bool(method and method(*step))
         return Outcome(step, hits, supported, round(time.monotonic() - start, 6))
 
-    def traced(self, hits: Iterable[Hit]) -> list[Response]:
+    def traced(self, hits: Sequence[Hit]) -> list[Response]:
         """Each hit's `text` with any governance after it, the record it came `from`, and those that it `quotes`."""
+        self._allowance.keep([hit.text for hit in hits])
         return [
             {
                 "text": " ".join(filter(None, (hit.text, hit.governance))).encode(errors="replace").decode(),
