@@ -1,5 +1,6 @@
 """Servers that read only part of a request, and honest ones that could be taken for them. All are scripted."""
 
+import json
 import random
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from agents import fleet, muster, scripted
+from cmbench.cli.seal import seal
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
 from cmbench.memory.extraction import extracting
@@ -16,7 +18,7 @@ from cmbench.rotation.run_folder import open_fleet_run
 from cmbench.runs.calls.collection import collect_shard
 from cmbench.runs.calls.truncation import ContextTooSmall, TruncationDetector, _pieces, paid_replies, stored_replies
 from cmbench.runs.folder import open_run, read_extractions
-from harness import DEFAULT, ROOT, gather, laid_out, lines, overlay, tabulate
+from harness import DEFAULT, ROOT, gather, laid_out, lines, overlay, tabulate, verification
 from server import DECLINE, Fail, Say, tokens
 
 SMALL = {"arms": ["A", "E"], "tracks": ["main"], "replicates": 1}  # 18 calls
@@ -74,6 +76,18 @@ def test_a_finished_run_of_cut_replies_is_asked_again_and_is_not_reused(server):
     gather(overlay(server, "second", amends="trial", reason="a larger context", **SMALL))
     gather(overlay(server, **SMALL))
     assert len(server.calls) == 3 * 18 and len(counts()) == 18 and 700 not in counts()
+
+
+def test_cut_replies_that_were_stored_unchecked_are_withheld_when_scored_again_and_their_seal_holds(server):
+    server.script = reading(700)
+    gather(trusting := overlay(server, check_context=False, **SMALL))
+    Path("trusting.yaml").write_text(json.dumps(trusting))
+    seal("trial", [Path("trusting.yaml")])
+    assert not tabulate(trusting)["withheld"]
+    tables = tabulate(overlay(server, **SMALL))
+    assert [row["reason"] for row in tables["withheld"]] == ["the server read only part of the request"] * 18
+    assert [row["accuracy"] for row in tables["arms"]] == [None, None]
+    assert "other readings or withheld cells than the seal" in str(verification("trial"))
 
 
 def test_shards_that_are_too_small_to_tell_a_cut_alone_tell_it_together(server):

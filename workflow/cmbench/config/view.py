@@ -162,7 +162,8 @@ class Config:
         """How a run's tables are to be made. Where the config withholds nothing by name, the run's seal decides."""
         declared = self.data["runs"].get(name, {})
         readings = {key: value for key, value in self.readings.items() if key != "track_arms"}
-        return {**readings, **declared.get("readings", {}), "withhold": declared.get("withhold")}
+        left_out = {"withhold": declared.get("withhold"), "check_context": declared.get("check_context", True)}
+        return {**readings, **declared.get("readings", {}), **left_out}
 
     def worlds(self) -> dict[str, Any]:
         """Each world's folder, or how to generate it."""

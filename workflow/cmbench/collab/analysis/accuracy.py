@@ -248,11 +248,14 @@ def _mean(values: Sequence[float]) -> float | None:
 
 def _mark_withheld(cells: Sequence[Row], rules: Sequence[Mapping[str, Any]]) -> None:
     """Give each cell `withheld`, the reason of the first rule that matches it, or the empty text."""
+    by_item = defaultdict[str, list[Row]](list)  # there may be a rule for each cell
     for cell in cells:
         cell["withheld"] = ""
+        by_item[cell["item_id"]].append(cell)
     for rule in reversed(rules):
         wanted = {column: value for column, value in rule.items() if column != "reason"}
-        matched = [cell for cell in cells if all(cell.get(column) == value for column, value in wanted.items())]
+        among = by_item[wanted["item_id"]] if "item_id" in wanted else cells
+        matched = [cell for cell in among if all(cell.get(column) == value for column, value in wanted.items())]
         if not wanted or not matched:
             raise UserError(
                 f"config: withhold: {wanted} must pick out some of the run's cells, by item_id, family, "

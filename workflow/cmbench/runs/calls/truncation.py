@@ -13,6 +13,7 @@ from cmbench.errors import UserError
 from cmbench.models.conversation import Conversation
 from cmbench.models.messages import INPUT_TOKENS, Request
 from cmbench.runs.folder import Response, Run, read_cut
+from cmbench.runs.instrument import Cell
 from cmbench.runs.journal import Journal, encode
 
 Asked = Request | Conversation
@@ -40,10 +41,14 @@ class _Length(NamedTuple):
 
 
 class TruncationDetector:
-    """Finds the replies to truncated requests, earlier ones too, and appends them to `path`. Threads may share one."""
+    """Finds the replies to truncated requests, earlier ones too, and appends them to any `path`.
 
-    def __init__(self, run: RunConfig, path: Path) -> None:
-        self._run, self._journal, self._mutex = run, Journal(path), threading.Lock()
+    Threads may share one.
+    """
+
+    def __init__(self, run: RunConfig, path: Path | None) -> None:
+        self._run, self._journal, self._mutex = run, path and Journal(path), threading.Lock()
+        self.found = list[Response]()
         self._lines = defaultdict[int, list[Response]](list)  # these three are by the count of input tokens
         self._lengths = dict[int, set[_Length]]()
         self._evidence = dict[int, str]()
@@ -85,7 +90,9 @@ class TruncationDetector:
                 self._read_whole.add(context)
                 return None
             del self._lengths[read]
-            self._journal.append(*self._lines.pop(read))
+            self.found += (lines := self._lines.pop(read))
+            if self._journal:
+                self._journal.append(*lines)
             return ContextTooSmall(self._run, self._evidence[read])
 
     def _is_a_limit(self, read: int) -> bool:
@@ -106,6 +113,12 @@ class TruncationDetector:
 
 def stored_replies(run: Run) -> Iterable[tuple[Request, Response]]:
     return ((run.instrument.request(cell), line) for cell, line in run.responses().items())
+
+
+def cut_cells(run: Run) -> list[Cell]:
+    """The cells whose stored replies are to cut requests, and have not been set aside. Nothing is written."""
+    (cuts := TruncationDetector(RunConfig(run.folder.name, "", ""), None)).review(stored_replies(run))
+    return sorted(map(Cell.of, cuts.found))
 
 
 def paid_replies(run: Run) -> list[Response]:
