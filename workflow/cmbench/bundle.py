@@ -5,6 +5,7 @@ import hashlib
 import importlib
 import importlib.util
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -31,6 +32,7 @@ _FILES = (
 )
 _FOLDERS = (".ci", "benchmarks", "docs", "envs", "profiles", "tests", "workflow")
 _IMPORT_ALL = "import_all(__name__)"
+_IMPORT, _DEFINITION = re.compile(r"import\b"), re.compile(r"\n\n\n(?:def |class |@)")
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -112,12 +114,21 @@ def imported_names(node: ast.AST, package: str) -> Iterator[str]:
             yield from imported_names(child, package)
 
 
+def _parse_imports(text: str) -> ast.Module:
+    """Parse a module only as far as its last import, since every start of the workflow reads the whole package."""
+    last = max((found.end() for found in _IMPORT.finditer(text)), default=0)
+    following = _DEFINITION.search(text, last)
+    with suppress(SyntaxError):  # that definition is inside a string
+        return ast.parse(text[: following.start() if following else None])
+    return ast.parse(text)
+
+
 @cache
 def imports_of(module: str) -> frozenset[str]:
     """The modules of this package that a module imports."""
     text = (path := modules()[module]).read_text("utf-8")
     found = {f"{module}.{name}" for name in modules_in(module)} if _IMPORT_ALL in text else set()
-    found |= {*imported_names(ast.parse(text), module if path.stem == "__init__" else module.rpartition(".")[0])}
+    found |= {*imported_names(_parse_imports(text), module if path.stem == "__init__" else module.rpartition(".")[0])}
     return frozenset(name for name in found if name in modules())
 
 

@@ -13,11 +13,15 @@ T = TypeVar("T")
 
 def lot(*purpose: int | str) -> int:
     """The number that every choice for a purpose follows from."""
-    return int.from_bytes(hashlib.sha256(":".join(map(str, purpose)).encode()).digest())
+    return _hashed(":".join(map(str, purpose)))
+
+
+def _hashed(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest())
 
 
 def draw(options: Sequence[T], seed: int, purpose: str) -> T:
-    return options[lot(purpose, seed) % len(options)]
+    return options[_hashed(f"{purpose}:{seed}") % len(options)]
 
 
 def shuffled(things: Iterable[T], seed: int, purpose: str) -> list[T]:

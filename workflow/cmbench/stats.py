@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # which imports scipy.special on first use, so a job that computes nothing here is spared it
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr, betaincinv, ndtri, stdtrit
 
 ALPHA = 0.05
 _TIE = 1e-9
@@ -52,8 +52,8 @@ def proportion(means: Sequence[float], clusters: Sequence[str] | None = None) ->
     mean = right / items
     share = _effective_share(groups, mean, mean * (1 - mean))
     n, right = items * share, right * share
-    low = float(betaincinv(right, n - right + 1, ALPHA / 2)) if right > 0 else 0.0
-    high = float(betaincinv(right + 1, n - right, 1 - ALPHA / 2)) if right < n else 1.0
+    low = float(scipy.special.betaincinv(right, n - right + 1, ALPHA / 2)) if right > 0 else 0.0
+    high = float(scipy.special.betaincinv(right + 1, n - right, 1 - ALPHA / 2)) if right < n else 1.0
     return Estimate(items, mean, low, high)
 
 
@@ -95,11 +95,13 @@ def _effective_share(groups: list[list[float]], mean: float, item_variance: floa
     assumed = 1 + (items / len(groups) - 1) * _ASSUMED_CORRELATION
     design_effect = max(seen, (independent * seen + _ASSUMED_WEIGHT * assumed) / (independent + _ASSUMED_WEIGHT))
     freedom = max(1.0, items**2 / sum(len(group) ** 2 for group in groups) - 1)  # unequal clusters count as fewer
-    return float(ndtri(1 - ALPHA / 2) / stdtrit(freedom, 1 - ALPHA / 2)) ** 2 / design_effect
+    return (
+        float(scipy.special.ndtri(1 - ALPHA / 2) / scipy.special.stdtrit(freedom, 1 - ALPHA / 2)) ** 2 / design_effect
+    )
 
 
 def _tango_upper(gains: float, losses: float, n: float) -> float:
-    z = float(ndtri(1 - ALPHA / 2))
+    z = float(scipy.special.ndtri(1 - ALPHA / 2))
 
     def excess(delta: float) -> float:
         b = -gains - losses + (2 * n - gains + losses) * delta
@@ -133,7 +135,7 @@ def _whole_sums(groups: list[list[float]]) -> list[int]:
 
 def sign_p(wins: ArrayLike, losses: ArrayLike) -> NDArray[np.float64]:
     """Return the sign test's p, for one study or many."""
-    return np.asarray(np.minimum(1.0, 2 * bdtr(np.minimum(wins, losses), np.add(wins, losses), 0.5)))
+    return np.asarray(np.minimum(1.0, 2 * scipy.special.bdtr(np.minimum(wins, losses), np.add(wins, losses), 0.5)))
 
 
 def sign_flip_p(sums: NDArray[np.int64]) -> NDArray[np.float64]:

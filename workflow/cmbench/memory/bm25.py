@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
-import bm25s
 import numpy as np
 
 K1, B = 1.5, 0.75
@@ -47,6 +46,8 @@ def _words(text: str) -> list[str]:
 
 class Index:
     def __init__(self, texts: Sequence[str]) -> None:
+        import bm25s  # slow to import, and most jobs that reach this module rank nothing
+
         self._index = bm25s.BM25(k1=K1, b=B, method="lucene", dtype="float64")
         self._index.index([_words(text) or ["."] for text in texts], show_progress=False)
 

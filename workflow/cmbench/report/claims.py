@@ -110,7 +110,7 @@ def _entry(kind: str) -> str:
 @cache
 def _environment() -> Environment:
     """Build the environment, which compiles only the entries that a job uses."""
-    environment = Environment(loader=FunctionLoader(_entry), undefined=StrictUndefined)
+    environment = Environment(loader=FunctionLoader(_entry), undefined=StrictUndefined, optimized=False)
     compiled = cache(environment.from_string)
 
     def each(rows: Iterable[Mapping[str, Any]], phrase: str) -> list[str]:

@@ -33,7 +33,8 @@ class Group:
 @cache
 def groups() -> dict[str, Group]:
     """Load the glossary's groups. It skips the checks on users' files, whose libraries would slow every page."""
-    data = yaml.safe_load((ROOT / "resources" / "glossary" / "terms.yaml").read_text("utf-8"))
+    text = (ROOT / "resources" / "glossary" / "terms.yaml").read_text("utf-8")
+    data = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     return {
         key: Group(
             group["heading"],

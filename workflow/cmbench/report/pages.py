@@ -6,14 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from cmbench import __version__
-from cmbench.report import glossary
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 TEMPLATES = Path(__file__).parent / "templates"
 NOTHING = "–"
@@ -155,7 +156,12 @@ def _with_contents(body: Markup) -> Markup:
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> "Environment":
+    # Figures use this module's number formats, and need neither of these.
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    from cmbench.report import glossary
+
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -163,6 +169,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        optimized=False,  # a job renders most templates once, and folding constants costs more than it saves
     )
     environment.globals |= {"version": __version__, "glossary": glossary.groups(), "most_rows": MOST_ROWS}
     environment.filters |= FILTERS | {"with_contents": _with_contents, "with_terms": glossary.with_terms}

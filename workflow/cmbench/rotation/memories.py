@@ -64,11 +64,11 @@ def nine_memories(keys: Mapping[str, str], seed: int, trial: int) -> list[Memory
 def filler(count: int, seed: int, first: int) -> Iterator[Memory]:
     """Memories of the year before the failure, numbered from `first`."""
     words, last_day = _templates()["filler"], date.fromisoformat(today())
+    shared = {"service": words["services"], "place": words["places"], "n": range(2, 500), "age": range(1, 366)}
+    options = {part: words[part] | shared for part in ("noise", "look-alike")}
     for number in range(first, first + count):
         part = "noise" if number % 5 else "look-alike"
-        options = {**words[part], "service": words["services"], "place": words["places"]}
-        options |= {"n": range(2, 500), "age": range(1, 366)}
-        got = {name: draw(values, seed, f"{name} of filler {number}") for name, values in options.items()}
+        got = {name: draw(values, seed, f"{name} of filler {number}") for name, values in options[part].items()}
         text = f"{got['openings'].format(**got)}. {got['endings']}"
         yield Memory(f"M{number}", part, text, str(last_day - timedelta(got["age"])), [got["entities"]])
 

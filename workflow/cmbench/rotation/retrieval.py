@@ -45,12 +45,14 @@ def corpora(files: Mapping[str, str]) -> list[Corpus]:
     return [Corpus([memory.text for memory in memories], list(origins), len(memories))]
 
 
-def with_edges(memories: Sequence[Memory]) -> dict[str, tuple[str, list[Memo]]]:
-    """By backfill's arm: where its edges come from, and the memories with the entities that make them."""
-    memos = [memory.memo for memory in memories]
+def with_edges(failure: Memory, memories: Sequence[Memory]) -> dict[str, tuple[str, list[Memo]]]:
+    """By backfill's arm: where its edges come from, and the failure and then the memories that may share an entity."""
+    names, given = extracted_entities(failure.text), set(failure.entities)
+    named = (memory for memory in memories for text in [memory.text.casefold()] if any(name in text for name in names))
+    extracted = [replace(memory, entities=extracted_entities(memory.text)).memo for memory in (failure, *named)]
     return {
-        "backfill": ("authored", memos),
-        "backfill-extracted": ("extracted", [replace(m, entities=extracted_entities(m.text)) for m in memos]),
+        "backfill": ("authored", [failure.memo, *(m.memo for m in memories if not given.isdisjoint(m.entities))]),
+        "backfill-extracted": ("extracted", extracted),
     }
 
 
@@ -58,15 +60,14 @@ def rows(stored: Rankings) -> Iterator[Row]:
     failure, everything, origins = read_materials(stored.files)
     # A cosine does not depend on the other texts, so one ranking of the largest corpus holds that of each smaller.
     dense = stored.of(corpora(stored.files)[0])
-    edges = with_edges([failure, *everything])
     parts = [with_part(everything, part) for part in ("cause", "decoy")]
     places = [everything.index(memory) for memory in parts]
     for size in (size for size in SIZES if size <= len(everything)):
         lexical = Index([memory.text for memory in everything[:size]])
         ids = {query: [everything[n].id for n in ranking if n < size] for query, ranking in dense.items()}
         walked = {
-            arm: (edge, _ranks(parts, backfilled(memos[0], memos[: size + 1], ids[failure.text])[1:]))
-            for arm, (edge, memos) in edges.items()
+            arm: (edge, _ranks(parts, backfilled(memos[0], memos, ids[failure.text])[1:]))
+            for arm, (edge, memos) in with_edges(failure, everything[:size]).items()
         }
         for query, origin in origins.items():
             ranked = {"bm25": [lexical.rank(query, place) for place in places], "dense": _ranks(parts, ids[query])}

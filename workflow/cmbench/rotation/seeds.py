@@ -44,6 +44,6 @@ def ranks(memories: Sequence[Memory], queries: Sequence[str]) -> Iterator[Row]:
     index = Index([memory.text for memory in corpus])
     for query in queries:
         yield {"arm": "bm25", "query": query} | {key: index.rank(query, corpus.index(m)) for key, m in parts.items()}
-    for arm, (_, memos) in with_edges([failure, *corpus]).items():
+    for arm, (_, memos) in with_edges(failure, corpus).items():
         places = {name: n for n, name in enumerate(linked(memos[0], memos), start=1)}
         yield {"arm": arm, "query": None} | {key: places.get(memory.id) for key, memory in parts.items()}

@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import count, pairwise
 
 from cmbench.collab.arms.projection import CHANGE_RULE, CONFLICT_RULE, Context, Entry, Memory, json_line
@@ -62,7 +63,7 @@ def node_names(context: str) -> dict[str, str]:
     return {uuid: json.loads(name) for uuid, name in _NODE.findall(context)}
 
 
-def _catalogue(memory: Memory, edges: list[str]) -> list[str]:
+def _catalogue(memory: Memory, edges: tuple[str, ...]) -> list[str]:
     lines = [f"# {memory.name} governance catalogue", "", "## Concept owners", ""]
     lines += (
         json_line(
@@ -99,7 +100,8 @@ def _expiry_dates(entries: tuple[Entry, ...]) -> list[date | None]:
     return [successor[e].written_on if e in successor and _day_after(e.valid_to) else None for e in entries]
 
 
-def _opaque_ids(kind: str, number: int) -> list[str]:
+@lru_cache
+def _opaque_ids(kind: str, number: int) -> tuple[str, ...]:
     """Short ids that depend on position alone, and show neither order nor anything about a record."""
     width = max(1, len(str(2 * number)) - 1)
     ids: dict[str, None] = {}
@@ -108,4 +110,4 @@ def _opaque_ids(kind: str, number: int) -> list[str]:
             break
         digest = hashlib.sha256(f"{kind}{attempt}".encode()).digest()
         ids[f"{kind}{digest[0] % 10}{''.join(_LETTERS[byte % 10] for byte in digest[1 : width + 1])}"] = None
-    return list(ids)
+    return tuple(ids)

@@ -24,6 +24,7 @@ def open_project(sources: Iterable[Path | Mapping[str, Any]], assignments: Itera
 
     `assignments` are the arguments of `--config`. `leading` is false in an executor's copies of the workflow.
     """
+    gc.set_threshold(200_000)  # building the DAG makes many objects and little garbage
     atexit.register(gc.freeze)  # collecting garbage on the way out takes a tenth of a short build
     try:
         project = Project(read_config(sources, assignments))

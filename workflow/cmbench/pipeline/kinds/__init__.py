@@ -6,10 +6,10 @@ A kind is imported only when it is used, since the workflow reads this registry 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from cmbench.config.view import Config
 from cmbench.errors import UserError
 
 if TYPE_CHECKING:
+    from cmbench.config.view import Config
     from cmbench.runs.kind import RunKind
 
 STUDIES = ("collab", "rotation", "products", "life", "rankings")
@@ -45,11 +45,11 @@ def kind_of(manifest: Mapping[str, Any]) -> "type[RunKind]":
     return kind_named(str(manifest["study"]))
 
 
-def declared_run(config: Config, name: str) -> "RunKind":
+def declared_run(config: "Config", name: str) -> "RunKind":
     return kind_named(config.study(name))(config, name)
 
 
-def run_to_collect(config: Config, name: str) -> "RunKind":
+def run_to_collect(config: "Config", name: str) -> "RunKind":
     """A declared run, refused if it would send what it has no consent to send."""
     from cmbench.collab.consent import refuse_without_consent
 
