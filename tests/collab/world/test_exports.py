@@ -127,6 +127,8 @@ def test_a_misspelt_status_loses_no_row_silently():
         ("For", "All", "Legal", ("Legal",)),
         ("Ring", "", "Engineering only", ("HR",)),
         ("Private", "No", "Yes", ("HR",)),
+        ("Locked", "No", "Yes", ("HR",)),
+        ("Näkyvyys", "", "Vain johto", ("HR",)),
         ("Level", "", "L3 - Restricted", ("HR",)),
         ("Reach", "Company", "Leadership team", ("HR",)),
         ("Embargo", "", "2099-01-05", ("HR",)),
@@ -220,6 +222,7 @@ def test_rivals_stay_rivals_in_whichever_folders_they_lie(header):
             "active_user",
         ),
         *("Active user (https://wiki.example/a)", "{{Active user}}", "Active-User", "\x1b[32mActive user\x1b[0m"),
+        *("12;#Active user", "+Active user+", "Active_x0020_user"),
     ],
 )
 def test_a_name_is_the_same_in_any_markup(name):
@@ -293,6 +296,8 @@ def test_a_run_that_began_with_other_generated_questions_keeps_them(server, monk
         "HR / hr",
         "<none>",
         "Needs owner",
+        "Former user (Deleted)",
+        "<owner>",
         "TBD (ask Ann)",
         "*To be agreed*",
     ],
@@ -338,3 +343,44 @@ def test_a_frozen_world_opens_as_it_was_whatever_it_holds():
     assert (world := stored_world(folder)) == checked_world(folder)
     assert world.owners == {"<b>Churn</b>": "TBD", "**Churn**": "Sales"} and world.as_of == date(2099, 1, 1)
     assert [(r.subject, r.value) for r in world.records[:2]] == [("Web app", "=1+1"), ("Web-app", "HR only")]
+
+
+def test_a_checkbox_under_an_unknown_header_is_withheld_until_it_is_ignored():
+    rows = [["Pay", "91250", "HR", "HR", "2026-01-05", "Yes"], ["Pay", "80000", "HR", "Legal", "2026-01-06", "No"]]
+    assert len(imported(export([[*HEADER, "Lukittu"], *rows])).records) == 2
+    for shown in (False, True):
+        assert main(["decide", "w"]) == 0
+        page = (WORLD / "decision.html").read_text("utf-8") + (WORLD / "decision-lists.csv").read_text("utf-8")
+        assert "80000" in page and ("91250" in page) == shown
+        if not shown:
+            edit(WORLD / "world.yaml", "# name: Acme", "ignore: [Lukittu]")
+
+
+def test_a_label_that_only_a_displacing_row_has_is_asked_about_in_any_language():
+    assert init(revisions("Tila", "Hyväksytty", "Hyväksytty", "Luonnos")) == 1
+    assert len(imported(revisions("Editor", "Ann", "Ann", "Bob")).records) == 3
+
+
+def test_a_word_such_as_cancelled_among_other_words_drops_no_row_unasked():
+    assert init(revisions("Event", "Signed up", "Paid", "Cancelled")) == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("Synonyms", ("Prospect", "Cancelled")),
+        ("Sector", ("Public", "Private")),
+        ("State", ("CA", "NY")),
+        ("Funnel stage", ("Awareness", "Retention")),
+        ("Unit", ("days", "count")),
+        ("Sensitivity label", ("General", "Öffentlich")),
+    ],
+)
+def test_an_ordinary_column_changes_no_record(column, cells):
+    world = imported(revisions(column, *cells))
+    assert [(record.team, record.release_to) for record in world.records] == [("HR", ())] * 2
+
+
+@pytest.mark.parametrize("word", ["Intern", "General"])
+def test_a_word_for_staff_at_large_gives_way_to_a_team(word):
+    assert imported(revisions("Visibility", f"{word}; HR")).records[0].release_to == ("HR",)

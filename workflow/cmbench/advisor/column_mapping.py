@@ -19,6 +19,7 @@ from cmbench.inputs.limits import ROWS
 from cmbench.inputs.markup import plain
 from cmbench.inputs.schemas import schema
 from cmbench.inputs.sheet import read_sheet
+from cmbench.inputs.status import VOCABULARY
 from cmbench.text.dates import is_date
 
 # Patterns for a header's words, best first. A column chooses before those below it, so "Valid to" is never a start.
@@ -72,11 +73,13 @@ _PICTURE = re.compile(r"\b(icon|image|img|logo|avatar|thumbnail|picture|photo|co
 # Headers for what a term belongs to, and those that may as well say where a team keeps its own version of one.
 _PARENT = re.compile(
     r"(?!.*\b(page|doc\w*)\b)(.*\b(parents?|broader|namespace|hierarchy|breadcrumbs?|qualified name|fqn)\b.*"
-    r"|(entity|object|class|table|dataset|schema|model|asset)( (name|type))?|belongs to|part of|child of|under)"
+    r"|(entity|object|class|table|dataset|schema|model|asset)( (name|type))?|belongs to|part of|child of|under"
+    r"|oberbegriff|übergeordnet.*|(.* )?padre)"
 )
 _GROUPING = re.compile(
     r"(.* )?(parent \w+|path|domain|(sub ?)?category|folder|section|glossary|vocabulary|taxonomy|collection|module"
-    r"|group|area|system|topic|chapter)( name)?"
+    r"|group|area|system|topic|chapter|them[ea]|family|community|database"
+    r"|kategorie|cat[ée]gor[ií][ea]|domaine|dominio)( name)?"
 )
 _SCOPE = re.compile(r"appli\w+ (to|for)|scope|segment|context|region|market|product|area")
 # Headers that name a date whatever stands under them, and those that do so only over real dates.
@@ -127,6 +130,10 @@ def propose(export: Path, encoding: str | None, today: date) -> Proposal:
     for column, patterns in _HEADERS.items():
         named = (name for pattern in patterns for name in free if re.fullmatch(pattern, words(plain(name))))
         fitting = [name for name in named if name not in found.values() and _suits(column, name, free[name])]
+        if column == "team":  # a Unit or a Group is as often a metric's, unless it names one of the owners
+            owners = set(_filled(free.get(found["owner"], ())))
+            vague = ("unit", "group") if owners else ("unit",)
+            fitting = [name for name in fitting if words(name) not in vague or owners & set(_filled(free[name]))]
         if _is_date_column(column):
             fitting.sort(key=lambda name: not (_PLAIN_DATE.fullmatch(words(name)) or _mostly(_is_dated, free[name])))
         if column in _WANTED_IN_EVERY_ROW:
@@ -138,6 +145,7 @@ def propose(export: Path, encoding: str | None, today: date) -> Proposal:
         name
         for name in free
         if name not in found.values()
+        and not VOCABULARY.search(words(name))
         and any(means_restricted(c) or ("classif" in words(name) and marked_readers(c)) for c in set(free[name]))
     )
     found["release_to"] = found["release_to"] or next(marked, "")

@@ -12,7 +12,8 @@ _EVERYONE = re.compile(
     r"\*|public|everyone|everybody|anyone|unrestricted|all(teams|staff|employees|users|company|departments|hands|colleagues)?"
     r"|(company|org|organi[sz]ation|firm|enterprise)wide|norestrictions?|opentoall|internal(only)?"
     r"|(whole|entire|(everyone|anyone|people)(in|at)(the|our|your|my))?(company|organi[sz]ation|workspace|firm)"
-    r"|everyoneexceptexternalusers|alle(mitarbeiter)?|tous|todos"
+    r"|everyoneexceptexternalusers|alle(mitarbeiter)?|tous|todos|tutti|iedereen|wszyscy|все|всем|全员|全員|所有人|전체"
+    r"|öffentlich|intern[eoa]?|publi(que|ek|czny)|p[úu]bb?lic[oa]|openbaar|公开|公開|공개|general"
     r"|open|normal|unclassified|internaluse(only)?|no[tn](confidential|restricted|sensitive)"
 )
 _MARK = r"((highly|strictly|top|company) )?(restricted|confidential|private|secret|sensitive)"
@@ -23,19 +24,24 @@ _KEPT_BACK = re.compile(
     r"|under (nda|embargo)|(legally|attorney client) privileged|in confidence|tlp (red|amber)"
     r"|(strictly|highly) confidential|limited (distribution|circulation)"
     r"|(is|are|keep|treat as|marked) (confidential|secret)"
-    r"|vertraulich|geheim|confidentiel(le)?|confidencial|riservato)\b"
-    r"|^(nda|embargoed|privileged|classified|not public|non ?public)$|机密|機密|保密"
+    r"|vertraulich|geheim|confidentiel(le)?|confidencial|riservato|vertrouwelijk|poufne)\b"
+    r"|^(nda|embargoed|privileged|classified|not public|non ?public|restreinte?|restringido)$"
+    r"|机密|機密|保密|社外秘|極秘|기밀|대외비|конфиденциальн"
 )
 _PEOPLE = (
     r"hr|people|board|execs?|executives?|management|managers?|leadership|leads|directors|c suite|slt|admins?|legal"
     r"|finance|payroll|security|committee|team|members|owners?|partners|invit\w+|named \w+"
 )
 _SOME_ONLY = re.compile(rf"(.* )?({_PEOPLE})( use)? only( .*)?|(only|just) (for |the )?({_PEOPLE}|me)( .*)?")
+_ONLY = re.compile(
+    r"(\w+ ){1,4}(only|seulement|uniquement)|仅.+|.+のみ"
+    r"|(nur|s[oó]lo|apenas|somente|alleen|tylko|pouze|vain|endast|kun|sadece|только)( \w+){1,3}"
+)
 # Words for everyone that name an audience, as "All" and "Public" need not.
 _AUDIENCE = re.compile(
     r"every(one|body).*|anyone.*|unrestricted|all (staff|employees|teams|hands|colleagues)|open to all"
     r"|(company|org|organi[sz]ation|firm) ?wide|(whole|entire) (company|organi[sz]ation|firm)"
-    r"|alle( mitarbeiter)?|tous|todos"
+    r"|alle( mitarbeiter)?|tous|todos|tutti|iedereen|wszyscy|всем?|全员|全員|所有人"
 )
 _MARKED = re.compile(rf"(?i){_MARK}(?: [-–—] | ?[:(/] ?| to )(?P<readers>.+?)(?: only)?\)?")
 _LEVEL = re.compile(rf"(\w+ ){{0,2}}({_MARK}|pii)( \d| level \d| data)?")
@@ -46,7 +52,8 @@ _ORDINARY = re.compile(
 )
 # Headers under which a yes closes a row, under which a yes opens it, and under which its readers or its level stand.
 _CLOSING = re.compile(
-    rf"((is|contains|has|under|mark(ed)? as) )?({_MARK}|hidden|classified|embargo(ed)?|nda|pii|internal only)( \w+)?"
+    rf"((is|contains|has|under|mark(ed)? as) )?({_MARK}|hidden|classified|embargo(ed)?|nda|pii|internal only"
+    r"|locked|protected|sealed|secured?|gated|personal data|gesperrt)( \w+)?"
 )
 _OPENING = re.compile(r"(is )?(public(ly \w+)?|share?able|shared|visible|\w+ (to|with|by) (all|everyone))")
 _GRANTING = re.compile(r"((open|public|read|general) )?(access|visibility|sharing)")
@@ -57,9 +64,13 @@ _ACCESS = re.compile(
     r"|distribution|circulation|dissemination|disclosure|handling|marking|secrecy|tlp|recipients|entitle\w+|readership"
     r"|(cleared|intended) for|(distributed|circulated|disclosed|shown) to|seen by|(may|can) (see|read|view)"
     r"|(allowed|permitted|authori[sz]ed) (teams?|groups?|roles?|users|departments?)|(protection|share) level"
-    r"|zugriff|sichtbarkeit|vertraulichkeit|verteiler|accès|visibilité|diffusion|acceso|visibilidad)\b"
+    r"|zugriff|sichtbarkeit|vertraulichkeit|verteiler|accès|visibilité|diffusion|acceso|visibilidad|accesso|acesso"
+    r"|toegang|berechtigung(en)?|dostęp|доступ)\b"
     r"|^(security|protection|exposure|eyes|(mailing|email) list|publish(ed)? to"
-    r"|(data|info\w*) class|(user )?(roles|groups))$|权限|密级"
+    r"|(data|info\w*) class|(user )?(roles|groups))$|权限|密级|権限|公開範囲|권한"
+)
+_HARMLESS_BOX = re.compile(
+    r"\b(null\w*|required|mandatory|optional|unique|key|kpi|metric|favou?rite|starred|pinned|rich text|attachments?)\b"
 )
 _NOT_ACCESS = re.compile(
     r"\b(notes?|comments?|url|link|date|count|last|method|analysis|price|fee|cost|time|channel|region|platform|cent(re|er))\b"
@@ -111,8 +122,16 @@ def access_column(column: str, rows: Values) -> AccessColumn | None:
     return AccessColumn(column, closed, [value for value in rows if value not in found]) if closed else None
 
 
+def ticked_rows(column: str, rows: Values) -> list[int]:
+    """The rows that a checkbox column ticks, if it leaves others unticked. A count of 0 or 1 is no checkbox."""
+    box = all(ticked(value) is not None and not value.isdigit() for value in rows if value)
+    if not box or all(map(ticked, rows)) or _HARMLESS_BOX.search(words(column)):
+        return []
+    return sorted(number for value, numbers in rows.items() if ticked(value) for number in numbers)
+
+
 def _lists_readers(entries: set[str]) -> bool:
-    if any(_AUDIENCE.fullmatch(entry) or re.fullmatch(r"(\w+ ){1,4}only", entry) for entry in entries):
+    if any(_AUDIENCE.fullmatch(entry) or _ONLY.fullmatch(entry) for entry in entries):
         return True
     wide = entries & {"all", "public", "internal", "company", "staff", "open"}
     return {"public", "internal"} <= wide or bool(wide and any(re.match(rf"({_PEOPLE})\b", entry) for entry in entries))

@@ -40,11 +40,14 @@ _UNDECIDED = (
 )
 _NOBODY = re.compile(
     rf"[-–—?？._/*…]*|((owner|team) )?({_UNDECIDED}|unknown|pending|missing|needed|wanted|required)( (yet|owner|team))?"
-    r"|(t ?b ?[cd]|to ?do|unassigned|vacant) .+"
+    r"|(t ?b ?[acd]|to ?do|unassigned|unknown|vacant|to be|not yet) .+"
+    r"|(former|deleted|deactivated|anonymous) (user|employee|account).*|anonymous"
+    r"|((insert|enter|select|choose) (an? )?)?(owner( name)?|team name)|some(one|body)"
     r"|n a|n n|nan|null|nil|0|x+|(none|nobody|no ?one|no (owner|team))( assigned)?( yet)?|vacant|vacancy|orphan(ed)?"
     r"|ownerless|open|empty|blank|placeholder|unsure|not (applicable|available|sure|yet)|(needs?|awaiting) (an )?owner"
     r"|offen|unbekannt|niemand|keiner?|k a|[àa] d[ée]finir|inconnu|aucun|por (definir|determinar)|sin asignar"
-    r"|待定|未定|无"
+    r"|(noch|nicht) (offen|festzulegen|zugewiesen|zugeordnet)|non (attribué|assigné|assegnato)|da definire|a definir"
+    r"|pendiente|ninguno|n ?t ?b|onbekend|brak|не (назначен|определ[её]н)|нет|待定|未定|无|未分配|未指定|不明|なし|미정"
 )
 
 

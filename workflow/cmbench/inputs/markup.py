@@ -5,7 +5,7 @@ import re
 
 from cmbench.inputs.files import tidy
 
-_ANY = re.compile(r"[<&*_`~\[{#=\\\x1b\xad\u200e\u200f\u2060]|''|^h\d\. |\(http")
+_ANY = re.compile(r"[<&*_`~\[{#=\\\x1b\xad\u200e\u200f\u2060]|''|^h\d\. |\(http|^\+")
 # Only tags that format text, so that `List<T>` stays a name.
 _ATTRIBUTES = r"""(\s+[\w:-]+=("[^"<]*"|'[^'<]*'|[^\s<>]+))*\s*/?>"""
 _INLINE = (
@@ -24,6 +24,8 @@ _MARKS = [
         r"(?P<text>) \(https?://[^\s()]+\)",
         r"\{\{(?P<text>[^{}]+)\}\}|\{color(?::[#\w]+)?\}",
         r"^(?:#{1,6}|h[1-6]\.) (?!of )(?P<text>.+)",
+        r"^\d+;#(?P<text>[^;]+)$",  # SharePoint's lookup
+        r"^\+(?P<text>\w[^+]*\w)\+$",
         r"^(={2,6}) ?(?P<text>[^=]+)\1$",
         r"(?<![\w*\\])(\*{1,3}|`{1,2}|~~|'{2,5})(?P<text>[^\s*](?:.{0,200}?[^\s\\])??)\1(?![\w*])",
         r"(?<![\w\\])(?!__[a-z]+__)(_{1,3})(?P<text>[^\s_](?:.{0,200}?[^\s\\])??)\1(?!\w)",  # not __init__
@@ -42,7 +44,7 @@ def plain(name: str) -> str:
         before = text
         # With its semicolon only: to `html.unescape`, "Read&copy" holds a copyright sign.
         text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
-        text = _untagged(text)
+        text = _untagged(text.replace("_x0020_", " "))
         for mark in _MARKS:
             text = mark.sub(lambda found: found["text"] or "", text)
         text = tidy(re.sub(r"\\(?=[_#&.()-])|\x1b\[[\d;]*m|[\xad\u200e\u200f\u2060]", "", text))

@@ -13,7 +13,12 @@ from cmbench.text.dates import is_date
 
 _STATUS = re.compile(
     r"\b(\w*status|state|stage|phase|life ?cycle|approval|workflow|maturity|standing|readiness|disposition"
-    r"|statut|[ée]tat|estado|stato|stav|zustand)\b|状态|狀態|статус"
+    r"|statut|[ée]tat|estado|stato|stav|zustand)\b|状态|狀態|статус|ステータス|状態|상태"
+)
+# Headers over the words of the business itself, where "Cancelled" or "Private" says nothing of the row.
+VOCABULARY = re.compile(
+    r"\b(synonyms?|alias(es)?|acronyms?|related (term|concept)s?|see also|(display|nick|short|full) name|sector)\b"
+    r"|\b(funnel|sales|deal|pipeline|journey) (stage|phase)"
 )
 _UNSETTLED = re.compile(
     r"\b(draft(s|ed)?|rejected|archived?|deprecated|obsolete|retired|withdrawn|cancell?ed|declined|deleted|removed|inactive"
@@ -35,6 +40,12 @@ _SIGNED = re.compile(r"(approved|signed off|ratified) (by|on|at)|approver|approv
 _REVIEW = re.compile(r"\b(review|outcome|decision|verdict|sign ?off|moderation|publishing|publication|progress)\b")
 _TAGS = re.compile(r"\b(labels?|tags?|flags?|keywords?|categor(y|ies))\b")
 PROSE = re.compile(r"\b(notes?|comments?|remarks?|description|details?|summary|reason|rationale|examples?)\b")
+# Headers of labels that may change from one version to the next, and are no status.
+_DESCRIBING = re.compile(
+    r"\b(by|(own|writ|review|approv)er|author|editor|steward|assignee|reporter|contact|team|department|unit|currency"
+    r"|classification|priority|change|frequency|cadence|grain|granularity|format|data type|region|channel"
+    r"|domain|system|source)s?\b"
+)
 # Headers under which any entry, such as a date or a name, says that the row has gone.
 _GONE = re.compile(
     r"(date )?(archived?|deleted|deletion|removed|reject(ed|ion)|deprecat(ed|ion)|retire(d|ment)|withdrawn|cancell?ed"
@@ -77,8 +88,13 @@ def column_values(names: Sequence[str], lines: Sequence[Line], chosen: Collectio
             yield column, rows
 
 
-def status_column(column: str, rows: Values, rivalled: Collection[int]) -> StatusColumn | None:
-    """Detect whether a column is a status that rules out some rows. `rivalled` rows share a concept."""
+def status_column(
+    column: str, rows: Values, rivalled: Collection[int], successors: Mapping[int, int]
+) -> StatusColumn | None:
+    """Detect whether a column is a status that rules out some rows.
+
+    `rivalled` rows share a concept. `successors` maps each row that has no end to the one that displaces it.
+    """
     name = re.sub("^is ", "", words(column))
     standing = {value for value in rows if _SETTLED.fullmatch(words(value))}
     if _GONE.fullmatch(name):
@@ -89,7 +105,8 @@ def status_column(column: str, rows: Values, rivalled: Collection[int]) -> Statu
         found = unticked(rows) if _SETTLED.fullmatch(name) else set()
     prose, filled = PROSE.search(name), {value for value in rows if value and not is_date(value)}
     few = len(filled) <= _MOST_STATUSES and not prose and not _TAGS.search(name)
-    named = _STATUS.search(name) and not prose
+    places = name == "state" and all(re.fullmatch("[A-Z]{2}", value) for value in filled)
+    named = _STATUS.search(name) and not prose and not places
     if named:  # "3 - Approved" and "Approved with comments"
         standing |= {v for v in rows if _APPROVED.fullmatch(said := words(v)) and not _UNSETTLED.search(said)}
     if named or ((standing or _REVIEW.search(name)) and not prose):
@@ -100,16 +117,28 @@ def status_column(column: str, rows: Values, rivalled: Collection[int]) -> Statu
     if standing and (named or (few and (found or _REVIEW.search(name) or _is_label(rows)))):
         # No list has every word for a row that does not stand, but beside "Approved" any other status is one.
         found |= filled - standing if named else unknown
-    elif few and len(unknown if found else filled) > 1 and (named or (found and _is_label(rows))):
+    elif len(unknown if found else filled) > 1 and ((few and named) or (found and not (prose or _TAGS.search(name)))):
         clear = False
     # With weaker signs than those, ask only where one row could displace another.
     displacing = {value for value, numbers in rows.items() if any(number in rivalled for number in numbers)}
     if few and not found and len(displacing - {""}) > 1 and displacing & unknown and (standing or _REVIEW.search(name)):
         clear = False
+    if few and not (found or standing or places or _DESCRIBING.search(name)) and _looks_like_drafts(rows, successors):
+        clear = False
     if "" in displacing and ((named and standing) or (_SIGNED.fullmatch(name) and len(rows) > 1)):
         clear, found = False, found | {""}  # a row with no status would displace one that has been approved
     doubted = {value: numbers for value, numbers in rows.items() if value in found or not clear}
     return StatusColumn(column, [value for value in rows if value not in found], doubted, clear) if doubted else None
+
+
+def _looks_like_drafts(rows: Values, successors: Mapping[int, int]) -> bool:
+    """Whether every displaced row has the usual label and a successor has another, as a draft does."""
+    if not successors or not all(0 < len(value.split()) <= 3 and not re.search(r"\d|[@/]", value) for value in rows):
+        return False
+    labels = {number: value for value, numbers in rows.items() for number in numbers}
+    usual = max(rows, key=lambda value: len(rows[value]))
+    earlier, later = ({labels[n] for n in numbers} for numbers in (successors, successors.values()))
+    return len(rows[usual]) > 1 and earlier == {usual} and later != earlier
 
 
 def _is_label(rows: Values) -> bool:

@@ -4,21 +4,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from cmbench.errors import UserError
 from cmbench.inputs import damage
-from cmbench.inputs.access import AccessColumn, access_column, means_everyone
+from cmbench.inputs.access import AccessColumn, access_column, means_everyone, ticked_rows
 from cmbench.inputs.cells import date_range, means_no_end, means_nobody, read_cell, ticked
-from cmbench.inputs.files import label, name_key, tidy
+from cmbench.inputs.files import label, name_key, tidy, words
 from cmbench.inputs.grid import Line
 from cmbench.inputs.header import Columns
 from cmbench.inputs.limits import ITEM_ROWS, ROWS
 from cmbench.inputs.row_filter import RowFilter
 from cmbench.inputs.schemas import schema
 from cmbench.inputs.sheet import Sheet, read_sheet
-from cmbench.inputs.status import StatusColumn, Values, column_values, rows_in_words, status_column
+from cmbench.inputs.status import VOCABULARY, StatusColumn, Values, column_values, rows_in_words, status_column
 
 # Columns that a table of records has only where world.yaml maps them.
 _NAMES = {"owner": {"format": "name"}, "parent": {"format": "name"}}
@@ -66,7 +67,7 @@ class Table:
 
     `left_out` has the rows that the filter did not keep, which are not judged. `statuses` and `access_columns` have the
     columns for which world.yaml lacks a setting. `unreadable` says that the file gave no text, or that its header lacks
-    a column that world.yaml names.
+    a column that world.yaml names. `ticked` has the rows that each unread checkbox ticks.
     """
 
     rows: list[Row] = field(default_factory=list)
@@ -78,6 +79,7 @@ class Table:
     statuses: list[StatusColumn] = field(default_factory=list)
     access_columns: list[AccessColumn] = field(default_factory=list)
     unreadable: bool = False
+    ticked: dict[str, list[int]] = field(default_factory=dict)
 
 
 def read_table(path: Path, name: str, options: Options) -> Table:
@@ -158,6 +160,11 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
         table.notes.append(f"{path}: open_to_all restricts {rows_in_words(marked)}")
     _add_parents(table, path)
     _find_unconfigured(table, name, column_values(names, kept, _unmapped(table, names, places)), options)
+    table.notes += [
+        f"{path}: {column!r} ticks {rows_in_words(numbers)} and may restrict them, so pages and messages withhold "
+        "them. Name the column under ignore or open_to_all in world.yaml."
+        for column, numbers in table.ticked.items()
+    ]
 
 
 def _unmapped(table: Table, names: Sequence[str], places: Mapping[str, int]) -> set[str]:
@@ -172,11 +179,24 @@ def _find_unconfigured(table: Table, name: str, columns: Iterable[tuple[str, Val
     """Record the status and access columns for which world.yaml has no setting. A list of tags may be both."""
     counts = Counter(name_key(row.text("concept")) for row in table.rows)
     rivalled = {row.number for row in table.rows if name == "records" and counts[name_key(row.text("concept"))] > 1}
+    successors = _successors(table.rows) if name == "records" else {}
     for column, values in columns:
+        if VOCABULARY.search(words(column)):
+            continue
         if label(column) not in map(label, [*options.keep, *options.ignore]):
-            table.statuses += filter(None, [status_column(column, values, rivalled)])
+            table.statuses += filter(None, [status_column(column, values, rivalled, successors)])
         if name == "records" and label(column) not in map(label, [*options.open_to_all, *options.ignore]):
-            table.access_columns += filter(None, [access_column(column, values)])
+            if access := access_column(column, values):
+                table.access_columns.append(access)
+            elif numbers := ticked_rows(column, values):  # no list has every header under which a yes closes a row
+                table.ticked[column] = numbers
+
+
+def _successors(rows: Sequence[Row]) -> dict[int, int]:
+    """Map the number of each row that has no end to that of its writer's next row on the same subject."""
+    keyed = [([name_key(row.text(column)) for column in ("concept", "subject", "team")], row) for row in rows]
+    keyed.sort(key=lambda pair: (pair[0], pair[1].text("valid_from")))
+    return {a.number: b.number for (key, a), (other, b) in pairwise(keyed) if key == other and not a.text("valid_to")}
 
 
 def _add_parents(table: Table, path: Path) -> None:

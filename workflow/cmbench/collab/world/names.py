@@ -73,7 +73,8 @@ def release_list(cell: str, teams: Names) -> list[str]:
         parts = [part.strip() for part in re.split("[,|]", entry)]
         listed += parts if entry not in teams and any(part in teams for part in parts) else [entry]
     wide = [name for name in listed if name not in teams and means_everyone(name)]
-    if not (marked or any(map(means_restricted, listed))) and any("internal" not in words(name) for name in wide):
+    firm = any(not re.search("intern|general", words(name)) for name in wide)
+    if firm and not (marked or any(map(means_restricted, listed))):
         return []
     return [name for name in listed if name and name not in wide]
 
