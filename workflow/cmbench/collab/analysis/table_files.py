@@ -24,7 +24,7 @@ def table_files(stored: Run, scores: Mapping[str, str], analysis: Mapping[str, A
     if analysis["withhold"] is None:
         analysis["withhold"] = json.loads(expected_files(stored.folder).get(SETTINGS, "{}")).get("withhold", [])
     # An earlier release may have stored replies to cut requests. As rules, they can differ from those of its seal.
-    if analysis.pop("check_context", False) and stored.manifest["provider"] != "answers":
+    if analysis.pop("check_context", False):
         own = [rule for rule in analysis["withhold"] if rule["reason"] != _CUT]
         analysis["withhold"] = [*own, *({**cell._asdict(), "reason": _CUT} for cell in cut_cells(stored))]
     rows = {track: from_csv(scores[f"scores/{track}.csv"]) for track in TRACKS}

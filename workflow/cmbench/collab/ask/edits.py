@@ -37,7 +37,9 @@ def edits(inputs: RunInputs, run: Run) -> list[str]:
             arm.setdefault("class_sha256", digest)
     if changed := changed_settings(then, {key: now.get(key) for key in _FIXED}):
         return changed
-    frozen, edited = Frozen.of(run), []
+    frozen, asked = Frozen.of(run), {(cell.track, cell.arm) for cell in run.instrument.cells}
+    wanted = {(name, arm) for name, tasks in run.instrument.prompts.items() if tasks for arm in inputs.arms_in(name)}
+    edited = sorted({f"readings.track_arms.{name}" for name, _ in asked ^ wanted})
     for name, world in inputs.organisations.items():
         folder = frozen_path(name, "world")
         edited += [f"{folder}/{file}" for file in edited_tables(world, run.folder / folder)]

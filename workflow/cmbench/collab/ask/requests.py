@@ -41,6 +41,11 @@ class RunInputs:
     families: Sequence[str]
     product: ProductRun | None
 
+    def arms_in(self, track: str) -> list[str]:
+        chosen = self.config.readings["track_arms"].get(track, ARMS)
+        live = [memory.name for memory in self.live_arms if track == "main"]
+        return [*(arm for arm in self.arms if arm in self.config.arms or arm in chosen), *live]
+
     def live_stores(self) -> list[LiveStore]:
         return list(live_arms.stores(self.live_arms, self.run.live, self.organisations))
 
@@ -74,7 +79,7 @@ def read_inputs(config: Config, name: str) -> RunInputs:
 
 def lay_out(inputs: RunInputs, searches: Mapping[str, str]) -> Instrument:
     """A run's requests. `searches` are the files of what its live arms returned, which are left out without them."""
-    config, run, arms = inputs.config, inputs.run, inputs.arms
+    run, arms = inputs.run, inputs.arms
     rows = map(json.loads, searches.get(LIVE_SEARCHES, "").splitlines())
     hits = {(row["organisation"], row["arm"], row["item_id"]): row["hits"] for row in rows if row["number"] == 1}
     asked = {name: dict[str, str]() for name in prompts.CONTRACTS if name in run.tracks}
@@ -90,8 +95,7 @@ def lay_out(inputs: RunInputs, searches: Mapping[str, str]) -> Instrument:
                 contexts.texts[context] = text
                 shown.setdefault(memory.name, {})[item.item_id] = live_arms.shown(world, item, found, memory, run.live)
         for name in asked:
-            in_track = [a for a in arms if a in config.arms or a in config.readings["track_arms"].get(name, ARMS)]
-            in_track += [memory.name for memory in inputs.live_arms if name == "main"]
+            in_track = inputs.arms_in(name)
             tasks = prompts.tasks(world, name, run.seed, prompts.WORDING | dict(run.prompts))
             if cause := too_many_calls(calls := calls + len(tasks) * len(in_track) * run.replicates):
                 raise UserError(f"config: runs.{run.name}: by the end of its {name} track, {cause}")
