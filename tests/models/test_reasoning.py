@@ -134,6 +134,9 @@ MARKS = {
     "Solar": ("<|think|>", "<|end|><|begin|>assistant<|content|>"),
     "MedGemma": ("<unused94>thought\n", "<unused95>"),
     "Apriel": ("Here are my reasoning steps:\n", "[BEGIN FINAL RESPONSE]"),
+    "a reflection": ("<reflection>", "</reflection>"),
+    "a monologue": ("<inner_monologue>", "</inner_monologue>"),
+    "a special token": ("<|thinking|>", "<|/thinking|>"),
     "a scratchpad": ("<scratchpad>", "</scratchpad>"),
 }
 THOUGHT = 'Perhaps {"answer": "Sales"}. No.'
@@ -157,6 +160,11 @@ def test_a_thought_is_set_apart_whether_it_is_closed_unclosed_or_never_opened(mo
         (f"<|channel|>analysis<|message|>{THOUGHT}<|end|>", ""),
         (f"<|channel|>analysis<|message|>{THOUGHT}<|end|>{FINAL}", FINAL),
         (f"<|channel|>final<|message|>{FINAL}", FINAL),
+        (f"```thinking\n{THOUGHT}\n```\n{FINAL}", FINAL),
+        (f"```json\n{FINAL}\n```\n", f"```json\n{FINAL}\n```\n"),
+        (f"Thinking...\n{THOUGHT}\n...done thinking.\n{FINAL}", FINAL),
+        (f"[thinking]{THOUGHT}[/thinking]{FINAL}", FINAL),
+        (f"[Thinking] Easy. {FINAL}", f"[Thinking] Easy. {FINAL}"),
         (f"{FINAL}<|end|>", f"{FINAL}<|end|>"),
         (f"Analysis: none needed. {FINAL}", f"Analysis: none needed. {FINAL}"),
     ],

@@ -24,7 +24,11 @@ def m1(reference, rival, answer):
     return judge(scorer, "main", {"reply": json.dumps({"answer": answer})}, "E")[1]["m1"].value
 
 
-@pytest.mark.parametrize("row", rows("values.csv"), ids=lambda row: f"{row['answer']} for {row['reference']}")
+LIMIT = pytest.mark.xfail(strict=True, reason="a known limit of scoring without a model")
+VALUES = [*rows("values.csv"), *(pytest.param(row, marks=LIMIT) for row in rows("misjudged-values.csv"))]
+
+
+@pytest.mark.parametrize("row", VALUES, ids=lambda row: f"{row['answer']} for {row['reference']}")
 def test_an_answer_is_right_only_if_it_is_the_whole_value(row):
     assert m1(row["reference"], row["rival"], row["answer"]) == int(row["m1"])
 
@@ -35,6 +39,8 @@ def test_an_answer_is_right_only_if_it_is_the_whole_value(row):
         ("a - b", "a + b", "a * b", "a / b", "a ^ b", "a % b", "b - a", "b", "a < b", "a > b", "a >= b", "a = b"),
         ("a-b", "a+b", "a*b", "a/b", "-a+b", "a-(b+c)", "a-b+c", "a != b", "a == b", "a && b", "a || b", "!a || b"),
         ("(a + b) / c", "a + b / c", "a - (b - c)", "a - b - c", "(x or y) and z", "x or (y and z)"),
+        ("a - b", "a, b", "a &lt; b", "a &gt; b", "List<T>", "List<K>"),
+        ("sales minus returns", "sales; returns"),
         ("C", "C++", "C#", "A", "A+", "A-", "Plan A", "Plan"),
         ("$250", "-$250", "€250", "±$250", "2 days", "2½ days", "10²", "102", "9 am", "9 pm", "in $", "in €"),
         ("30 days", "30 trading days", "40 permanent employees", "40 temporary employees"),
@@ -52,6 +58,8 @@ def test_values_that_differ_in_a_sign_or_an_operator_are_rivals(values):
         ("(a + b) / c", "(a+b)/c", "(a plus b) ÷ c"),
         ("status != 'paid'", "Status <> paid", "status ≠ “paid”", "status!='paid'"),
         ("-$250", "$-250", "($250)", "$(250)", "minus 250 dollars", "−USD 250"),
+        ("<p><b>30</b>&nbsp;days</p>", "30 days"),
+        ("Net 30", "Net-30", "NET30"),
         ("2.5 days", "2½ days", "two and a half days"),
         ("An on-time order (paid).", "on time order, paid", "the on-time order — paid"),
         ("已付款的客户", "已付款的客户。"),

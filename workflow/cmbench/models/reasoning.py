@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from cmbench.models.messages import CUT_OFF
 
-_NAME = r"(?:\w{1,12}[:_])?(?:think|thinking|thoughts?|reasoning)"  # Seed-OSS writes seed:think
+_NAME = (
+    r"(?:\w{1,12}[:_])?(?:think|thinking|thoughts?|reason|reasoning|reflection|monologue)"  # Seed-OSS writes seed:think
+)
 _TURN = r"(?:<\|(?:start|begin)\|>\s*assistant\s*)?"
 # The marks that open and close a thought. A template may put the opening one in the prompt.
 _MARKS = (
     (rf"<{_NAME}(?: [^<>\n]{{0,80}})?>", rf"</{_NAME}\s*>"),
-    (r"\[THINK\]", r"\[/THINK\]"),  # Mistral
+    (r"\[THINK\]", rf"\[/{_NAME}\]"),  # Mistral
     ("◁think▷", "◁/think▷"),  # Kimi
     (r"<\|channel>(?:\s*thought)?", r"<channel\|>"),  # Gemma 4
     (r"<unused94>(?:thought)?", "<unused95>"),  # MedGemma
@@ -22,12 +24,14 @@ _MARKS = (
     (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),  # Command
     (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),  # OpenThinker
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
-    (r"<\|think\|>", rf"<\|/think\|>|(?:<\|end\|>)?{_TURN}<\|content\|>"),  # Solar
+    (r"<\|think(?:ing)?\|>", rf"<\|/{_NAME}\|>|(?:<\|end\|>)?{_TURN}<\|content\|>"),  # Solar
     (r"\AHere are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),  # Apriel
+    (r"\AThinking\.\.\.\n(?=(?s:.*)\.\.\.done thinking\.)", r"\.\.\.done thinking\."),  # Ollama's command line
+    (rf"```{_NAME}\n", "(?!)"),  # closed by its fence, below
     (r"<(?:scratchpad|analysis)>", r"</(?:scratchpad|analysis)>"),
 )
 # These could be ordinary words, or the end of any turn. Each closes only a thought that its own mark opened.
-_OWN_CLOSERS = {"<|end|>": "<|channel|>", "here is my response:": "here is my thought process:"}
+_OWN_CLOSERS = {"<|end|>": "<|channel|>", "\n```\n": "```", "here is my response:": "here is my thought process:"}
 _TAG = re.compile(
     r'"\s*:\s*"(?:[^"\\\n]|\\.)*+"(?=\s*[,}])'  # a JSON value, in which a mark is only text
     rf"|(?P<opens>{'|'.join(opening for opening, _ in _MARKS)}"

@@ -3,11 +3,19 @@
 import re
 from fractions import Fraction
 
+from text_to_num import alpha2digit
+
 MINUS = "−"  # a sign, where a hyphen joins words and a spaced dash may only be a pause
 SMALL = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen"
     "|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 )
+MONTH = (
+    "(?:january|february|march|april|may|june|july|august|september|october|november|december"
+    "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+)
+_ORDINAL = r"\b(?:(?:twenty|thirty)[ -])?(?:first|second|third|[a-z]{2,8}[nrfxhe]th|fifth|sixth|ninth|tenth)\b"
+_QUARTERS = {"fir": "q1", "1st": "q1", "sec": "q2", "2nd": "q2", "thi": "q3", "3rd": "q3", "fou": "q4", "4th": "q4"}
 CODES = "eur|usd|gbp|chf|jpy|cad|aud|sek|nok|dkk|inr|cny|nzd|pln|brl"
 _CURRENCY = rf"(?:(?:us)?[$€£¥₹]|\b(?:{CODES}))"
 _AMOUNT = rf"(?:{_CURRENCY} ?)?(?:\.?\d|(?:{SMALL})\b)"
@@ -44,17 +52,32 @@ def _and_a_part(match: re.Match[str]) -> str:
     return f"{whole}.{digits}{unit}" if whole.isdecimal() else f"{whole} point {spelt}{unit}"
 
 
+def _day(match: re.Match[str]) -> str:
+    return str(alpha2digit(match[0].replace(" the ", " "), "en", threshold=0))
+
+
+def _quarter(match: re.Match[str]) -> str:
+    return _QUARTERS.get(match[1][:3], match[0])
+
+
 # Each has a piece of text without which it cannot apply. They are applied in order, to lower-case text.
 REWRITES = (
     ("half", r"\ban? (?=[a-z]+ and a half\b)", "1 "),
     ("and", rf"\b(\d{{1,9}}|{SMALL})( ?%| [a-z]+)??[ -]and[ -]({_PART})\b", _and_a_part),
     ("half", r"\b(?:(?:a |one[ -])?half (?:of )?an?\b|(?:a|one)[ -]half\b(?! of))", "0.5"),
-    ("quarter", r"\b(?:a|one)[ -]quarter of an?\b", "0.25"),
+    ("quarter", r"\b(?:a|one)[ -]quarter(?: of an?\b|(?= per ?cent))", "0.25"),
+    ("quarter", r"\b(first|second|third|fourth|[1-4]\w\w)[ -]quarter(?=(?: of|,)? \d{4}\b|\.?$)", _quarter),
+    ("third", r"\b(?:a|one)[ -]third(?= of\b|\.?$)", "1/3"),
+    ("thirds", r"\btwo[ -]thirds\b", "2/3"),
+    ("single", r"\ba single (?=(?:minute|hour|day|week|month|year)\b)", "1 "),
+    ("", rf"{_ORDINAL}(?= of {MONTH}\b)|\b{MONTH} (?:the )?{_ORDINAL}(?=,? \d{{4}}|[,.;)]|$)", _day),
+    ("", r"\b(net|iso|tier|level|grade|band|phase|stage|zone)-?(?=\d+(?![\w-]))", r"\1 "),  # no identifiers
     ("quarter", r"\bthree[ -]quarters of an?\b", "0.75"),
     ("/", r"(?<![\w/.,])(?<!\w-)(?:(\d{1,9})(?: and |[ -]))?([1-9]\d?)/([1-9]\d?)(?![\d/]|[.,]\d)", _decimal),
     ("minus", r"\bplus(?: or |/|-)minus\b", "±"),
     ("+", r"\+/?-(?= ?\W?\d)", "±"),
     ("+", rf"{_OPENING}\+(?={_AMOUNT})", r"\1"),
+    ("plus", rf"^plus (?={_AMOUNT})", ""),
     ("+", r"(?<=[\w)%])( ?)\+\1(?=[\w($€£])", " plus "),
     ("*", r"(?<=[\w)%])( ?)\*\1(?=[\w($€£])", " × "),
     ("<>", "<>", "!="),

@@ -1,5 +1,6 @@
 """Finds quantities in text, and compares values by number and unit."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -20,7 +21,10 @@ _BOUNDS_BEFORE = {
     "<": r"<|less than|fewer than|under|below",
     ">": r">|more than|greater than|(?<!prevails )(?<!wins )(?<!precedence )(?<!priority )over|above|in excess of",
 }
-_BOUNDS_AFTER = {">=": r"\+|or more|or above|or higher|at least", "<=": r"or less|or fewer|or below|at most"}
+_BOUNDS_AFTER = {
+    ">=": r"\+|or (?:more|above|higher|greater|older|over(?! \w))|at least",
+    "<=": r"or (?:less|fewer|below|lower|younger|under(?! \w))|at most",
+}
 _BEFORE = [(bound, re.compile(rf"(?:^| )({pattern})$")) for bound, pattern in _BOUNDS_BEFORE.items()]
 _AFTER = [(bound, re.compile(rf"({pattern})(?: (?!\d|than)|$)")) for bound, pattern in _BOUNDS_AFTER.items()]
 _NOT_COUNTED = words("""
@@ -32,6 +36,7 @@ _HEDGING = words("about approximately approx around roughly exactly circa")
 _FIGURE_WORDS = 4
 _ARITHMETIC, _LOGICAL = words("+ - − × / ^ plus minus"), words("and or not && ||")
 _NO_PUNCTUATION = words("% ‰ # / & && @ § !=")
+_DASHED, _LISTED = re.compile(r"\w+(?: \w+){0,2}(?:(?: [-−] | minus )\w+(?: \w+){0,2})+\.?|\w-\w"), re.compile("[,;] ")
 _SYMBOLS = {"plus": "+", "&&": "and", "||": "or"}
 
 
@@ -185,7 +190,8 @@ def grouping(tokens: tuple[Token, ...]) -> set[int]:
                 {*texts[max(0, start - 1) : start], *texts[at + 1 : at + 2]},
             )
             logical = beside & _LOGICAL and inside & (_LOGICAL | _ARITHMETIC)
-            if logical or (beside - {"."} and at - start > 2 and (inside | beside) & _ARITHMETIC):
+            operand = at - start > 2 and texts[start + 1] not in ("plus", "minus")
+            if logical or (beside - {"."} and operand and (inside | beside) & _ARITHMETIC):
                 places |= {start, at}
     return places
 
@@ -209,6 +215,10 @@ def _matters(token: Token) -> bool:
 @lru_cache(maxsize=2**17)
 def value_key(value: str) -> tuple[object, ...]:
     """A hashable key that is equal for two values that say the same."""
+    if "</" in value or "&" in value:  # rich text says the same as plain, while List<T> and Read&copy stay
+        value = re.sub(r"(?i)</?(?:p|div|br|li|[ou]l)(?:\s[^<>]*)?/?>", " ", value)
+        value = re.sub(r"(?i)</?(?:a|b|i|u|em|strong|span|font|code|mark)(?:\s+[\w-]+=[^<>]*)?>", "", value)
+        value = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), value)
     tokens = tokenize(as_signed(value))
     brackets = grouping(tokens)
     parts: list[object] = [
@@ -240,4 +250,7 @@ def _adjectives(tokens: tuple[Token, ...], quantity: Quantity) -> tuple[str, ...
 
 def same_value(one: str, other: str) -> bool:
     """Whether two records say the same, apart from case, punctuation and how a quantity is spelt."""
-    return one == other or value_key(one) == value_key(other)
+    if one == other or value_key(one) != value_key(other):
+        return one == other
+    # The key has no dashes, since a - b is a-b and on-time is on time. But a subtraction is no list.
+    return not any(_DASHED.fullmatch(a.strip()) and _LISTED.search(b) for a, b in ((one, other), (other, one)))

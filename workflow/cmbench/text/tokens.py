@@ -3,15 +3,14 @@
 import re
 import unicodedata
 from decimal import Decimal
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from functools import cache, lru_cache
+from typing import Any, Literal, NamedTuple
 
-import snowballstemmer
 from text_to_num import text2num
 
 from cmbench.text import notation
 from cmbench.text.dates import read_dates
-from cmbench.text.notation import CODES, MINUS, SMALL
+from cmbench.text.notation import CODES, MINUS, MONTH, SMALL
 from cmbench.text.units import CURRENCIES
 
 Kind = Literal["word", "number", "identifier", "date", "mark"]
@@ -39,10 +38,6 @@ whom whose what when where while whether there here also any all each every some
 shall should can could may might must per via upon about because since though although however still only just
 """)
 
-_MONTH = (
-    "(?:january|february|march|april|may|june|july|august|september|october|november|december"
-    "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
-)
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _LARGE = "hundred|thousand|million|billion"
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
@@ -51,7 +46,7 @@ _SCAN = re.compile(
     rf"""
     (?=\S) (?:
     (?P<date> \d{{4}}-\d\d-\d\d(?:t[\d:.+z]+)? (?!\d) | \d{{4}}/\d\d?/\d\d? | \d\d?[/.]\d\d?[/.]\d{{4}}\b
-      | (?: {_DAY}[ -](?:of\ )?{_MONTH}\b\.?,?[ -]\d{{4}} | {_MONTH}\.?\ {_DAY},?\ \d{{4}} )\b )
+      | (?: {_DAY}[ -](?:of\ )?{MONTH}\b\.?,?[ -]\d{{4}} | {MONTH}\.?\ {_DAY},?\ \d{{4}} )\b )
   | (?P<time> (?<![\d:.,]) (?: (?:0?[1-9]|1[0-2])(?:[:.][0-5]\d)?\ ?[ap](?:m\b|\.m\b\.?)
       | (?:[01]?\d|2[0-3]):[0-5]\d(?![\d%]|[.,]\d) ) )
   | (?P<power> (?:(?<![\w%)])-)? \d+(?:\.\d+)?e[-+]?\d+(?!\w) )
@@ -88,12 +83,12 @@ _REWRITES = [
         *notation.REWRITES,
         (" a", r"\b(over|under|than|within|least|most|after) an? (?=(?:minute|hour|day|week|month|year)\b)", r"\1 1 "),
         ("y ", r"\b([fc]y) (?=\d\d(?:\d\d)?\b)", r"\1"),
+        ("business day", r"\bbusiness(?= day)", "working"),
         ("e-mail", r"\be-mail", "email"),
     )
 ]
 _WRAP = re.compile(r"(?<=[\w,]) ?\r?\n(?=[a-z]+ )")
 _SIGN = Token("mark", MINUS)
-_STEMMER = snowballstemmer.stemmer("english")
 
 
 def _is_accent(letter: str) -> bool:
@@ -119,9 +114,16 @@ def fold(text: str) -> str:
     return folded
 
 
+@cache
+def _stemmer() -> Any:
+    import snowballstemmer  # it loads thirty languages, and most jobs never stem
+
+    return snowballstemmer.stemmer("english")
+
+
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    stemmed: str = _STEMMER.stemWord(re.sub(r"(?<=\w{3})iz(?=e|ing|ation)", "is", word))
+    stemmed: str = _stemmer().stemWord(re.sub(r"(?<=\w{3})iz(?=e|ing|ation)", "is", word))
     return stemmed
 
 

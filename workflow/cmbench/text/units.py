@@ -76,7 +76,7 @@ def _spellings(table: str) -> dict[tuple[str, ...], str]:
 CURRENCIES = _spellings(_CURRENCIES)
 UNITS = _spellings(_MEASURES) | CURRENCIES | {("pound",): "pound", ("pounds",): "pound"}
 SCALES = {"k": 10**3, "thousand": 10**3, "mn": 10**6, "mio": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9}
-_HOMONYMS = ({"pound", "lb"}, {"pound", "gbp"})
+_HOMONYMS = ({"pound", "lb"}, {"pound", "gbp"}, {"#degre", "°c"}, {"#degre", "°f"})
 
 
 def same_unit(one: str, other: str) -> bool:

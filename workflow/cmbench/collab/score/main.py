@@ -32,13 +32,17 @@ class MainScorer:
         self._records = world.competing(item)
         self._asked = AnswerKind.PAST if self._family.past or item.as_of < world.as_of else AnswerKind.TODAY
         self._candidates = [(record.team, self._family.answer(world, item, record)) for record in self._records]
-        self._values = Values(
-            (value for _, value in self._candidates),
-            " ".join([item.question, item.concept, item.subject, *world.teams]),
-        )
-        self._question = ValueIndex([item.question])
         self.about = {"family": item.family}
         self.reference = self._reference.answer or "decline"
+
+    @cached_property
+    def _values(self) -> Values:
+        background = [self._item.question, self._item.concept, self._item.subject, *self._key.world.teams]
+        return Values((value for _, value in self._candidates), " ".join(background))
+
+    @cached_property
+    def _question(self) -> ValueIndex:
+        return ValueIndex([self._item.question])
 
     def unparsed(self, why: str) -> Marks:
         return dict.fromkeys(("declined", *self._family.measures), Mark(0, why))

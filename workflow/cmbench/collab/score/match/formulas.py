@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from cmbench.collab.score.prose.clauses import Mention
@@ -28,6 +28,10 @@ _SPELLINGS = {
 _OPERATORS = {tuple(spelt.split()): key for key, every in _SPELLINGS.items() for spelt in every.split(", ")}
 _MIRRORS = {"+": "+", "×": "×", "=": "=", "!=": "!=", "-": "from", ">": "<", "<": ">", ">=": "<=", "<=": ">="}
 _NOUNS = {"+": ("sum", "and"), "-": ("difference between", "and"), "×": ("product", "and"), "/": ("ratio", "")}
+_VERBS = {"+": ("add", "added"), "-": ("subtract", "subtracted", "deduct", "deducted")}
+# These words are an operator only where a formula has that operator in their place.
+_STAND_INS = {"x": "×", "over": "/", "after": "-", "without": "-", "including": "+"}
+_FILLERS = frozenset(map(stem, words("total number amount value count")))
 _ARITHMETIC = words("+ - × / ^ #")
 _MAKE_A_FORMULA = words(f"+ - {MINUS} × / ^ # < > <= >= = != && || plus minus less divided multiplied")
 _OPERATOR_WORDS = words(f"+ {MINUS} × ^ plus minus divided multiplied")
@@ -88,24 +92,52 @@ def _spellings(value: str) -> Iterator[list[str | Quantity]]:
         if operator in _NOUNS:
             noun, link = map(_keys, _NOUNS[operator])
             yield [*noun, *left, *link, *right]
+        for verb in map(_keys, _VERBS.get(operator, ())):  # "subtract b from a", "a with b subtracted"
+            yield from ([*verb, *right, *left], [*left, *right, *verb])
         if operator == "/":  # "per", or a slash that only separates two words
             yield [*left, *([] if " / " in value else ["or"]), *right]
+    elif len(places) == 2 and "(" not in keys:  # brackets round what is worked out first change nothing
+        second_first = keys[places[0]] not in ("×", "/") and keys[places[1]] in ("×", "/")
+        start, stop = (places[0] + 1, len(keys)) if second_first else (0, places[1])
+        yield from [[*keys[:start], "(", *keys[start:stop], ")", *keys[stop:]]] * ("^" not in keys)
+
+
+def pauses_at_the_dash(value: str, tokens: tuple[Token, ...]) -> bool:
+    """Whether an answer has no operator, and has punctuation where a value has its dash."""
+    following = tokenize(value.partition(" - ")[2])[:1]
+    paused = any(mark.text in ",:(" and word in following for mark, word in pairwise(tokens))
+    return paused and not any(symbol.key in _SPELLINGS for symbol in _symbols(tokens))
+
+
+def may_be_a_label(value: str) -> bool:
+    """Whether a formula's one operator is a dash, which may be only a pause: `Gold - billed monthly`."""
+    return " - " in value and [key for key in _keys(value) if key in _SPELLINGS] == ["-"]
 
 
 class Formulas:
     """Finds recorded formulas in an answer, whole and in order, in symbols or in words."""
 
-    def __init__(self, values: Sequence[str]) -> None:
+    def __init__(self, values: Sequence[str], others: Sequence[str]) -> None:
+        """`others` are the subject's values that are no formulas."""
+        used = {token.text for value in (*values, *others) for token in tokenize(value)} if values else set()
+        stand_ins = _STAND_INS | ({"and": "+"} if len(values) == 1 else {})
+        self._stand_ins = {word: operator for word, operator in stand_ins.items() if word not in used}
+        self._fillers = _FILLERS - set(map(stem, used))
         spelt = [(value, keys, n) for value in values for n, keys in enumerate(_spellings(value))]
         self._spellings = [(value, keys) for value, keys, _ in sorted(spelt, key=lambda s: (-len(s[1]), s[2]))]
 
     def mentions(self, tokens: tuple[Token, ...], names: Collection[int]) -> list[Mention[str]]:
         """Find the formulas among tokens. `names` are the positions of teams and documents, which are not operands."""
-        symbols, found, taken = _symbols(tokens) if self._spellings else (), list[Mention[str]](), set[int]()
+        symbols = [symbol for symbol in _symbols(tokens) if symbol.key not in self._fillers] if self._spellings else []
+        found, taken = list[Mention[str]](), set[int]()
+
+        def agrees(place: int, key: str | Quantity) -> bool:
+            return _agrees(symbols[place].key, key) or self._stand_ins.get(tokens[symbols[place].at.start].text) == key
+
         for value, keys in self._spellings:
             for start in range(len(symbols) - len(keys) + 1):
                 places = range(start, start + len(keys))
-                if taken.isdisjoint(places) and all(map(_agrees, (symbols[n].key for n in places), keys)):
+                if taken.isdisjoint(places) and all(map(agrees, places, keys)):
                     taken.update(places)
                     span = range(symbols[start].at.start, symbols[places[-1]].at.stop)
                     sides = (symbols[max(0, start - 4) : start][::-1], symbols[places.stop : places.stop + 4])

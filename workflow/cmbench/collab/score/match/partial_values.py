@@ -10,6 +10,7 @@ from cmbench.text.tokens import FUNCTION_WORDS, Token, tokenize, words
 
 _SHORT = 3  # terms, so few that each of them matters
 _RANKS = words("deputy assistant vice acting associate senior junior former interim sub")
+_OFF = words("below under discount reduction")  # 18% off the list price
 _ARTICLES = words("a an the")
 
 Tokens = tuple[Token, ...]
@@ -46,7 +47,7 @@ def changes_the_rest(value: str, amount: Quantity, tokens: Tokens, said: range) 
     recorded = tokenize(value)
     own = {key_of(token.text): n for n, token in enumerate(recorded) if n >= amount.span.stop and token.kind != "mark"}
     rest = tuple(takewhile(lambda token: token.text not in ",;.(-", tokens[said.stop - 1 : said.stop + 6]))
-    given = {key_of(token.text) for token in rest}
+    given = {key_of(token.text) for token in rest} | {"off" for token in rest if token.text in _OFF}
     return any(
         opposites(key) & given or (recorded[at - 1].kind != "number" and _follows(recorded, at, rest, own))
         for key, at in own.items()

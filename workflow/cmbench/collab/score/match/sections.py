@@ -21,8 +21,14 @@ _HEADING = re.compile(
 )
 _LABEL_DEPTH = 9
 _OWNER = r"(?:owner(?:s|ship)?|owned|owning|accountab\w+|stewards?|responsible)"
-_PART = r"(?:page|section|list|listing|table|register|registry|directory|map|mapping|catalogue|entry|line|statement)s?"
-_OWNERS_APART = rf"{_OWNER} (?:\w+ )?{_PART}|{_PART} (?:of|on|about) (?:\w+ )?{_OWNER}|ownership|governance {_PART}"
+_PART = (
+    "(?:page|section|list(?:ing)?|table|regist(?:er|ry)|directory|map(?:ping)?|catalogue|entry|line|statement|record)s?"
+)
+_OWNERS_APART = (
+    rf"{_OWNER} (?:\w+ )?{_PART}|{_PART} (?:of|on|about) (?:\w+ )?{_OWNER}|ownership|governance {_PART}"
+    rf"|{_PART} (?:\w+ ){{1,2}}(?:who|which team) owns"
+)
+_NO_PLACE = re.compile(r" (?:(?:general|common|prior|background) knowledge|common sense|assumption|guess) ")
 _OWNER_FIELD = r"(?:owner|ownership|role|governance) (?:field|metadata|attribute|tag|column)s?|metadata"
 _KINDS_OF_MEMORY = ("wiki", "catalogue", "graph", "ledger")
 
@@ -74,7 +80,7 @@ class Sections:
 
     def cites_owner(self, source: str, concept: str) -> bool:
         """Whether a source names, describes or quotes a place that says who owns a concept."""
-        if not source or not (stating := self._stating_owner(concept)):
+        if not source or _NO_PLACE.search(_words(source)) or not (stating := self._stating_owner(concept)):
             return False
         if not has(source, concept) and any(has(source, other) for other in self._world.owners):
             return False  # the entry of another concept

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from cmbench.text.quantities import Quantity, is_article, quantities
@@ -15,6 +16,7 @@ _SYNONYMS = {
     for group in words("""
     past/last/previous/preceding pay/paid/pays/paying/payment write/written/wrote hold/held buy/bought/purchase
     sell/sold send/sent person/someone/somebody/people employee/staff company/firm/business minus/less
+    annual/yearly phone/telephone finance/financial
     january/jan february/feb march/mar april/apr june/jun july/jul august/aug september/sep/sept october/oct
     november/nov december/dec monday/mon tuesday/tue/tues wednesday/wed thursday/thu/thurs friday/fri
     """)
@@ -22,6 +24,7 @@ _SYNONYMS = {
 }
 
 
+@lru_cache(maxsize=65536)
 def key_of(word: str) -> str:
     """A word's stem. "Unsold" is "un" and the stem of "sold", so that it meets "not sold"."""
     if word.startswith("un") and word[2:] in _SYNONYMS:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from cmbench.collab.score.match.formulas import Formulas, is_formula, is_operand
+from cmbench.collab.score.match.formulas import Formulas, is_formula, is_operand, may_be_a_label, pauses_at_the_dash
 from cmbench.collab.score.match.partial_values import changes_the_rest
 from cmbench.collab.score.match.wordings import Wordings
 from cmbench.collab.score.prose.assertions import AnswerKind, asserted, offered_as_alternative
@@ -24,7 +24,9 @@ _COUNTS_OF_THE_MEMORY = frozenset(f"#{stem(noun)}" for noun in _OF_THE_MEMORY)
 _COMPARATIVES = words("more fewer less higher lower later earlier newer older ago above below")
 _LIMITS = {"<=": words("limit ceiling cap maximum max allowance"), ">=": words("minimum min floor threshold")}
 _TIMES = ("yr", "mo", "wk", "d", "h", "min", "s")
-_FALLS = "loss|deficit|decrease|decline|drop|fall|reduction"
+_FALLS = "loss|deficit|decrease|decline|drop|fall|reduction|shortfall"
+_FALLS_BEFORE = re.compile(rf"\b(?:(?:down|fell|dropped|decreased|declined)(?: by)?|minus|(?:{_FALLS}) of)$")
+_FALLS_AFTER = re.compile(rf"(?:{_FALLS}|negative|overdrawn)\b")
 _DATING = words("in for of the since from until to valid , ( [")
 _LABELS = words("version ver v revision rev page section line row step rule clause item entry #")
 
@@ -53,13 +55,15 @@ def _is_day(value: str, amount: Quantity) -> bool:
     return not date_positions(tokenize(value)).isdisjoint(amount.span) and not value.lstrip().startswith("0")
 
 
-def _may_be_negative(amount: Quantity, tokens: tuple[Token, ...]) -> bool:
-    """Whether an amount without a sign is set in brackets, after a dash, or beside a word such as "loss"."""
+def _signs(amount: Quantity, tokens: tuple[Token, ...]) -> tuple[int, ...]:
+    """The signs that an amount may have, likeliest first. A word such as "loss" says more than brackets or a dash."""
     before = " ".join(token.text for token in tokens[max(0, amount.span.start - 2) : amount.span.start])
     after = " ".join(token.text for token in tokens[amount.span.stop : amount.span.stop + 2])
-    bracketed = before.endswith("(") and after.startswith(")")
-    worded = re.search(rf"(?:^-|\bdown(?: by)?|\bminus|\b(?:{_FALLS}) of)$", before)
-    return amount.number > 0 and bool(bracketed or worded or re.match(rf"(?:{_FALLS}|negative)\b", after))
+    if amount.number <= 0:
+        return (1,)
+    if _FALLS_BEFORE.search(before) or _FALLS_AFTER.match(after):
+        return (-1, 1)
+    return (1, -1) if before == "-" or (before.endswith("(") and after.startswith(")")) else (1,)
 
 
 def _halves(tokens: tuple[Token, ...], amounts: Sequence[Quantity]) -> set[range]:
@@ -95,7 +99,9 @@ class Values:
             if not any(same_value(value, known) for known in self._values):
                 self._values.append(value)
         formulas = list(filter(is_formula, self._values))
-        self._formulas, others = Formulas(formulas), [value for value in self._values if value not in formulas]
+        others = [value for value in self._values if value not in formulas]
+        self._formulas = Formulas(formulas, others)
+        self._dashed = formulas if len(formulas) == 1 and may_be_a_label(formulas[0]) else []
         # The 31 of "31 March" is no amount, and cannot stand for the whole.
         figures = {value: amount for value in others if (amount := figure(value)) and not _is_day(value, amount)}
         # Two values with one amount, such as 30 days from invoice or from delivery, differ only as wordings.
@@ -106,7 +112,7 @@ class Values:
                 amount == rival for other in self._values if other != value for rival in quantities(tokenize(other))
             )
         }
-        worded = [value for value in others if value not in self._figures]
+        worded = [value for value in others if value not in self._figures] + self._dashed
         self._wordings = Wordings(worded, background) if worded else None
         self._has_labels = any(_labels(tokenize(value), frozenset()) for value in worded)
         self._kinds = {tokenize(value)[0].kind for value in worded if len(tokenize(value)) == 1} - {"word"}
@@ -129,11 +135,7 @@ class Values:
         amounts = self._amounts(tokens, worded=bool(found)) if self._figures else []
         halves = _halves(tokens, amounts)
         for amount in (amount for amount in amounts if taken.isdisjoint(amount.span)):
-            matched = [value for value, recorded in self._figures.items() if amount.states(recorded)]
-            matched = matched or [value for value, recorded in self._figures.items() if self._implies(amount, recorded)]
-            if not matched and _may_be_negative(amount, tokens):
-                negative = replace(amount, number=-amount.number)
-                matched = [value for value, recorded in self._figures.items() if negative.states(recorded)]
+            matched = self._matching(amount, _signs(amount, tokens))
             matched = [v for v in matched if not changes_the_rest(v, self._figures[v], tokens, amount.span)]
             matched = [] if is_operand(tokens, amount.span) or amount.span in halves else matched
             if matched or self._competes(amount, tokens):
@@ -174,6 +176,15 @@ class Values:
         numbers = {figure.number for figure in self._figures.values()}
         return any(number + abs(amount.number) in numbers for number in numbers)
 
+    def _matching(self, amount: Quantity, signs: tuple[int, ...]) -> list[str]:
+        """The recorded figures that an amount gives. A fall never gives one that is recorded with a plus sign."""
+        figures = [(v, recorded) for v, recorded in self._figures.items() if signs[0] > 0 or not v.startswith("+")]
+        for said in (amount if sign > 0 else replace(amount, number=-amount.number) for sign in signs):
+            for agrees in (Quantity.states, self._implies):
+                if matched := [value for value, recorded in figures if agrees(said, recorded)]:
+                    return matched
+        return []
+
     def _amounts(self, tokens: tuple[Token, ...], *, worded: bool) -> Sequence[Quantity]:
         """The quantities that may be values.
 
@@ -191,7 +202,8 @@ class Values:
         titles = [name.span for name in names if name.source and len(name.span) > 1]
         # A wording may have a day or a version of its own: "paid by 15 July".
         labels = set() if self._has_labels else _labels(tokens, self.counted)
-        return self._wordings.mentions(tokens, {position for span in (*titles, *labels) for position in span})
+        found = self._wordings.mentions(tokens, {position for span in (*titles, *labels) for position in span})
+        return [m for m in found if m.key not in self._dashed or pauses_at_the_dash(m.key, tokens)]
 
     def _implies(self, amount: Quantity, recorded: Quantity) -> bool:
         """Whether an amount matches, given the subject's unit or bound: "delay in days", "up to 18%" for a ceiling."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from cmbench.collab.score.match.formulas import changes_an_operator, is_operand
 from cmbench.collab.score.match.partial_values import adds_a_rank, gives_part
-from cmbench.collab.score.match.terms import NEGATIONS, Term, amount_key, opposites, share, terms_of, weight
+from cmbench.collab.score.match.terms import NEGATIONS, Term, amount_key, key_of, opposites, share, terms_of, weight
 from cmbench.collab.score.prose.assertions import offered_as_alternative
 from cmbench.collab.score.prose.clauses import Mention
 from cmbench.text.quantities import Quantity, quantities, ranges
@@ -137,7 +137,8 @@ class Wordings:
             same_clause = before.at.start and tokens[before.at.start - 1].kind != "mark"
             if before.key in NEGATIONS and term.key in own and same_clause:
                 return True
-        replacements = ({term.key for term in inside} | (said - self._vocabulary)) - own
+        around = {key_of(token.text) for token in tokens[max(0, inside[0].at.start - 1) : inside[-1].at.stop + 1]}
+        replacements = ({term.key for term in inside} | around | (said - self._vocabulary)) - own
         if any(opposites(key) & replacements for key in own - said):
             return True
         lacking = {t.kind for t in tokenize(wording.value) if t.kind in ("date", "identifier") and t.text not in said}

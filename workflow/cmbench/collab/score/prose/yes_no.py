@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from cmbench.collab.score.prose.assertions import Strength, rate_mentions
 from cmbench.collab.score.prose.clauses import Mention
@@ -100,6 +101,7 @@ _CLAUSE = re.compile("|".join(rf"(?<!\S)(?P<{name}>{pattern})(?!\S)" for name, p
 _WINS_NEXT = re.compile(r"(?: (?!not|never|so|and)\w+){0,3} (?:wins?|prevails?|stands?|takes? precedence)\b")
 
 
+@lru_cache(maxsize=2048)
 def names_clause(rule: str | None, clause: str) -> bool:
     """Whether a rule names `ownership` or `recency` as what decided. Quoting the whole policy names both."""
     tokens, text = tokenize(rule or ""), _folded(rule or "")
