@@ -82,6 +82,7 @@ rule manual:
         expand("results/docs/{name}.html", name=[path.stem for path in DOCS]),
     log:
         "results/logs/manual.log",
+    priority: -1  # a short job, left until last so that all cores finish together
     threads: 1
     resources:
         mem_mb=1000,

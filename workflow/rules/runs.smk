@@ -9,6 +9,7 @@ rule raw:
         expand("results/runs/{{run}}/raw/{track}.jsonl", track=TRACKS),
     log:
         "results/logs/raw/{run}.log",
+    priority: -2  # nothing waits for it, so it can run beside the last job
     threads: 1
     resources:
         mem_mb=2000,
@@ -152,6 +153,7 @@ rule run_pages:
         directory("results/runs/{run}/replies"),
     log:
         "results/logs/report/{run}.log",
+    priority: -1  # a short job, left until last so that all cores finish together
     threads: 1
     resources:
         mem_mb=2000,

@@ -39,6 +39,7 @@ rule world_page:
         directory("results/worlds/{world}/pages"),
     log:
         "results/logs/world_page/{world}.log",
+    priority: -1  # a short job, left until last so that all cores finish together
     threads: 1
     resources:
         mem_mb=2000,

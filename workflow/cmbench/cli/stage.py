@@ -49,10 +49,11 @@ def logged(log: Path) -> "redirect_stderr[Any]":
 
 def run_stage(words: Sequence[str], stack: ExitStack) -> None:
     """Run the stage of `NAME --ARGUMENT VALUE ... --out FILE ... --log FILE`. The arguments are its function's."""
-    gc.set_threshold(200_000)  # a stage is short, and at the default it spends a fifth of its time collecting garbage
     parser = argparse.ArgumentParser(prog="cmbench stage", allow_abbrev=False, add_help=False)
     parser.add_argument("stage", choices=(stages := _stages()))
     run = stages[parser.parse_args(words[:1]).stage]
+    # At the default, a short stage spends a fifth of its time collecting garbage. A collection's garbage is large.
+    gc.set_threshold(200_000 if run.__module__.endswith(".collect") else 1_000_000)
     for name, wanted in inspect.signature(run).parameters.items():
         parser.add_argument(f"--{name}", required=True, **_READ_AS.get(wanted.annotation, {"type": _setting}))
     parser.add_argument("--out", nargs="+", default=[])

@@ -2,12 +2,14 @@
 
 from difflib import get_close_matches
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
-from jsonschema import Draft202012Validator, ValidationError
 
 from cmbench.bundle import ROOT
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 
 @cache
@@ -19,6 +21,8 @@ def schema(name: str) -> dict[str, Any]:
 
 def violations(rules: str | dict[str, Any], data: Any) -> list[str]:
     """A message for each way in which data breaks a schema, given whole or by its name."""
+    from jsonschema import Draft202012Validator  # slow to import, and most jobs validate nothing
+
     validator = Draft202012Validator(schema(rules) if isinstance(rules, str) else rules)
     return list(dict.fromkeys(map(_explain, validator.iter_errors(data))))
 
@@ -28,7 +32,7 @@ def suggestion(word: str, known: list[str]) -> str:
     return f" (did you mean {close[0]!r}?)" if close else ""
 
 
-def _explain(error: ValidationError) -> str:
+def _explain(error: "ValidationError") -> str:
     where = "".join(f"{part}." for part in error.absolute_path)
     rule: Any = error.schema
     instance: Any = error.instance

@@ -8,6 +8,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -48,6 +49,7 @@ class Project:
 
     def __init__(self, config: Config) -> None:
         self.config, self._begun = config, stored_runs()
+        self._files_under = cache(lambda folder: [*map(str, files_under(folder))])  # many jobs ask about each run
         self.since = as_inputs()
         self.now = str(time.time_ns())  # as a parameter, it makes a job run every time
         self.worlds = {
@@ -155,7 +157,7 @@ class Project:
         return self.now if self.receipts.keys() & runs else fingerprint([*self._run_files(runs), *files])
 
     def _run_files(self, runs: Iterable[str]) -> list[str]:
-        return [str(path) for name in runs if name in self._begun for path in files_under(self._begun[name])]
+        return [path for name in runs if name in self._begun for path in self._files_under(self._begun[name])]
 
     def analysis(self, job: Any) -> str:
         return json.dumps(self.config.analysis(job.run))
