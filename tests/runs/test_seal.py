@@ -81,7 +81,7 @@ def test_verification_says_what_matched_and_what_was_not_checked(config):
         ("responses.jsonl", Path.unlink, ": has been removed"),
         ("world/records.csv", lambda path: edit(path, "980 kg", "981 kg"), ", row 6: has been edited"),
         ("contexts/E.txt", lambda path: edit(path, "Kettle", "Kettel"), ", row 1: has been edited"),
-        ("manifest.json", lambda path: edit(path, '"scripted"', '"famous"'), ", row 6: has been edited"),
+        ("manifest.json", lambda path: edit(path, '"scripted"', '"famous"'), ", row 7: has been edited"),
         ("world/extra.csv", lambda path: path.write_text("x"), ": has been added"),
     ],
 )
