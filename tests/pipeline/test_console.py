@@ -42,3 +42,12 @@ def test_a_module_leaves_its_hosts_console_alone(workdir):
     module = f'module bench:\n    snakefile: "{ROOT / "Snakefile"}"\n\nuse rule * from bench as bench_*\n\n'
     printed = run_snakefile(workdir, module + 'rule own:\n    output: "own.txt"\n    shell: "exit 3"\n', "own.txt")
     assert "Error in rule own" in printed and "exit status 3" in printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "limited"), [((), False), (("--max-jobs-per-timespan", "5/1s"), True)])
+def test_local_jobs_have_no_rate_limit_but_the_users_own(workdir, options, limited):
+    shown = 'onstart:\n    print("limited:", bool(workflow.scheduler.job_rate_limiter), file=sys.stderr)\n'
+    own = 'rule own:\n    output: "own.txt"\n    shell: "touch {output}"\n'
+    printed = run_snakefile(workdir, f'include: "{ROOT / "Snakefile"}"\n{own}{shown}', "own.txt", *options)
+    assert f"limited: {limited}" in printed

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from cmbench import bundle
 from cmbench.config.reading import make_config
 from cmbench.pipeline.dag import fingerprints
 from cmbench.pipeline.dag.project import Project
@@ -49,3 +50,15 @@ def test_the_scoring_job_loads_no_plotting_library_and_no_model_client(workdir):
     code = f"import sys; from cmbench.cli import main; assert not main({words}); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "cmbench.collab.score.run" in loaded and {"matplotlib", "numpy", "anthropic", "openai"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import a\n\n\ndef f():\n    pass\n\n\ndef g():\n    from b import (\n        c,\n    )\n\n\nclass H: ...\n",
+        'import a\nfrom b import c\nTEXT = """\n\n\ndef f():\n"""\n',
+        "import a\n\n\n@d\ndef f(): from b import c",
+    ],
+)
+def test_an_import_is_found_wherever_it_stands_in_a_module(text):
+    assert {*bundle.imported_names(bundle._parse_imports(text), "")} == {"a", "b", "b.c"}

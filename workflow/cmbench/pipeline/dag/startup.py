@@ -50,12 +50,23 @@ def wrap_execution(workflow: Any, project: Project) -> None:
     def wrapped(*arguments: Any, **options: Any) -> Any:
         settings = workflow.dag_settings
         settings.forcerun = {*settings.forcerun, *project.collections}
+        if options["executor_plugin"].common_settings.local_exec:
+            _lift_default_rate_limit(workflow.scheduling_settings)
         outcome = execute(*arguments, **options)
         if not workflow.dryrun:
             sys.stderr.writelines(f"{line}\n" for line in summary_lines(project, settings.targets))
         return outcome
 
     workflow.execute = wrapped
+
+
+def _lift_default_rate_limit(scheduling: Any) -> None:
+    """Remove Snakemake's default of 100 jobs a second, which protects a cluster's queue. Any other limit is the user's.
+
+    Under a limit, each job that ends leaves a timer that looks at every waiting job's inputs again each second.
+    """
+    if (limit := scheduling.max_jobs_per_timespan) and (limit.max_jobs, limit.timespan) == (100, 1):
+        scheduling.max_jobs_per_timespan = None
 
 
 def stage_command(*, contained: bool) -> str:
