@@ -154,6 +154,8 @@ products:
   mem0: {adapter: mem0}
   graphiti: {adapter: graphiti}
   hindsight: {adapter: hindsight}
+  vercy-graphiti: {adapter: vercy}
+  langmem: {adapter: langmem}
   mem0-extracted:
     adapter: mem0
     ingest: llm

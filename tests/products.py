@@ -10,6 +10,7 @@ from cmbench.config.reading import make_config
 from harness import KEY, PRICE, embedder, installed, program
 
 HEAVY = [pytest.param(name, marks=pytest.mark.products) for name in ("mem0", "graphiti", "hindsight")]
+DIRECT_ONLY = [pytest.param(name, marks=pytest.mark.products) for name in ("vercy-graphiti", "langmem")]
 FACT = "The oven limit is 200 degrees, as a scripted model put it"
 # One scripted reply that fits every prompt of each product's extraction.
 EXTRACTED = json.dumps(

@@ -37,7 +37,7 @@ from harness import (
     plan,
     snapshot,
 )
-from products import EXTRACTED, FACT, HEAVY, extractor
+from products import DIRECT_ONLY, EXTRACTED, FACT, HEAVY, extractor
 from server import Fail, Say, tokens
 
 RUN, PUBLISHED = Path("resources/runs/mine"), ("mem0", "graphiti", "hindsight")
@@ -131,6 +131,7 @@ def test_a_product_that_cannot_work_says_why_in_one_line_without_its_key(workdir
         ({"products": {"mine": {"adapter": "mcp"}}}, "needs command, add and search"),
         ({"products": {"mem0": {"extractor": {"model": "m"}}}}, "extractor needs ingest: llm"),
         ({"products": {"haiku": {"adapter": "mem0"}}}, "two runs are called haiku"),
+        ({"products": {"langmem": {"ingest": "llm"}}}, "has only ingest: direct"),
         ({"rotation_runs": {"mine": {"model": "m", "arms": ["mem1+bus"]}}}, "did you mean 'mem0'"),
         ({"runs": {"haiku": {"retrieval": {"retriever": "graphity"}}}}, "did you mean 'graphiti'"),
         ({"runs": {"haiku": {"retrieval": {"retriever": "mem0", "catalogue": "retrieved"}}}}, "records alone"),
@@ -219,7 +220,7 @@ def test_a_fleet_pays_for_extraction_and_reads_what_the_product_kept(server, san
     assert cell["tokens"] == sum(tokens(call.body) + 10 for call in server.calls)
 
 
-@pytest.mark.parametrize("name", ["mcp-memory", "supermemory", *HEAVY])
+@pytest.mark.parametrize("name", ["mcp-memory", "supermemory", *HEAVY, *DIRECT_ONLY])
 def test_every_product_serves_a_fleet(server, sandbox, declare, name):
     server.script = scripted([[("recall", {"query": CAUSE.text})], [FINISH]])
     [cell] = muster(fleet(server, arms=["mine"], agents=3) | {"products": {"mine": declare(name)}})["cells"]
@@ -246,7 +247,8 @@ def test_the_real_product_retrieves_what_its_published_run_says(workdir, declare
     found = [record in entry["ids"] for key, entry in now.stored.items() for record in then.stored[key]["ids"][:3]]
     assert now.label == then.label and sum(found) >= 0.9 * len(found)
     if name != "hindsight":  # which orders the same memories differently in each new store
-        assert all(entry["ids"][:3] == then.stored[key]["ids"][:3] for key, entry in now.stored.items())
+        same = (key for key in now.stored if name == "mem0" or not key[-1])  # Graphiti had no filter for a reader then
+        assert all(now.stored[key]["ids"][:3] == then.stored[key]["ids"][:3] for key in same)
 
 
 @pytest.mark.parametrize("name", PUBLISHED)

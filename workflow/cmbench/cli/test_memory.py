@@ -21,6 +21,7 @@ from cmbench.config.products import ProductConfig
 from cmbench.errors import UserError
 from cmbench.memory.interface import BackendDown
 from cmbench.memory.searches.writer import check_stores, open_store
+from cmbench.runs.storage import refuse_container_layer
 
 _TIMEOUT, _LONGEST_TIMEOUT, _MOST_RECORDS = 30.0, 86_400, 30_000
 
@@ -100,11 +101,13 @@ def _transcript(arm: LiveArm, stream: Stream, as_messages: bool, out: Path | Non
     product, writes = arm.product, sum(len(each.writes) for each in stream.rounds)
     if product and product.extractor and not out:
         raise UserError(f"{arm.name} has an extractor, whose replies are paid for. Give --out DIR, to keep them there.")
+    if product and product.extractor and out:
+        refuse_container_layer(out)
     check_stores([(arm, writes)], [])
     is_own = not product or product.is_users_own
     # The test proves the store itself: a canary would refuse a slow index, and a memory that should simply fail.
     with open_store(arm, stream.world.as_of, out or Path(), {"arm": arm.name}, prove=False) as store:
-        timeout, untried = product.timeout if product else 0, () if is_own else ("release", "transfer")
+        timeout, untried = product.timeout if product else 0, product.type.untried if product else ()
         target = Target(store.do, timeout, as_messages, arm.governance, untried, raw=is_own)
         return drive(stream, target, _progress(writes + sum(len(each.questions) for each in stream.rounds)))
 

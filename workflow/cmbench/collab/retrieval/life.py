@@ -102,7 +102,8 @@ CHECKS = {
 def _supports(memory: "OpenStore", arm: LiveArm) -> list[str]:
     """The features that a memory has. The user declares their own's, and extraction counts as `supersedes`."""
     own = arm.product.supports if arm.product and arm.product.is_users_own else None
-    means = [*memory.about["filters"], *["supersedes"] * memory.extracts] if own is None else own
+    supersedes = memory.extracts or bool(arm.product and arm.product.type.corrects)
+    means = [*memory.about["filters"], *["supersedes"] * supersedes] if own is None else own
     denied = {"metadata": (), "text": () if own else ("reader",), "none": ("reader", "owner")}[arm.governance]
     return [name for name in means if name not in denied]
 

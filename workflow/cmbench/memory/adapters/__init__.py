@@ -6,7 +6,7 @@ Reading the config imports each for its `PRODUCT`, so a product's library is imp
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -38,6 +38,12 @@ class Setup:
     def places(self, folder: str) -> dict[str, str]:
         """The placeholders of a command and its variables."""
         return {"folder": folder, "gateway": self.gateway, "embedder": self.embedder}
+
+
+def direct_only(product: ProductConfig) -> Iterator[str]:
+    """Refuse extraction, for an adapter that has none."""
+    if product.extracts:
+        yield f"adapter: {product.adapter} has only ingest: direct"
 
 
 def filled(template: Any, values: Mapping[str, Any]) -> Any:

@@ -8,7 +8,7 @@ import os
 import socket
 import subprocess
 import uuid
-from collections.abc import Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from datetime import date
 from importlib.metadata import version
 from typing import Any
@@ -16,9 +16,17 @@ from typing import Any
 from cmbench.config.plugins import ProductType
 from cmbench.memory.adapters import Setup, governance_in, governed, moment, plain
 from cmbench.memory.adapters._postgres import free_port, start_postgres, wait_for
+from cmbench.memory.adapters._records import Records
 from cmbench.memory.interface import Hit, Memo, Scope
 
-PRODUCT = ProductType(extraction=(1, 7_000), most_hits=300)
+# `invalidate` is a choice, since an invalidated memory is gone for earlier days too.
+PRODUCT = ProductType(
+    settings={"invalidate": {"type": "boolean"}},
+    instrument=["invalidate"],
+    extraction=(1, 7_000),
+    most_hits=300,
+    untried=(),
+)
 _TOKENS_PER_HIT = 500  # recall counts tokens and not results, so this must not be what ends the list
 _SERVER = {
     "RERANKER_PROVIDER": "rrf",
@@ -45,7 +53,7 @@ class Adapter:
             env={**os.environ, **variables, "LITELLM_LOCAL_MODEL_COST_MAP": "True"},  # or it fetches one at start-up
         )
         wait_for(server, "Hindsight", lambda: _listens(port))
-        self._client, self._today = Hindsight(f"http://127.0.0.1:{port}", timeout=86400), setup.today
+        self._client, self._setup = Hindsight(f"http://127.0.0.1:{port}", timeout=86400), setup
         database = subprocess.check_output(["postgres", "--version"], text=True).split()[-1]
         settings = {
             "store": f"PostgreSQL {database} with pgvector, a new bank for each store",
@@ -54,12 +62,19 @@ class Adapter:
             "fields": "timestamp is the write date, context the writer, document_id the memory's id, tags its readers",
             "search": f"recall with budget mid and {_TOKENS_PER_HIT} tokens for each of k, on the study's today",
             "filters": "tags for the reader; the day is query_timestamp, which ranks and does not filter",
-            "left out": "the default cross-encoder reranker, which needs PyTorch, and observations",
+            "hits": "the fields of its to_prompt_string, with any source chunk, and the fact's entities",
+            "release": "update_document with new tags",
+            "adapter adds": "a record that supersedes a stored one by the same writer invalidates that one"
+            if setup.config.options.get("invalidate")
+            else "nothing; a superseded record stays, so that earlier days can be answered",
+            "left out": "the default cross-encoder reranker, and observations",
         }
         return {"version": version("hindsight-api-slim"), "filters": ["reader"], "settings": settings}
 
     def open(self) -> "Store":
-        return Store(self._client, uuid.uuid4().hex, self._today)
+        return Store(
+            self._client, uuid.uuid4().hex, self._setup.today, bool(self._setup.config.options.get("invalidate"))
+        )
 
 
 def _listens(port: int) -> bool:
@@ -67,9 +82,22 @@ def _listens(port: int) -> bool:
         return not probe.connect_ex(("127.0.0.1", port))
 
 
+def _worded(fact: Any, chunks: Mapping[str, Any]) -> str:
+    """A fact with what its makers show a model beside it. Their JSON would escape a record's own words."""
+    chunk = chunks[fact.chunk_id].text if fact.chunk_id in chunks else fact.text
+    fields = {name: getattr(fact, name) for name in ("context", "occurred_start", "occurred_end", "mentioned_at")}
+    fields |= {"entities": ", ".join(fact.entities or ()), "source_chunk": chunk != fact.text and chunk}
+    return f"{fact.text} ({'; '.join(f'{name}: {value}' for name, value in fields.items() if value)})"
+
+
+def _run(call: Awaitable[Any]) -> None:
+    asyncio.get_event_loop().run_until_complete(call)
+
+
 class Store:
-    def __init__(self, client: Any, bank: str, today: date) -> None:
-        self._client, self._bank, self._today = client, bank, today
+    def __init__(self, client: Any, bank: str, today: date, invalidates: bool) -> None:
+        self._client, self._bank, self._today, self._invalidates = client, bank, today, invalidates
+        self._records, self._released = Records(), dict[str, str]()
         client.create_bank(bank)
 
     def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
@@ -81,18 +109,41 @@ class Store:
             for m in memos
         ]
         self._client.retain_batch(self._bank, items)
+        for memo in memos:
+            self._released.pop(memo.id, None)
+            self._set_state(self._records.add(memo)[1:])
+
+    def _set_state(self, memos: Sequence[Memo]) -> None:
+        for memo in memos if self._invalidates else ():
+            old, new = ("valid", "invalidated") if self._records.is_ended(memo.id) else ("invalidated", "valid")
+            for fact in self._client.list_memories(self._bank, document_id=memo.id, state=old).items:
+                _run(self._client.memory.update_memory(self._bank, fact.id, {"state": new}))
 
     def search(self, query: str, k: int, scope: Scope | None = None) -> list[Hit]:
         if not any(character.isalnum() for character in query):  # it refuses a query with no word
             return []
         day, tags = (scope.day, [scope.reader] if scope.reader else None) if scope else (self._today, None)
         asked = {"max_tokens": _TOKENS_PER_HIT * k, "query_timestamp": moment(day).isoformat(), "tags": tags}
-        found = self._client.recall(self._bank, query, **asked).results[:k]
-        return [Hit(r.document_id or "", r.text, plain(r.to_dict()), governance_in(r.metadata)) for r in found]
+        shown = {"include_entities": True, "include_chunks": True, "max_chunk_tokens": _TOKENS_PER_HIT * k}
+        found = self._client.recall(self._bank, query, **asked, **shown)
+        return [self._hit(fact, found.chunks or {}) for fact in found.results[:k]]
+
+    def _hit(self, fact: Any, chunks: Mapping[str, Any]) -> Hit:
+        governance = self._released.get(fact.document_id) or governance_in(fact.metadata)
+        return Hit(fact.document_id or "", _worded(fact, chunks), plain(fact.to_dict()), governance)
 
     def forget(self, memo_id: str) -> bool:
-        asyncio.get_event_loop().run_until_complete(self._client.documents.delete_document(self._bank, memo_id))
+        _run(self._client.documents.delete_document(self._bank, memo_id))
+        self._set_state(self._records.forget(memo_id))
         return True
+
+    def release(self, memo_id: str, teams: Sequence[str]) -> bool:
+        _run(self._client.documents.update_document(self._bank, memo_id, {"tags": list(teams)}))
+        self._released[memo_id] = self._records.release(memo_id, teams).governance  # it cannot update metadata
+        return True
+
+    def transfer(self, concept: str, owner: str, role: str, day: date) -> bool:
+        return False  # it knows no owners
 
     def close(self) -> None:
         """Do nothing: the bank stays until the server ends, so a later bank has something to be kept apart from."""

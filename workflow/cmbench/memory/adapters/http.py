@@ -30,6 +30,7 @@ PRODUCT = ProductType(
     uses_embedder=False,
     extraction=None,
     users_own=True,
+    untried=(),
 )
 
 

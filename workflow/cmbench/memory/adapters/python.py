@@ -24,6 +24,7 @@ PRODUCT = ProductType(
     check=lambda product: () if product.class_ else ["adapter: python needs a class"],
     uses_embedder=False,
     users_own=True,
+    untried=(),
 )
 OPTIONAL = ("forget", "release", "transfer", "close")
 
