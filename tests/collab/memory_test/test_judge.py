@@ -8,10 +8,11 @@ from datetime import date
 
 import pytest
 
-from cmbench.collab.memory_test import controls, driver, wording
+from cmbench.collab.memory_test import controls, driver
 from cmbench.collab.memory_test.controls import computed_table, results_of, shipped_memories, stored_table
 from cmbench.collab.memory_test.history import generate
 from cmbench.collab.memory_test.stream import CHECKS
+from cmbench.collab.retrieval import wording
 
 MEMORIES, SMALL = shipped_memories(), generate(7, 1)
 Reference = MEMORIES["Reference"]

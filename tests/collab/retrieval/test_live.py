@@ -15,8 +15,9 @@ import yaml
 from cmbench.cli import main
 from cmbench.collab.arms.projection import CONFLICT_RULE
 from cmbench.collab.ask.frozen import Frozen
-from cmbench.collab.pages import findings
+from cmbench.collab.pages import findings, live_findings
 from cmbench.collab.pages.run_summary import RunSummary
+from cmbench.collab.retrieval.live_arms import asking_team
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.report.tables import read_csv
@@ -74,7 +75,7 @@ def test_the_model_reads_just_what_came_back_and_the_run_then_needs_no_class(ser
     searches = {said[0]: said[1:] for said in noted if len(said) > 1}
     for item in world.items:
         k, day, reader, found = searches[item.question]
-        assert (k, day, reader) == (10, str(item.as_of), None)
+        assert (k, day, reader) == (10, str(item.as_of), asking_team(world, item))
         sent = [call.context for call in server.calls if call.prompt.endswith(item.question)]
         assert "\n".join(found) in map(str.strip, sent)
 
@@ -133,13 +134,13 @@ def test_each_wrong_answer_is_lost_at_the_earliest_place_that_lacked_its_record(
     config = declared(server, body=body, withhold=[{"item_id": "ROUTE-1", "reason": "a trial"}])
     lost = {row["item_id"]: row["lost_at"] for row in gathered(config)["losses"]}
     assert lost.items() >= {"HIST-1": "not returned", "CONF-1": "undecided", "PROV-1": "misread"}.items()
-    # The reworded text may be anything, so a record that was never seen cannot be called lost.
-    assert lost["CONF-2"] == "undecided" and not {"AUTH-1", "ROUTE-1"} & lost.keys()
+    # Without extraction no record is looked for, so one that was never seen cannot be called lost.
+    assert lost["CONF-2"] == "not returned" and not {"AUTH-1", "ROUTE-1"} & lost.keys()
 
     edit(Path("mine.py"), "'Two teams'", "'no such words'")
     tables = gathered(config | {"runs": {"plain": config["runs"]["trial"]}}, "plain")
-    assert {row["item_id"]: row["lost_at"] for row in tables["losses"]}["CONF-2"] == "never stored"
-    assert [(row["record_id"], row["fate"]) for row in tables["fates"]] == [("R-09", "lost")]
+    assert {row["item_id"]: row["lost_at"] for row in tables["losses"]}["CONF-2"] == "not returned"
+    assert not tables["fates"] and [(row["lost"], row["untraced"]) for row in tables["memories"]] == [(0, 2)]
 
 
 @pytest.mark.parametrize(
@@ -162,7 +163,7 @@ def test_a_memory_that_returns_records_as_given_and_no_owner_has_the_ceiling_of_
     lost = gathered(config := declared(server, ["mine", "mine+ungoverned"], body))["losses"]
     given, denied = tabulate(config)["arms"]
     assert given["ceiling"] == denied["ceiling"] < 1
-    assert [row["lost_at"] for row in lost if row["item_id"] == "AUTH-1"] == ["never stored"] * 2
+    assert [row["lost_at"] for row in lost if row["item_id"] == "AUTH-1"] == ["not returned", "never stored"]
 
 
 @pytest.mark.parametrize(
@@ -172,6 +173,55 @@ def test_a_memory_that_returns_records_as_given_and_no_owner_has_the_ceiling_of_
 def test_no_record_is_called_lost_for_sharing_a_value_or_a_text_with_another(server, returned):
     tables = gathered(declared(server, ["mine+ungoverned"], f"def search(self, *_): return {returned}"))
     assert tables["memories"][0]["lost"] == 0 and not any("no search found" in row["why"] for row in tables["losses"])
+
+
+@pytest.mark.parametrize("filters", [True, False])
+def test_access_control_costs_a_memory_nothing(server, filters):
+    body = (
+        "def search(self, query, k, day, reader):\n"
+        "    seen = [r for r in self.records if not r['release_to'] or reader in r['release_to']]\n"
+        "    return [r['text'] + ' Owner: ' + r['owner'] for r in seen]"
+    )
+    config = declared(server, body=body, live={"filters": filters})
+    config["worlds"]["own"] = str(shutil.copytree(BAKERY, "world"))
+    edit(Path("world/records.csv"), "DOC-47,,,", "DOC-47,,kitchen;accounts,")
+    edit(Path("world/records.csv"), "DOC-08,R-14,,", "DOC-08,R-14,shop;kitchen,")
+    gathered(config)
+    assert tabulate(config)["arms"][0]["ceiling"] == 1
+
+
+def test_the_whole_store_as_one_hit_is_cut_to_k_records(server):
+    body = "def search(self, *_): return [' '.join(r['text'] + ' Owner: ' + r['owner'] for r in self.records)]"
+    gathered(config := declared(server, body=body, live={"k": 3}))
+    assert {text.count("It is valid") for text in contexts("mine").values()} == {3}
+    assert tabulate(config)["arms"][0]["ceiling"] < 0.6
+
+
+@pytest.mark.slow
+def test_a_memory_that_indexes_late_is_waited_for(server):
+    body = "def add(self, record):\n    import threading\n    threading.Timer(0.5, super().add, [record]).start()"
+    [memory] = gathered(config := declared(server, body=body))["memories"]
+    assert memory["lost"] == 0 and tabulate(config)["arms"][0]["ceiling"] == 1
+
+
+@pytest.mark.slow
+def test_a_memory_that_ranks_badly_is_not_searched_for_every_record_and_has_lost_none(server):
+    body = "def search(self, query, k, *_): note(query); return [r['text'] for r in self.records[:k]]"
+    config = declared(server, body=body)
+    config["worlds"]["own"] = {"generate": {"seed": 1, "records": 300}}
+    [memory] = gathered(config)["memories"]
+    assert (memory["lost"], memory["never_stored"]) == (0, 0) and memory["not_returned"] > 0
+    assert len(lines("noted.jsonl")) < memory["searches"] + 60
+
+
+def test_the_stored_figures_of_hindsights_extraction_carry_our_adapters_caveat():
+    folder = ROOT / "resources/runs/smollm3-extracted"
+    tables = {path.stem: read_csv(path) for path in folder.glob("expected/tables/*.csv")}
+    run = RunSummary(folder.name, open_run(folder).manifest, tables)
+    said = [claim.text for claim in (*findings.claims(run), *live_findings.extractions(run))]
+    assert all(text.count("our adapter's doing") == ("hindsight-extracted" in text) for text in said)
+    assert sum("our adapter's doing" in text for text in said) > 3 and "our adapter" in findings.origin(run.manifest)
+    assert not live_findings.understated(run.manifest | {"cmbench_version": "0.2.0"})
 
 
 def test_a_memory_that_returns_json_of_its_own_has_kept_its_records(server):
@@ -210,7 +260,7 @@ def test_each_organisation_has_a_store_of_its_own(server):
     config["worlds"]["own"] = {"generate": {"seed": 1, "organisations": 2, "records": 30}}
     [memory] = gathered(config)["memories"]
     worlds = Frozen.of(open_run(RUN)).organisations
-    assert (memory["records"], memory["kept"]) == (60, 60)
+    assert (memory["records"], memory["kept"] + memory["untraced"]) == (60, 60) and memory["kept"] > 40
     for item_id, text in contexts("mine").items():
         values = [record.value for record in worlds[item_id.partition("/")[0]].records]
         assert "nothing" in text or all(any(value in hit for value in values) for hit in text.splitlines())

@@ -3,11 +3,13 @@
 Products import this module in their own environments, so it needs the standard library alone.
 """
 
+import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import chain
 from typing import Any, Protocol
 
 from cmbench.errors import UserError
@@ -142,17 +144,29 @@ def as_backend_failure() -> Iterator[None]:
         raise BackendDown(in_a_line(error)[:300]) from None
 
 
-def proven_store(open_store: Callable[[], Store], memos: Sequence[Memo], *, extract: bool = False) -> Store:
+def pauses(timeout: float, first: float = 0.05) -> Iterator[None]:
+    """Yield after each of a series of growing pauses, until `timeout` seconds have passed."""
+    end, pause = time.monotonic() + timeout, first
+    while (left := end - time.monotonic()) > 0:
+        time.sleep(min(pause, left))
+        pause = min(2 * pause, 1)
+        yield
+
+
+def proven_store(
+    open_store: Callable[[], Store], memos: Sequence[Memo], *, extract: bool = False, timeout: float = 0
+) -> Store:
     """Open a store and fill it, after a test record (a canary) was found in one store and not in the next.
 
-    The canary is never extracted, so that nothing is spent on a dead backend.
+    The canary is never extracted, so that nothing is spent on a dead backend. A late index gets `timeout` seconds.
     """
     name = uuid.uuid4().hex
     canary = Memo("canary", f"The canary of this trial is called {name}.", date(2000, 1, 1), record={"value": name})
     with as_backend_failure():
         with closing(open_store()) as earlier:
             earlier.add([canary])
-            if not any(hit.id in (canary.id, "") for hit in earlier.search(canary.text, 1)):  # it may be reworded
+            hits = (hit for _ in chain([None], pauses(timeout)) for hit in earlier.search(canary.text, 1))
+            if not any(hit.id in (canary.id, "") for hit in hits):  # it may be reworded
                 raise BackendDown("its search did not find what was just stored")
         store = open_store()
         try:
@@ -160,7 +174,7 @@ def proven_store(open_store: Callable[[], Store], memos: Sequence[Memo], *, extr
                 raise BackendDown("a new store was not empty, and no two may share their records")
             if memos:
                 store.add(memos, extract=extract)
-            if memos and not any(store.search(memo.text, 1) for memo in memos):
+            if memos and not any(store.search(m.text, 1) for _ in chain([None], pauses(timeout)) for m in memos):
                 raise BackendDown("it found none of the memories that it was given")
         except BaseException:
             store.close()

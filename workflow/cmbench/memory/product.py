@@ -86,7 +86,7 @@ class Product:
         return _RemoteStore(self, self.call(0, "open"), 1 if self.config.is_users_own else _AT_ONCE)
 
     def proven(self, memos: Sequence[Memo]) -> Store:
-        return proven_store(self.open, memos, extract=self.config.extracts)
+        return proven_store(self.open, memos, extract=self.config.extracts, timeout=self.config.timeout)
 
 
 @dataclass(frozen=True)

@@ -95,8 +95,12 @@ def to_markdown(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> st
     return "".join(f"| {' | '.join(cells)} |\n" for cells in (header, ["---"] * len(columns), *body))
 
 
+def latex_text(text: str) -> str:
+    return text.translate(_LATEX)
+
+
 def to_latex(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
-    header, *body = (" & ".join(cells) + r" \\" for cells in _readable(columns, rows, lambda s: s.translate(_LATEX)))
+    header, *body = (" & ".join(cells) + r" \\" for cells in _readable(columns, rows, latex_text))
     begin, rule = rf"\begin{{tabular}}{{{'l' * len(columns)}}}", r"\hline"
     return "\n".join([begin, rule, header, rule, *body, rule, r"\end{tabular}", ""])
 

@@ -4,11 +4,14 @@ import json
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from cmbench.config.products import ProductConfig
 from cmbench.memory.backfill import backfilled
-from cmbench.memory.interface import Hit, RankedStore, Store, as_backend_failure, proven_store
+from cmbench.memory.indexing import wait_until_indexed
+from cmbench.memory.interface import Hit, Memo, RankedStore, Store, as_backend_failure, proven_store
+from cmbench.memory.tracing import Tracer
 from cmbench.rotation.memories import Memory, today
 from cmbench.rotation.trial import Trial
 
@@ -17,9 +20,9 @@ if TYPE_CHECKING:
 
 RECALLED = 3
 _NAMED = {"backfill": "dense+anchor+edge+bus", "governed": "dense+records"}
+_RULE = "Where records on one concept and subject are valid on the same day, the owner's prevails."
 _POLICY = (
-    "Each line is a record. team wrote it, and owner is the team that owns its concept. Where records on one concept "
-    "and subject are valid on the same day, the owner's prevails. Today is {today}."
+    f"Each line is a record. team wrote it, and owner is the team that owns its concept. {_RULE} Today is {{today}}."
 )
 
 
@@ -59,6 +62,14 @@ class Arm:
         return self.backend != "none"
 
 
+def _with_fields(memory: Memory) -> Memo:
+    """A memory with the fields of its record, as a live arm's memory is given them. Every team may see it."""
+    row = memory.record or {}
+    days: dict[str, Any] = {name: row[name] and date.fromisoformat(row[name]) for name in ("valid_from", "valid_to")}
+    record = {**row, **days, "release_to": [], "rule": _RULE}
+    return replace(memory.memo, writer=row["team"], source=row["source"], **days, record=record)
+
+
 class Recall:
     """One fleet's memory. Opening it proves that the backend is alive and empty, or raises `BackendDown`."""
 
@@ -68,32 +79,41 @@ class Recall:
         self._arm, self._failure = arm, trial.failure
         self._memories = {memory.id: memory for memory in trial.memories}
         stored = [memory for memory in trial.memories if memory != self._failure]  # which is in the task
-        self._memos = [replace(memory.memo, text=self._indexed(memory)) for memory in stored]
+        self._memos = [replace(_with_fields(memory), text=self._indexed(memory)) for memory in stored]
+        self._tracer = Tracer(self._memos)
         self.about: dict[str, Any] | None = None
         with ExitStack() as stack:
             if product:
                 from cmbench.memory.product import running
 
                 started = stack.enter_context(running(product, self._failure.memo.written_on, complete))
-                self._store, self.about = started.proven(self._memos), started.about
-            else:
+                written = sorted(self._memos, key=lambda memo: memo.written_on)
+                self._store, self.about = started.proven(written), started.about
+            else:  # a baseline reads only the texts, and its ties must not favour the oldest
                 self._store = proven_store(BACKENDS[arm.backend], self._memos)
             stack.enter_context(closing(self._store))
+            if product:
+                with as_backend_failure():
+                    wait_until_indexed(self._store.search, written, product.timeout)
             self.close = stack.pop_all().close
 
     def __call__(self, query: str) -> tuple[str, list[str]]:
         """What an agent is shown, and the ids of those memories."""
         with as_backend_failure():
             hits = self._store.search(self._failure.text if self._arm.anchor else query, RECALLED)
+        hits = list(self._tracer.first_records(hits, RECALLED))
         found = self._along_edges(hits)[:RECALLED] if self._arm.edge else hits
+        ids = [name for hit in found for name in self._held(hit)]
         if self._arm.records:
-            records = [
-                self._memories[name].record for name in dict.fromkeys(hit.id for hit in found) if name in self._memories
-            ]
+            records = [self._memories[name].record for name in dict.fromkeys(ids) if name in self._memories]
             lines = [_POLICY.format(today=today()), *(json.dumps(r, separators=(",", ":")) for r in records)]
         else:
             lines = [f"- {hit.text}" for hit in found]
-        return "\n".join(lines) or "Nothing was found.", [hit.id for hit in found]
+        return "\n".join(lines) or "Nothing was found.", ids
+
+    def _held(self, hit: Hit) -> list[str]:
+        places = self._tracer.places(hit.text)
+        return [names[0] for _, names in places] if len(places) > 1 else [hit.id]
 
     def _along_edges(self, hits: list[Hit]) -> list[Hit]:
         known = [hit.id for hit in hits if hit.id in self._memories]

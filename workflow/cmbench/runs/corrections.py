@@ -23,13 +23,18 @@ class Correction(NamedTuple):
     rows: bool = False
 
 
+_LOSSES = ("wrong", "never_stored", "not_returned", "undecided", "misread")
+_FATES = ("kept", "changed", "lost", "untraced", "value_changed")
 # CHANGELOG.md gives the reason for each.
 CORRECTIONS = (
-    Correction("0.2.0", "collab", "tables/arms.csv", ("guess",)),
+    Correction("0.2.0", "collab", "tables/arms.csv", ("guess", "ceiling")),
+    Correction("0.2.0", "collab", "tables/families.csv", ("ceiling",)),
+    Correction("0.2.0", "collab", "tables/retrieval.csv", ("recall", "ceiling", "records")),
+    Correction("0.2.0", "collab", "tables/fates.csv", ("fate", "lacks"), rows=True),
     Correction("0.2.0", "collab", "tables/comparisons.csv", ("p_holm",), rows=True),
     Correction("0.2.0", "collab", "tables/fidelity.csv", ("verdict",)),
-    Correction("0.2.0", "collab", "tables/losses.csv", rows=True),
-    Correction("0.2.0", "collab", "tables/memories.csv", ("wrong", "misread")),
+    Correction("0.2.0", "collab", "tables/losses.csv", ("lost_at", "why"), rows=True),
+    Correction("0.2.0", "collab", "tables/memories.csv", (*_LOSSES, *_FATES, "recall_low", "recall_high")),
 )
 
 

@@ -14,6 +14,7 @@ from statistics import fmean
 from typing import Any
 
 from cmbench import stats
+from cmbench.collab.analysis.losses import live_measures
 from cmbench.collab.arms import ARMS
 from cmbench.collab.arms.ceiling import control_is_valid, decidable_items
 from cmbench.collab.ask.frozen import Frozen, within
@@ -59,7 +60,8 @@ class Analysis:
         self._every_family = list(families_of(next(iter(worlds.values()))))
         self._answerable = list(filter(is_answerable, self._every_family))
         self._guesses = {within(*item): rate for item, rate in guess_rates(worlds).items()}
-        self._retrieved = {arm: list(self._retrieval_of(arm)) for arm in frozen.shapes}
+        live = live_measures(frozen, instrument)
+        self._retrieved = {arm: live[arm] if arm in live else list(self._retrieval_of(arm)) for arm in frozen.shapes}
         self._in_full = {
             name: {arm: decidable_items(world, shape) for arm, shape in frozen.shapes.items()}
             for name, world in worlds.items()

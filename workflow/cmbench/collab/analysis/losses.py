@@ -4,21 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, cached_property, partial
 from statistics import fmean, median
 
 from cmbench.collab.arms.ceiling import decidable_items
 from cmbench.collab.ask.frozen import Frozen, within
 from cmbench.collab.layout import LOST_AT
-from cmbench.collab.retrieval.hit_matching import Hits, holds_owner, holds_record, is_of, misleading, states, untraced
+from cmbench.collab.retrieval import live_arms
+from cmbench.collab.retrieval.hit_matching import Hits, Passage, Reader, Reading, is_of, states, untraced
 from cmbench.collab.retrieval.track import needed
+from cmbench.collab.retrieval.wording import normalised
 from cmbench.collab.world import Item, Record
 from cmbench.collab.world.families import family_of, is_answerable
 from cmbench.memory.searches.live_format import CUT, frozen_searches, tokens_in, within_budget
 from cmbench.models.buying.prices import spent
 from cmbench.report.tables import Row
 from cmbench.runs.folder import Response, Run, read_extractions
-from cmbench.runs.instrument import Cell
+from cmbench.runs.instrument import Cell, Instrument
 
 NEVER_STORED, NOT_RETURNED, UNDECIDED, MISREAD = LOST_AT
 FATES = ("kept", "changed", "lost", "untraced")
@@ -47,13 +49,13 @@ COLUMNS = {
 
 
 class _Store:
-    """One arm's store of one organisation. `rows` are by item, and under no item is what the store held."""
+    """One arm's store of one organisation. `rows` are by item, and under no item is every hit that the store gave."""
 
-    def __init__(self, frozen: Frozen, organisation: str, arm: str, rows: dict[str, Response], tokens: int) -> None:
-        self.world, self._organisation, self._arm = frozen.organisations[organisation], organisation, arm
-        self.held, self.searches, shape = rows.pop(""), rows, frozen.shapes[arm]
-        self.shown = {item_id: within_budget(row["hits"], tokens) for item_id, row in rows.items()}
-        self._governed = shape.classes != shape.ungoverned
+    def __init__(self, frozen: Frozen, reader: Reader, organisation: str, arm: str, rows: dict[str, Response]) -> None:
+        self.world, self._reader, self._organisation, self._arm = reader.world, reader, organisation, arm
+        self.held, self.searches, shape, self._k = rows.pop(""), rows, frozen.shapes[arm], frozen.live.k
+        self.shown = {item_id: within_budget(row["hits"], frozen.live.tokens) for item_id, row in rows.items()}
+        self._extracts, self._governed = self.held["about"]["ingest"] == "llm", shape.classes != shape.ungoverned
         self._decidable = decidable_items(self.world, shape)
         self._without_owner = decidable_items(self.world, replace(shape, classes=shape.ungoverned))
 
@@ -63,59 +65,87 @@ class _Store:
         if item.item_id not in self._decidable:
             return NEVER_STORED, f"the arm is not given {'a field that it needs' if self._governed else 'the owner'}"
         records = [] if family.rests_on == "owner" else needed(world, item)
-        wanted = {record.record_id: partial(holds_record, record) for record in records}
+        wanted: dict[str, Callable[[Reading], bool]] = {r.record_id: partial(_has_record, r) for r in records}
         if family.judged_as == "document":
-            wanted[f"the source of {records[0].record_id}"] = partial(_holds_source, records[0])
+            wanted[f"the source of {records[0].record_id}"] = partial(Reading.has_source, record=records[0])
         if by_owner := item.item_id not in self._without_owner:
-            wanted[f"the owner of {item.concept}"] = partial(holds_owner, world, item.concept)
-        found = (self._place(name, holds, item.item_id) for name, holds in wanted.items())
-        place, why = min(found, key=lambda loss: LOST_AT.index(loss[0]))
-        if place == MISREAD and (
-            doubt := misleading(world, item, records, self.shown[item.item_id], by_owner=by_owner)
-        ):
+            wanted[f"the owner of {item.concept}"] = lambda r: world.owners[item.concept] in r.owners(item.concept)
+        reading = self._reader.read(self.shown[item.item_id], self._k)
+        if missed := [self._place(name, holds, item) for name, holds in wanted.items() if not holds(reading)]:
+            return min(missed, key=lambda loss: LOST_AT.index(loss[0]))
+        if doubt := next(reading.lacks(item, by_owner=by_owner), None):
             return UNDECIDED, f"{doubt}, which may have misled the model"
-        return place, why or f"the model was shown {' and '.join(wanted)}"
+        if reworded := [record.record_id for record in records if record.record_id not in reading.quoted]:
+            return UNDECIDED, f"{reworded[0]} came back in other words"
+        return MISREAD, f"the model was shown {' and '.join(wanted)}"
 
-    def _place(self, name: str, holds: Callable[[Hits], bool | None], item_id: str) -> tuple[str, str]:
-        if shown := holds(self.shown[item_id]):
-            return MISREAD, ""
-        if shown is None:
-            return UNDECIDED, f"{name} may have come back in other words"
-        if holds(self.searches[item_id]["hits"]) is not False:
+    def _place(self, name: str, holds: Callable[[Reading], bool], item: Item) -> tuple[str, str]:
+        """Return where something that the model was not shown was lost."""
+        hits = self.searches[item.item_id]["hits"]
+        if holds(self._reader.read(hits, self._k)):
             return NOT_RETURNED, f"{name} came back beyond the token budget"
-        if (held := holds(self.held["hits"])) is None:
-            return UNDECIDED, f"{name} did not come back, and may be stored in other words"
-        if held:
+        if holds(self._reader.read(hits)):
+            return NOT_RETURNED, f"{name} came back after the first {self._k} records"
+        if any(not passage.records for passage in self._reader.read([*filter(untraced, hits)]).passages):
+            return UNDECIDED, f"{name} may have come back in other words"
+        if holds(self._reader.read(self.held["hits"])):
             return NOT_RETURNED, f"{name} is stored, and did not come back"
-        return NEVER_STORED, f"no search found {name}, not even by the record's own words"
+        if self._is_lost(name):
+            return NEVER_STORED, f"no search found {name}, not even by the record's own words"
+        return NOT_RETURNED, f"{name} did not come back, and whether it is stored is not known"
+
+    @cached_property
+    def _filed(self) -> dict[str, list[Response]]:
+        """The hits that are about each record."""
+        filed, records = defaultdict[str, list[Response]](list), {r.record_id: r for r in self.world.records}
+        for hit in self.held["hits"]:
+            for name in {hit["from"], *hit["quotes"]} & records.keys():
+                filed[name] += [hit] * is_of(records[name], hit)
+        return filed
+
+    def _is_lost(self, name: str) -> bool:
+        """Whether a record is known not to be stored. Only under extraction is each one looked for."""
+        searched = (
+            self._extracts and not any(map(untraced, self.held["hits"])) and name not in self.held.get("unsure", ())
+        )
+        return searched and any(name == r.record_id for r in self.world.records) and not self._filed[name]
 
     def recalled(self) -> Iterator[bool]:
         """Yield for each answerable item whether its deciding record was within the budget."""
         for item in (item for item in self.world.items if family_of(self.world, item).answerable):
-            yield bool(holds_record(needed(self.world, item)[0], self.shown[item.item_id]))
+            yield needed(self.world, item)[0].record_id in self._reader.read(self.shown[item.item_id], self._k).quoted
 
     def fates(self) -> Iterator[Row]:
-        filed, vague = defaultdict[str, list[Response]](list), any(map(untraced, self.held["hits"]))
-        for hit in self.held["hits"]:
-            for name in {hit["from"], *hit["quotes"]}:
-                filed[name].append(hit)
         for record in self.world.records:
-            fields = {name: getattr(record, name) for name in ("value", "team", "valid_from", "valid_to", "source")}
-            texts = [hit["text"] for hit in filed[record.record_id] if is_of(record, hit)]
+            name, texts = record.record_id, [hit["text"] for hit in self._filed[record.record_id]]
             theirs, said = " | ".join(texts), " | ".join(_METADATA.sub("", text) for text in texts)
-            lacks = [name for name, value in fields.items() if value and not states(said, value)]
-            own = [{"text": theirs, "from": record.record_id, "quotes": [record.record_id]}]
-            lacks += ["owner"] if self._governed and not holds_owner(self.world, record.concept, own) else []
+            fields = {field: getattr(record, field) for field in ("value", "team", "valid_from", "valid_to", "source")}
+            lacks = [field for field, value in fields.items() if texts and value and not states(said, value)]
+            if texts and self._governed:
+                own = Reading(self.world, [Passage(normalised(text), "", [record]) for text in texts])
+                lacks += ["owner"] * (self.world.owners[record.concept] not in own.owners(record.concept))
             yield {
-                **{"arm": self._arm, "record_id": within(self._organisation, record.record_id)},
-                "fate": ("changed" if lacks else "kept") if theirs else "untraced" if vague else "lost",
-                **{"lacks": " ".join(lacks) if theirs else None, "fault": self.held["faults"].get(record.record_id)},
+                **{"arm": self._arm, "record_id": within(self._organisation, name)},
+                "fate": ("changed" if lacks else "kept") if theirs else "lost" if self._is_lost(name) else "untraced",
+                **{"lacks": " ".join(lacks) if theirs else None, "fault": self.held["faults"].get(name)},
                 **{"ours": record.value, "theirs": theirs},
             }
 
 
-def _holds_source(record: Record, hits: Hits) -> bool | None:
-    return holds_record(record, hits) and any(states(hit["text"], record.source) for hit in hits)
+def _has_record(record: Record, reading: Reading) -> bool:
+    return bool(reading.text_of(record))
+
+
+def live_measures(frozen: Frozen, instrument: Instrument) -> dict[str, list[Row]]:
+    """Return each live arm's recall and ceiling for each answerable item, judged from its stored hits."""
+    hits, rows = defaultdict[tuple[str, str], dict[str, Hits]](dict), defaultdict[str, list[Row]](list)
+    for row in (row for row in frozen_searches(instrument) if row["number"] == 1):
+        hits[row["organisation"], row["arm"]][row["item_id"]] = row["hits"]
+    reader = cache(lambda name: Reader(frozen.organisations[name]))
+    for (name, arm), own in hits.items():
+        found = live_arms.measures(reader(name), frozen.shapes[arm], own, frozen.live)
+        rows[arm] += [row | {"item_id": within(name, row["item_id"])} for row in found]
+    return rows
 
 
 def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[Row]) -> dict[str, list[Row]]:
@@ -124,12 +154,13 @@ def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[R
     A loss is a wrong answer to one of the items that accuracy counts.
     """
     rows = defaultdict[tuple[str, int, str], dict[str, Response]](dict)
-    for row in frozen_searches(run):
+    for row in frozen_searches(run.instrument):
         rows[row["arm"], row["number"], row["organisation"]][row["item_id"]] = row
 
+    reader = cache(lambda name: Reader(frozen.organisations[name]))
+
     def filled(arm: str, number: int) -> dict[str, _Store]:
-        tokens = run.manifest["live"]["tokens"]
-        return {name: _Store(frozen, name, arm, rows[arm, number, name], tokens) for name in frozen.organisations}
+        return {name: _Store(frozen, reader(name), name, arm, rows[arm, number, name]) for name in frozen.organisations}
 
     arms = run.manifest.get("live_arms", {})
     every = {arm: [filled(arm, n + 1) for n in range(run.manifest["live"]["stores"])] for arm in arms}
@@ -142,12 +173,14 @@ def tables(run: Run, frozen: Frozen, scores: Sequence[Row], withheld: Sequence[R
             organisation, item = items[row["item_id"]]
             losses.append(row | dict(zip(("lost_at", "why"), stores[row["arm"]][organisation].loss(item), strict=True)))
     fates = {arm: [row for store in own.values() for row in store.fates()] for arm, own in stores.items()}
+    # Without extraction, a record that no question brought back is nothing to report.
+    usual = {arm: ("kept",) if about["ingest"] == "llm" else ("kept", "untraced") for arm, about in arms.items()}
     return {
         "memories": [
             _summary(run, arm, [*stores[arm].values()], losses, fates[arm]) | _repeatability(every[arm]) for arm in arms
         ],
         "losses": losses,
-        "fates": [row for own in fates.values() for row in own if row["fate"] != "kept" or row["fault"]],
+        "fates": [row for own in fates.values() for row in own if row["fate"] not in usual[row["arm"]] or row["fault"]],
     }
 
 

@@ -9,6 +9,7 @@ from cmbench.collab.arms import ARMS, Shape
 from cmbench.collab.world import Item, World
 from cmbench.collab.world.families.own import with_frozen_families
 from cmbench.collab.world.stored import stored_world
+from cmbench.config.runs import Live
 from cmbench.runs.folder import Run
 
 
@@ -23,11 +24,12 @@ def frozen_path(organisation: str, name: str) -> str:
 
 @dataclass(frozen=True)
 class Frozen:
-    """A stored run's worlds, arm shapes and each organisation's key.json."""
+    """A stored run's worlds, arm shapes, each organisation's key.json, and the settings of any live arms."""
 
     organisations: dict[str, World]
     keys: dict[str, dict[str, Any]]
     shapes: dict[str, Shape]
+    live: Live
 
     @classmethod
     def of(cls, run: Run) -> "Frozen":
@@ -40,6 +42,7 @@ class Frozen:
             {name: with_frozen_families(worlds[name], keys[name].get("families", {})) for name in names},
             keys,
             {arm: shapes[arm] for arm in run.manifest["arms"]},
+            Live(**run.manifest.get("live", {})),
         )
 
     def items(self) -> Iterator[tuple[str, str, Item]]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from cmbench.collab.memory_test import wording
 from cmbench.collab.memory_test.stream import CHECKS, K, Question, Stream, Transcript, Write
+from cmbench.collab.retrieval import wording
 from cmbench.collab.world import Record
 from cmbench.collab.world.resolve import covering, in_force
 from cmbench.memory.searches.steps import Forget, Release

@@ -72,19 +72,19 @@ def _irregular_replies(run: RunSummary) -> Iterator[Claim]:
             yield Claim(f"run.{column}", {"counts": counts}, cells)
 
 
-def _once(claims: Iterable[Claim | None]) -> list[Claim]:
-    """Drop each claim that repeats an earlier one, or compares the same pair of arms."""
+def _once(run: RunSummary, claims: Iterable[Claim | None]) -> list[Claim]:
+    """Drop each claim that repeats an earlier one, or compares the same pair of arms, and add the adapter's caveat."""
     kept: dict[object, Claim] = {}
     for claim in filter(None, claims):
         kept.setdefault(frozenset(claim.figures.get("pair", ())) or (claim.kind, claim.link), claim)
-    return list(kept.values())
+    return [live_findings.with_adapter_caveat(claim, run) for claim in kept.values()]
 
 
 def leading(run: RunSummary) -> list[Claim]:
     """The claims that the overview makes about a run."""
     main = [*live_findings.with_or_without(run), *live_findings.extracted_or_direct(run)]
     main = main or list(contrasts.inside_or_beside(run))
-    return _once([against_guessing(run), *_below_guessing(run), *main, *contrasts.after_holm(run)])
+    return _once(run, [against_guessing(run), *_below_guessing(run), *main, *contrasts.after_holm(run)])
 
 
 def claims(run: RunSummary) -> list[Claim]:
@@ -93,7 +93,7 @@ def claims(run: RunSummary) -> list[Claim]:
         *(contrasts.inside_or_beside, contrasts.with_or_without, contrasts.ablations, contrasts.fidelity),
         *(live_findings.memories, _other_tracks, _irregular_replies),
     )
-    return _once([*leading(run), live_findings.summary(run), *(claim for find in further for claim in find(run))])
+    return _once(run, [*leading(run), live_findings.summary(run), *(c for find in further for c in find(run))])
 
 
 def scope(manifest: Mapping[str, Any]) -> str:
@@ -118,7 +118,12 @@ def model(manifest: Mapping[str, Any]) -> str:
 
 
 def origin(manifest: Mapping[str, Any]) -> str:
-    """A sentence on where a run's replies came from."""
+    """A sentence on where a run's replies came from, and any caveat that must stand beside all its figures."""
+    names = live_findings.understated(manifest)
+    return f"{_source(manifest)} {say('run.our_adapter', understated=names)}" if names else _source(manifest)
+
+
+def _source(manifest: Mapping[str, Any]) -> str:
     if manifest["provider"] == "answers":
         return f"Imported: replies attributed to {manifest['model']} were read from a file, not collected by cmbench."
     provider = PROVIDERS.get(manifest["provider"])

@@ -1,6 +1,6 @@
 """Choose the claims about a run's live arms, whose contexts are what a real memory returned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from operator import itemgetter
 from typing import Any
@@ -10,6 +10,21 @@ from cmbench.collab.pages.run_summary import RunSummary
 from cmbench.report.claims import Claim
 from cmbench.report.pages import percent
 from cmbench.report.tables import Row
+
+
+def understated(manifest: Mapping[str, Any]) -> list[str]:
+    """The arms in which Hindsight extracted, if its adapter was that of release 0.1.0, which showed less of a fact."""
+    arms = manifest.get("live_arms", {}) if manifest.get("cmbench_version") == "0.1.0" else {}
+    return [name for name, arm in arms.items() if (arm["adapter"], arm["ingest"]) == ("hindsight", "llm")]
+
+
+def with_adapter_caveat(claim: Claim, run: RunSummary) -> Claim:
+    """The claim, with a caveat if it has a figure of an arm that our adapter understated."""
+    figures = claim.figures
+    named = {row.get(key) for row in (figures, *figures.get("rows", ())) for key in ("arm", "a", "b")}
+    names = [arm for arm in understated(run.manifest) if arm in (*named, *figures.get("names", ()))]
+    is_said = any(caveat.kind == "run.our_adapter" for caveat in claim.caveats)
+    return claim.but("run.our_adapter", when=names and not is_said, understated=names)
 
 
 def _pairs(run: RunSummary) -> list[tuple[Row, Row]]:
@@ -60,7 +75,7 @@ def extractions(run: RunSummary) -> Iterator[Claim]:
         claim = run.claim("kept", "kept", row, "kept", "changed", "lost", *noted)
         for caveat in (*noted, "small_extractor"):
             claim = claim.but(f"run.{caveat}")
-        yield claim
+        yield with_adapter_caveat(claim, run)
 
 
 def extracted_or_direct(run: RunSummary) -> Iterator[Claim]:

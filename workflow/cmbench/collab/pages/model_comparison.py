@@ -6,10 +6,12 @@ from pathlib import Path
 from cmbench.collab.analysis import leaderboard, paired_runs
 from cmbench.collab.analysis.scored_run import ScoredRun, without_copies
 from cmbench.collab.pages import leaderboard_page
+from cmbench.collab.pages.live_findings import understated
 from cmbench.collab.pages.summary_figures import leaderboard_figure, models_figure
+from cmbench.report.claims import say
 from cmbench.report.declared import Declared, Files
 from cmbench.report.figures import in_both_formats
-from cmbench.report.tables import Row, in_every_format
+from cmbench.report.tables import Row, in_every_format, latex_text, markdown_text
 from cmbench.runs.folder import open_run
 
 
@@ -28,6 +30,11 @@ def comparison_files(runs: list[Path], tables: Declared, chosen: list[str]) -> F
     files = {"leaderboard.html": page, **leaderboard.files(board)}
     for name, rows in paired.items():
         files |= in_every_format(name, paired_runs.COLUMNS[name], rows)
+    if names := [arm for run in shown for arm in understated(run.run.manifest)]:
+        caveat = say("run.our_adapter", understated=list(dict.fromkeys(names)))
+        for name in ("leaderboard", "pairs"):
+            files[f"{name}.md"] += f"\n{markdown_text(caveat)}\n"
+            files[f"{name}.tex"] += f"\n{latex_text(caveat)}\n"
     return {**files, **drawn}
 
 

@@ -101,7 +101,7 @@ def measures(world: World, shape: Shape, retrieved: Mapping[str, Shown]) -> Iter
     for item in (item for item in world.items if is_answerable(item.family)):
         got, wanted = retrieved[item.item_id], [record.record_id for record in needed(world, item)]
         in_principle = item.item_id in (with_owner if item.concept in got["concepts"] else without)
-        enough = family_of(world, item).rests_on == "owner" or set(wanted) <= {*got["records"], *got.get("perhaps", ())}
+        enough = family_of(world, item).rests_on == "owner" or set(wanted) <= set(got["records"])
         yield {
             "item_id": item.item_id,
             "recall": wanted[0] in got["records"],

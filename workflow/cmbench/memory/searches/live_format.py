@@ -10,7 +10,8 @@ from cmbench.config.live_arms import LiveArm
 from cmbench.config.runs import Live
 from cmbench.memory.interface import Memo
 from cmbench.models.buying.prices import BYTES_PER_TOKEN
-from cmbench.runs.folder import Response, Run
+from cmbench.runs.folder import Response
+from cmbench.runs.instrument import Instrument
 
 LIVE_SEARCHES = "recalls.jsonl"
 CUT = "its extraction was cut off at max_tokens"
@@ -28,10 +29,16 @@ class LiveStore:
     questions: Mapping[str, Question]
     settings: Live
     today: date
+    readers: Mapping[str, str]  # the team that asks each item
+
+    @property
+    def timeout(self) -> float:
+        """The seconds for which to wait for its index. A baseline is never late."""
+        return self.arm.product.timeout if self.arm.product else 0
 
 
-def frozen_searches(run: Run) -> list[Response]:
-    return [json.loads(line) for line in run.instrument.materials.get(LIVE_SEARCHES, "").splitlines()]
+def frozen_searches(instrument: Instrument) -> list[Response]:
+    return [json.loads(line) for line in instrument.materials.get(LIVE_SEARCHES, "").splitlines()]
 
 
 def tokens_in(texts: Iterable[str]) -> int:

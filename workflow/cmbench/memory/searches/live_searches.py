@@ -15,16 +15,18 @@ from typing import Any
 from cmbench.config.folders import stored_runs
 from cmbench.config.live_arms import code_digest
 from cmbench.errors import UserError
-from cmbench.memory.interface import BackendDown, Scope
+from cmbench.memory.indexing import scope_of, wait_until_indexed
+from cmbench.memory.interface import BackendDown, Hit, Scope
 from cmbench.memory.searches.live_format import LIVE_SEARCHES, LiveStore, tokens_in
 from cmbench.memory.searches.steps import Add, Search
 from cmbench.memory.searches.writer import OpenStore, check_stores, extraction_plans, open_store
+from cmbench.memory.tracing import Tracer
 from cmbench.models.local import local_settings
 from cmbench.runs import journal
 from cmbench.runs.folder import EXTRACTIONS, Response, locked, read_extractions, write_durably
 from cmbench.runs.instrument import sha256
 
-_PROBED = 10  # hits, when a record is looked for by its own words
+_PROBED, _PROBED_DEEPLY = 10, 100  # hits, when a record is looked for by its own words. Some products give no more.
 _EXPORTED = "exported.json"
 
 
@@ -91,8 +93,9 @@ class Searcher:
         paid_for = {entry["store"] for entry in read_extractions(self._folder)}
         digest = _store_digest(store, with_class=bool(paid_for) and _store_digest(store, with_class=True) in paid_for)
         place = {"organisation": store.organisation, "arm": store.arm.name, "number": store.number, "store": digest}
+        owner = {"arm": store.arm.name, "store": digest}
         try:
-            with open_store(store.arm, store.today, self._folder, {"arm": store.arm.name, "store": digest}) as memory:
+            with open_store(store.arm, store.today, self._folder, owner, wait=store.timeout) as memory:
                 return [{**place, **row, "time": journal.now()} for row in _fill_and_search(memory, store)]
         except BackendDown as down:
             raise UserError(
@@ -113,20 +116,37 @@ def _store_digest(store: LiveStore, *, with_class: bool = False) -> str:
 
 
 def _fill_and_search(memory: OpenStore, store: LiveStore) -> Iterator[Response]:
-    """A row for each item, and then one with no item, which says what the store held."""
-    filling, seen = memory.do(Add(store.memos)).seconds, dict[tuple[str, str], Response]()
+    """A row for each item, and then one with no item, which has every hit that the store gave."""
+
+    def search(query: str, k: int, scope: Scope | None = None) -> list[Hit]:
+        return memory.do(Search(query, k, scope)).hits
+
+    filling, product, k = memory.do(Add(store.memos)).seconds, store.arm.product, store.settings.k
+    wait_until_indexed(search, store.memos, store.timeout)
+    tracer, seen, unsure = Tracer(store.memos), list[Response](), []
     for item_id, (query, day) in store.questions.items():
-        outcome = memory.do(Search(query, store.settings.k, Scope(day) if store.settings.filters else None))
-        hits = memory.traced(outcome.hits)
+        scope: Scope | None = Scope(day, store.readers[item_id])
+        if not store.settings.filters:  # a user's memory always gets a day and a reader, and may guard access by it
+            scope = Scope(store.today, store.readers[item_id]) if product and product.is_users_own else None
+        outcome = memory.do(Search(query, k, scope))
+        seen += (hits := memory.traced(tracer.first_records(outcome.hits, k)))
         said = {"hits": hits, "seconds": outcome.seconds, "tokens": tokens_in(hit["text"] for hit in hits)}
-        yield {"item_id": item_id, "query": query, "day": str(day), **said}
-        seen |= {(hit["from"], hit["text"]): hit for hit in hits}
-    # Every record is looked for, and after the questions, so that this tells the memory nothing of them.
-    whole = set() if memory.extracts else {name for hit in seen.values() for name in hit["quotes"]}
-    for memo in (memo for memo in store.memos if memo.id not in whole):
-        hits = memory.traced(memory.do(Search(memo.text, _PROBED)).hits)
-        if not any(memo.id in (hit["from"], *hit["quotes"]) for hit in hits):
-            hits += memory.traced(memory.do(Search(memo.text, _PROBED, Scope(memo.columns["valid_from"]))).hits)
-        seen |= {(hit["from"], hit["text"]): hit for hit in hits}
-    held = {"hits": list(seen.values()), "seconds": filling, "about": memory.about, "faults": memory.faults}
-    yield {"item_id": "", "query": "", "day": "", **held}
+        yield {"item_id": item_id, "query": query, "day": str(day), "reader": scope.reader if scope else "", **said}
+    # Extraction may lose a record. Each is looked for after the questions, so that this tells nothing of them.
+    for memo in store.memos if memory.extracts else ():
+        for depth, within in ((_PROBED, None), (_PROBED_DEEPLY, scope_of(memo))):
+            seen += (hits := memory.traced(search(memo.text, depth, within)))
+            if any(memo.id in (hit["from"], *hit["quotes"]) for hit in hits):
+                break
+        else:
+            unsure += [memo.id] * (len(hits) >= _PROBED_DEEPLY)  # it may only be ranked lower
+    held = {"hits": list({(hit["from"], hit["text"]): hit for hit in seen}.values()), "unsure": unsure}
+    yield {
+        "item_id": "",
+        "query": "",
+        "day": "",
+        **held,
+        "seconds": filling,
+        "about": memory.about,
+        "faults": memory.faults,
+    }

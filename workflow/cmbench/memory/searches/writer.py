@@ -100,11 +100,13 @@ def open_store(
     provenance: Mapping[str, Any] | None = None,
     *,
     prove: bool = True,
+    wait: float = 0,
 ) -> Iterator[OpenStore]:
     """Start a product or a baseline, and give a new store of it. Any failure of the memory is a BackendDown.
 
     An extractor's replies are kept in `folder`, under `owner`. `provenance` is the extractor's, if a run has fixed it.
-    Without `prove`, the caller must itself show that the store works and starts empty.
+    Without `prove`, the caller must itself show that the store works and starts empty. With it, a memory that
+    indexes late has `wait` seconds to.
     """
     with ExitStack() as stack:
         replies, complete, extractor_about = list[Reply](), None, {}
@@ -120,7 +122,7 @@ def open_store(
         else:
             new_store, about = _baseline(arm.memory)
         with as_backend_failure():
-            store = proven_store(new_store, []) if prove else new_store()
+            store = proven_store(new_store, [], timeout=wait) if prove else new_store()
         stack.callback(store.close)
         yield OpenStore(store, about, replies, extracts=bool(arm.product and arm.product.extracts))
 

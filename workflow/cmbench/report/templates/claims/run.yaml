@@ -106,6 +106,9 @@ value_changed: >-
   In {{ value_changed | plain }} of the changed ones the value is not word for word, though it may mean the same.
 untraced: Another {{ untraced | plain }} could not be traced.
 cut_off: It was cut off at max_tokens for {{ cut_off | plain }} of them.
+our_adapter: >-
+  The figures of {{ understated | in_words }} are partly our adapter's doing: it did not show the reader Hindsight's
+  dates, entities and chunks.
 small_extractor: A small extractor understates a product.
 
 # What the run covers and controls, from its manifest `m`

@@ -72,13 +72,16 @@ def figures(text: str) -> tuple[tuple[int, int], ...]:
     return tuple(found)
 
 
-def _pattern(name: str) -> str:
-    return r"(?<![a-z0-9])" + r"[\W_]{0,3}".join(re.findall(r"[a-z]+|\d+", name.casefold())) + r"(?![a-z0-9])"
+@lru_cache(maxsize=4096)
+def name_pattern(name: str) -> str:
+    """A pattern for a name's words, in any script, whatever joins them."""
+    parts = re.findall(r"[^\W\d_]+|\d+", normalised(name)) or [re.escape(name)]
+    return r"(?<![a-z0-9])" + r"[\W_]{0,3}".join(parts) + r"(?![a-z0-9])"
 
 
 def has_name(text: str, name: str) -> bool:
     """Whether a normalised text has a name's words in order, whatever joins them."""
-    return bool(re.search(_pattern(name), text))
+    return bool(re.search(name_pattern(name), text))
 
 
 def has_date(text: str, day: date) -> bool:
@@ -90,18 +93,18 @@ def has_date(text: str, day: date) -> bool:
     return bool(re.search(rf"(?<!\d)(?:{'|'.join(orders)}|{unix})(?!\d)", text))
 
 
-def _team(team: str, teams: Iterable[str]) -> str:
+def team_pattern(team: str, teams: Iterable[str]) -> str:
     """A pattern for a team's name that does not match the start of a longer team's."""
-    return "".join(f"(?!{_pattern(other)})" for other in teams if other.startswith(f"{team} ")) + _pattern(team)
+    return "".join(f"(?!{name_pattern(other)})" for other in teams if other.startswith(f"{team} ")) + name_pattern(team)
 
 
 def has_team(text: str, team: str, teams: Iterable[str]) -> bool:
-    return bool(re.search(_team(team, teams), text))
+    return bool(re.search(team_pattern(team, teams), text))
 
 
 def calls_owner(text: str, team: str, teams: Iterable[str]) -> bool:
     """Whether a normalised text says in so many words that a team is the owner."""
-    name = _team(team, teams)
+    name = team_pattern(team, teams)
     before = r"(?<!non-)(?<!not )(?<!not the )(?:own(?:er|ing)(?:.team)?(?:(?: of [a-z ]+?)? is)?|owned.by)"
     return bool(re.search(rf"{before}[\"':= ]+(?:the )?{name}|{name}(?: team)? (?:owns|is the owner|\(owner\))", text))
 
