@@ -11,7 +11,8 @@ LAYERS = """__main__ cli pipeline.dag pipeline.stages pipeline.kinds pipeline ad
     collab.score collab.score.match collab.score.prose collab.ask collab.memory_test collab.retrieval
     collab.organisations
     collab.arms collab.world collab.layout collab
-    rotation memory runs report models processes stats config inputs text seeded errors commit bundle __init__""".split()  # noqa: SIM905
+    rotation memory runs report models processes stats config inputs text
+    seeded errors commit bundle __init__""".split()  # noqa: SIM905
 
 
 def layer(module):
