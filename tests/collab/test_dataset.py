@@ -124,7 +124,7 @@ def test_own_records_arms_and_families_are_scored_without_their_code_and_claim_n
     manual = (ROOT / "docs/guides/extending.md").read_text("utf-8")
     for name, text in re.findall(r"^`(\w+\.py)`:\n\n```python\n(.*?)```", manual, re.M | re.S):
         Path(name).write_text(text)
-    families, arms = (yaml.safe_load(text) for text in re.findall(r"```yaml\n(.*?)```", manual, re.S))
+    families, arms = (yaml.safe_load(text) for text in re.findall(r"```yaml\n(.*?)```", manual, re.S)[:2])
     [(arm, declared)], [family] = arms["arms"].items(), families["families"]
     questions = export(str(bakery), {arm: declared | {"label": HOSTILE}}, families["families"], ["1.0"])
     for path in workdir.glob("*.py"):

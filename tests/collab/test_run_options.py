@@ -172,7 +172,7 @@ def test_models_are_paired_by_item_only_where_they_share_an_instrument(server):
     files = models([Path("resources/runs", name) for name in runs], built(), [])
     [row] = from_csv(files["models.csv"])
     assert [row[key] for key in ("arm", "a", "b", "difference", "wins", "p")] == ["E", "good", "poor", 1, 8, 2 / 256]
-    assert files["models.svg"].count(b"<!-- Instrument ") == 2
+    assert files["models.svg"].count(b">Instrument ") == 2
 
 
 def test_a_budget_that_leaves_an_arm_nothing_is_refused(server):

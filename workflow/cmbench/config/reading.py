@@ -67,6 +67,8 @@ def _assigned(assignment: str) -> dict[str, Any]:
     key, _, text = assignment.partition("=")
     text = text.strip("'\"")
     is_nested = text.lstrip().startswith(("{", "[")) or ": " in text
+    if key in ("collect", "leaderboard") and not is_nested:  # a run may be called null
+        return {key: [name.strip() for name in text.split(",") if name.strip()]}
     return {key: _typed_bodies(parse_yaml(Path(f"--config {key}"), text, typed=False)) if is_nested else text or None}
 
 
