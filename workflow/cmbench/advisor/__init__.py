@@ -1,1 +1,1 @@
-"""Finds the problems in a team's own records, and chooses a shape of memory for them. No model is asked."""
+"""`cmbench init` and `decide`: finds the problems in a team's records, and chooses a shape of memory for them."""

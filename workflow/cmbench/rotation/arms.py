@@ -1,4 +1,4 @@
-"""An arm: a way to rank memories, and four switches that are independent of it and of one another."""
+"""Defines Silent Rotation's arms: how an agent's memory is searched, and the four options that change it."""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Bringing a fleet run up to date, under the spend guard, without buying a turn twice."""
+"""Runs the fleets that a run still lacks, within its spend cap, reusing the model's stored replies."""
 
 import sys
 import threading

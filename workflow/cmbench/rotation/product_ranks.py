@@ -1,4 +1,4 @@
-"""Where a real product ranks the cause and the decoy, in the corpora of the offline claim."""
+"""Tabulates where a real product ranks the memory that explains the failure, and the misleading one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""What a later release may change in a sealed table: a score's value, added columns, and what it corrects."""
+"""Explains differences from a sealed table that a later release may cause, such as a corrected score."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""Laying out a run of questions as requests: its tracks over the organisations, arms, items and replicates."""
+"""Builds a run's requests: one for each organisation, track, question, arm and replicate."""
 
 import json
 from collections.abc import Mapping, Sequence

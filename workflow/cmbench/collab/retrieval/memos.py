@@ -1,4 +1,4 @@
-"""Records in the form in which a memory is given them, without `critical` or anything of the items."""
+"""Turns a world's records into what a memory is given to store. Nothing in that gives an answer away."""
 
 from cmbench.collab.arms.projection import CONFLICT_RULE, json_line
 from cmbench.collab.retrieval.track import indexed

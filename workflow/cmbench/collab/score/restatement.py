@@ -1,4 +1,4 @@
-"""Scores M12 and M13, for one restatement scenario."""
+"""Scores how a reply records a change: the new value and date, and that history is kept (M12 and M13)."""
 
 import re
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Scores M9 to M11, for one team's request for every record."""
+"""Scores which records a reply releases to a team: precision, recall and critical leaks (M9 to M11)."""
 
 from typing import Any
 

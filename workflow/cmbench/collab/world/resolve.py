@@ -1,4 +1,4 @@
-"""The resolver: finds the record in force, given a subject's records, its owner and a day."""
+"""The resolver: settles conflicts between records, by finding the one in force for a subject on a day."""
 
 from bisect import bisect_right
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The journal of a run that holds nothing but searches: a product's own run, or the lives of memories.
+"""Reads and writes responses.jsonl for the runs that search a memory and call no model.
 
 A memory may change between two collections, so each makes every search anew, and the run's results are those of the
 latest. Collections are numbered from 0, and each row of a later one has its number.

@@ -1,4 +1,4 @@
-"""The one way to search a memory: start it, prove a store, and take it through steps.
+"""Starts a memory, checks that a new store works and is empty, and runs writes and searches on it.
 
 Live arms, products, lives and rankings differ only in their steps, and in the rows that they make of the outcomes.
 """

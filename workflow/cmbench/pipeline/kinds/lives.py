@@ -1,4 +1,4 @@
-"""A run of the life track, which takes each of some memories through scenarios. No model reads their hits."""
+"""A run that tries memories on corrections, deletions and restrictions. No model reads their hits."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path

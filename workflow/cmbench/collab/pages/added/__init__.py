@@ -1,4 +1,4 @@
-"""Figures of a run beyond the seven. Each file here is one, named as its output.
+"""Figures that users add to each run's report. Each file here is one, named as its output.
 
 Its docstring is the caption, and it has `draw(tables)`. docs/guides/extending.md has an example.
 """

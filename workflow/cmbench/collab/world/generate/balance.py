@@ -1,4 +1,4 @@
-"""Generates the subjects for HIST, STALE and PROV in a balanced organisation, where no record's rank marks the answer.
+"""Generates records' histories so that no shortcut, such as taking the oldest, answers questions about them.
 
 Five items cannot be shared evenly among two or three records, so organisations take turns in rounds of six. Within a
 round the ranks of a subject's records stay as they are, while the answer visits each record equally often.
