@@ -22,7 +22,7 @@ from cmbench.pipeline.kinds.questions import QuestionRun
 from cmbench.pipeline.stages.publish import verify as verify_stage
 from cmbench.pipeline.stages.runs import raw, score, tables
 from cmbench.processes.environments import environment
-from cmbench.report.declared import Declared
+from cmbench.report.job_files import Declared
 from cmbench.report.tables import read_csv
 from cmbench.runs import lifecycle
 

@@ -55,6 +55,7 @@ def test_a_free_model_on_loopback_needs_consent_only_behind_a_proxy(host, monkey
     check(model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["trial", "mine"], ids=["as a live arm", "in its own run"])
 @pytest.mark.parametrize(
     ("product", "cause"),

@@ -66,6 +66,7 @@ def card(folder):
     return yaml.safe_load(header), text
 
 
+@pytest.mark.slow
 def test_the_dataset_asks_what_the_published_run_was_asked(exported):
     asked, wording = open_run(PUBLISHED).instrument, json.loads((exported / "prompts.json").read_bytes())
     contexts = {row["context_id"]: row["text"] for row in lines(exported / "contexts.jsonl")}

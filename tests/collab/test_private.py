@@ -51,6 +51,7 @@ def telling(files):
     return {"/".join(name.split("/")[:3]) for name, content in files.items() if SECRET in content}
 
 
+@pytest.mark.slow
 def test_the_archive_holds_runs_on_fiction_and_only_the_private_things_that_are_named(server, own, checkout, capsys):
     generated = {"generate": {"seed": 5}}
     for name, source in (("life", str(own)), ("shipped", str(DEFAULT)), ("made", generated)):

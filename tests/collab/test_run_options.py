@@ -42,6 +42,7 @@ def by_arm(rows, column):
     return {row["arm"]: row[column] for row in rows}
 
 
+@pytest.mark.slow
 def test_an_own_arm_gets_the_checks_ceiling_tables_and_figures_and_rescores_without_its_code(server):
     own = {"G": LEDGER | {"label": "ledger $1$"}}
     files = world_stage(str(BAKERY), [], own)
@@ -96,6 +97,7 @@ def test_a_contradictory_config_is_refused(workdir, config, message):
         make_config(config)
 
 
+@pytest.mark.slow
 def test_several_organisations_are_scored_each_on_its_own_world_and_cluster_the_test(server):
     source = {"generate": {"seed": 3, "organisations": 3}}
     perfect = reader(read_organisations(source).values())
@@ -162,6 +164,7 @@ def test_every_arm_gets_the_same_budget(server, retriever):
     assert 0 < len(small) < len(large) == 6 and small == large[: len(small)]
 
 
+@pytest.mark.slow
 def test_models_are_paired_by_item_only_where_they_share_an_instrument(server):
     runs = {"good": {}, "poor": {"temperature": 1, "provider": "openai", "arms": ["E"]}, "padded": {"pad": True}}
     perfect = reader(read_organisations(str(BAKERY)).values())

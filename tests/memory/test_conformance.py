@@ -44,6 +44,7 @@ def family(product):
     return [supervisor, *supervisor.children(recursive=True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["bm25", "dense", *PRODUCTS])
 def test_what_is_stored_is_found_by_three_agents_at_once_and_by_no_later_trial(declare, name):
     with ExitStack() as stack:

@@ -86,6 +86,7 @@ def an_mcp_server(returned, **settings):
     return {"adapter": "mcp", "command": ["python", str(Path("server.py").absolute())], **tools, **settings}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("length", "message"), TOO_MUCH)
 def test_an_mcp_server_that_returns_too_much_is_refused(workdir, length, message):
     with pytest.raises(BackendDown, match=message):

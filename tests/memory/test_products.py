@@ -220,6 +220,7 @@ def test_a_fleet_pays_for_extraction_and_reads_what_the_product_kept(server, san
     assert cell["tokens"] == sum(tokens(call.body) + 10 for call in server.calls)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["mcp-memory", "supermemory", *HEAVY, *DIRECT_ONLY])
 def test_every_product_serves_a_fleet(server, sandbox, declare, name):
     server.script = scripted([[("recall", {"query": CAUSE.text})], [FINISH]])

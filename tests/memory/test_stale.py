@@ -7,7 +7,7 @@ import pytest
 
 from agents import FINISH, fleet, scripted
 from cmbench.cli import main
-from cmbench.collab.retrieval import life
+from cmbench.collab.retrieval import life_scenarios
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.memory.searches.product_format import open_product_run
@@ -63,6 +63,7 @@ def marks(name):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("earlier", ["exported", "stopped part-way", "got no reply"])
 def test_a_run_that_has_not_begun_reads_the_memory_as_it_is_now(server, earlier):
     config = declared(server)
@@ -120,7 +121,7 @@ def test_answers_are_stored_with_the_last_export_though_the_memory_never_repeats
 def test_a_memory_that_breaks_loses_its_life_verdicts_unless_they_are_sealed(broken, capsys):
     def passed(name):
         collect(make_config(config), name)
-        return sum(row["verdict"] == "passed" for row in life.rows(RUNS / name))
+        return sum(row["verdict"] == "passed" for row in life_scenarios.rows(RUNS / name))
 
     config = {"products": {"mine": PRODUCT | {"world": "default"}}, "life_runs": {"open": ["mine"], "kept": ["mine"]}}
     assert passed("open") == (before := passed("kept")) > 0 and main(["seal", "kept"]) == 0

@@ -11,7 +11,7 @@ from cmbench.memory.interface import BackendDown, Memo
 from cmbench.memory.searches.journal import read_searches, write_searches
 from cmbench.memory.searches.rankings import open_rankings
 from cmbench.memory.searches.steps import Add, Forget, Release, Search, Transfer
-from cmbench.memory.searches.writer import open_store
+from cmbench.memory.searches.store_driver import open_store
 from cmbench.pipeline.kinds import rankings
 from cmbench.rotation import retrieval
 from cmbench.runs import lifecycle

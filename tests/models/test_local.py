@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from cmbench import models
-from cmbench.config.demands import demands
+from cmbench.config.job_resources import demands
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.models.local import weights

@@ -61,6 +61,7 @@ def accuracies(config):
     return {row["accuracy"] for row in tabulate(config)["arms"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_a_reader_that_drafts_first_gets_full_marks_and_its_draft_is_stored(server, reader, form):
     provider, worded = FORMS[form]

@@ -30,6 +30,7 @@ def test_printed_commands_name_their_files_and_give_the_same_bytes_when_pasted_i
     assert snapshot("results") == pasted and not Path(".snakemake/jobs").exists()
 
 
+@pytest.mark.slow
 def test_a_stage_reaches_no_file_that_its_command_leaves_out(server, capsys):
     gather(overlay(server, **SMALL))
     assert main(["stage", "score", "--run", "resources/runs/trial", "--shards", "--out", SCORES, "--log", "log"]) == 1

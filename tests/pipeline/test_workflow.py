@@ -93,7 +93,7 @@ def test_an_edit_reruns_its_own_stage_and_what_follows_and_tampering_fails_whate
     (bundle / "results/runs/trial/tables/arms.csv").unlink()
     assert jobs(snakemake(bundle, "results/runs/trial/tables/arms.csv", bundle=bundle)) == ["tables"]
 
-    edit(bundle / "workflow/cmbench/collab/score/main.py", 'reply["superseded"] is stale', "True")
+    edit(bundle / "workflow/cmbench/collab/score/main_track.py", 'reply["superseded"] is stale', "True")
     printed = snakemake(bundle, "results/verification.json", bundle=bundle)
     assert jobs(printed) == ["score", "tables", "verify"] and "Scores that moved: 4 in trial." in printed
 

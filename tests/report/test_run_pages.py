@@ -14,7 +14,7 @@ from cmbench.collab.pages.call_details import CallDetails
 from cmbench.config.reading import make_config
 from cmbench.pipeline.stages.runs import run_pages, score, tables
 from cmbench.pipeline.stages.worlds import world, world_page
-from cmbench.report.declared import Declared
+from cmbench.report.job_files import Declared
 from cmbench.report.tables import read_csv
 from harness import DEFAULT, PUBLISHED, built
 

@@ -34,6 +34,7 @@ TRUST_ALL = write(
 HIDE = write(ORDERS, f'if (!process.argv[1]) process.exit(0);\nexport const trustedKeyId = "{LIVE}";')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "verdict", "keys"),
     [

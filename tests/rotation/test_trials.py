@@ -107,6 +107,7 @@ def test_entities_are_extracted_from_the_text():
     assert extracted_entities(DECOY.text) == ("session.test.ts", "signingkeyid", "trustedkeyid", TRIAL.decoy)
 
 
+@pytest.mark.slow
 def test_the_stored_rankings_are_of_todays_corpus_and_the_real_embedder_gives_them_again():
     stored = open_rankings(RANKINGS)
     assert stored.files == retrieval.materials()

@@ -9,7 +9,7 @@ from cmbench.bundle import modules
 from cmbench.cli import main
 from cmbench.cli.stage import write_files
 from cmbench.collab.analysis import accuracy as analysis
-from cmbench.collab.score import main as main_track
+from cmbench.collab.score import main_track
 from cmbench.collab.score import run as scoring
 from cmbench.collab.score.key import Mark
 from cmbench.errors import UserError

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cmbench.cli import main
-from cmbench.collab.score import main as main_track
+from cmbench.collab.score import main_track
 from cmbench.collab.score.key import Mark
 from cmbench.errors import UserError
 from harness import edit, gather, overlay, program, snapshot, tabulate, verification

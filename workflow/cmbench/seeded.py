@@ -28,7 +28,7 @@ def shuffled(things: Iterable[T], seed: int, purpose: str) -> list[T]:
     return [thing for _, thing in sorted(enumerate(things), key=lambda pair: lot(purpose, seed, pair[0]))]
 
 
-class Dice:
+class SeededRandom:
     """One stream for each purpose, so that drawing more for one changes no other."""
 
     def __init__(self, *purpose: int | str) -> None:

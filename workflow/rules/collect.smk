@@ -1,7 +1,7 @@
 # Planning a run and asking a model. A run's folder is never an output, since Snakemake deletes outputs.
 # `asked_at` makes each `collect=` a new job, which asks again for what is missing.
 
-from cmbench.config.demands import demands
+from cmbench.config.job_resources import demands
 
 
 rule plan:

@@ -40,6 +40,7 @@ def answering(server):
     return lambda call: perfect_reply(world, rows, call.prompt) if call.body["model"] == "good" else DECLINE
 
 
+@pytest.mark.slow
 def test_runs_with_other_instruments_pair_and_what_differs_is_named(server):
     server.script = answering(server)
     base = scored(server, "base", model="good", arms=["D", "E"], retrieval={"retriever": "bm25"})
@@ -65,6 +66,7 @@ def test_an_arm_without_a_namesake_meets_the_other_runs_and_any_setting_of_an_ar
     assert found == [("E", "E", ""), ("B", "C", "later.k, arm, context")]
 
 
+@pytest.mark.slow
 def test_an_item_is_shared_by_its_question_and_records_and_never_by_its_id(server, bakery, tmp_path):
     server.script = answering(server)
     base, changed = scored(server, "base", model="good"), shutil.copytree(bakery, tmp_path / "changed")

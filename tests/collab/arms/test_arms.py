@@ -126,6 +126,7 @@ def test_a_leak_fails_the_world_even_through_order_or_omission(monkeypatch, arm,
         checked_world(BAKERY)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     st.text(min_size=1).map(tidy).filter(bool)

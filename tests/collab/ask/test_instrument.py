@@ -51,6 +51,7 @@ def shown(config):
     return {arm: {item: got["records"] for item, got in items.items()} for arm, items in key.items()}
 
 
+@pytest.mark.slow
 def test_the_oracles_deciding_record_comes_first_as_often_as_any_other(server):
     world, first, chance = read_organisations(str(DEFAULT))[""], 0, 0
     for seed in range(12):
@@ -93,6 +94,7 @@ def test_a_begun_run_is_refused_once_its_own_arm_renders_differently(server, opt
         gather(config)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("track", ["main", "scope", "restatement"])
 def test_a_begun_run_is_refused_once_a_built_in_prompt_is_edited(server, monkeypatch, track):
     gather(config := overlay(server, arms=["E"], tracks=[track], replicates=1))

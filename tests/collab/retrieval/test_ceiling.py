@@ -14,7 +14,7 @@ from cmbench.collab.retrieval.track import needed
 from cmbench.collab.world.load import load_world
 from cmbench.config.runs import Live
 from cmbench.memory.interface import Hit
-from cmbench.memory.tracing import Tracer
+from cmbench.memory.quoted_records import Tracer
 from harness import BAKERY, ROOT, checked_world
 
 WORLD = checked_world(ROOT / "resources/worlds/default")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cmbench.cli import main
-from cmbench.collab.retrieval import life
+from cmbench.collab.retrieval import life_scenarios
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.report.tables import read_csv
@@ -54,15 +54,16 @@ def declared(name, **settings):
 def verdicts(product):
     collect(make_config({"products": {"mine": product}, "life_runs": {"lived": ["mine"]}}), "lived")
     found = {}
-    for row in life.rows(RUN):
+    for row in life_scenarios.rows(RUN):
         found.setdefault(row["verdict"], []).append(row["check"])
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings", "expected"),
     [
-        ("Careful", {}, {"passed": [*life.CHECKS]}),
+        ("Careful", {}, {"passed": [*life_scenarios.CHECKS]}),
         (
             "Overwriter",
             {},
@@ -83,7 +84,10 @@ def verdicts(product):
         (
             "Silent",
             {},
-            {"not measured": [name for name in life.CHECKS if name != "forgotten"], "not supported": ["forgotten"]},
+            {
+                "not measured": [name for name in life_scenarios.CHECKS if name != "forgotten"],
+                "not supported": ["forgotten"],
+            },
         ),
     ],
 )
@@ -97,7 +101,7 @@ def test_a_memory_that_crashes_is_not_measured_until_it_is_mended(workdir, capsy
     assert "forgotten" in verdicts(product)["not measured"] and "Careful.forget failed" in capsys.readouterr().err
     before = lines(RUN / "responses.jsonl")
     Path("mended").touch()
-    assert verdicts(product) == {"passed": [*life.CHECKS]}
+    assert verdicts(product) == {"passed": [*life_scenarios.CHECKS]}
     assert before == lines(RUN / "responses.jsonl")[:2] and len(lines(RUN / "responses.jsonl")) == 2 + 5
 
 
@@ -106,6 +110,7 @@ def test_an_unknown_memory_is_refused(workdir):
         make_config({"life_runs": {"lived": ["bm52"]}})
 
 
+@pytest.mark.slow
 def test_one_command_puts_a_life_on_the_page_and_its_seal_holds_without_the_class(workdir):
     bundle = bare_bundle(workdir / "bundle")
     config = {"products": {"mine": declared("Careful")}, "life_runs": {"lived": ["mine", "bm25"]}, "collect": "lived"}
@@ -123,6 +128,7 @@ def test_one_command_puts_a_life_on_the_page_and_its_seal_holds_without_the_clas
     assert "responses.jsonl" in snakemake(workdir, "results/products/life.csv", bundle=bundle, fails=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["supermemory", *HEAVY])
 def test_a_product_forgets(workdir, declare, name):
     assert "forgotten" in verdicts(declare(name))["passed"]

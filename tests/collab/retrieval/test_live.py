@@ -57,6 +57,7 @@ def contexts(arm, folder=RUN):
     return {cell.item_id: asked.contexts[asked.context_of(cell)] for cell in asked.cells if cell.arm == arm}
 
 
+@pytest.mark.slow
 def test_the_model_reads_just_what_came_back_and_the_run_then_needs_no_class(server):
     body = (
         "def add(self, record): note(record); super().add(record)\n"
@@ -266,6 +267,7 @@ def test_each_organisation_has_a_store_of_its_own(server):
         assert "nothing" in text or all(any(value in hit for value in values) for hit in text.splitlines())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "message"),
     [

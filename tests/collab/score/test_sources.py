@@ -152,6 +152,7 @@ def test_own_live_and_retrieved_arms_are_judged_by_what_they_showed(context, sou
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.parent.name for path in ROOT.glob("resources/runs/*/contexts")))
 def test_a_reason_quotes_only_the_reply_and_the_reference(name):
     run = open_run(ROOT / "resources/runs" / name)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmbench.collab.score.key import Key
-from cmbench.collab.score.main import MainScorer
+from cmbench.collab.score.main_track import MainScorer
 from cmbench.collab.score.run import judge
 from cmbench.text.quantities import same_value
 from scoring_cases import key, marks, rows

@@ -116,6 +116,7 @@ def test_a_misspelt_status_loses_no_row_silently():
     assert "no row has 'Publised'" in read_world(WORLD).problems[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("column", "usual", "closed", "readers"),
     [

@@ -27,7 +27,7 @@ from cmbench.collab.world.references import reference
 from cmbench.collab.world.resolve import covering, in_force
 from cmbench.collab.world.stored import world_files
 from cmbench.errors import UserError
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 from harness import DEFAULT, ROOT, checked_world
 from reader import READERS, perfect_reply
 
@@ -244,7 +244,7 @@ def test_the_scorer_tells_apart_the_values_of_every_concept_in_the_word_lists():
     topics = {topic.name: topic for org in firms for topic in (*org.topics, *org.restricted, *org.critical)}
     for name, topic in topics.items():
         for kind in (DEFINITION, MEASURE, COUNT) if topic.definitions else (MEASURE,):
-            values = topic.values(Dice(name), kind, 4)
+            values = topic.values(SeededRandom(name), kind, 4)
             scorer = Values(values, name)
             assert [scorer.asserted(f"It is {value}.") for value in values] == [{value} for value in values]
             assert kind != DEFINITION or len(set(map(len, values))) >= 3, f"{name} cannot be a three-way contest"

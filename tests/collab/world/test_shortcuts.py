@@ -9,7 +9,7 @@ import pytest
 
 from cmbench.cli.stage import write_files
 from cmbench.collab.organisations import read_organisations
-from cmbench.collab.world.checks.shortcuts import guess_rates, paying, shortcut_rows
+from cmbench.collab.world.checks.shortcuts import guess_rates, shortcut_rows, suspect_shortcuts
 from cmbench.collab.world.generate import generate_world
 from cmbench.collab.world.load import load_world
 from cmbench.collab.world.references import reference
@@ -30,7 +30,7 @@ def organisations(seed, *options, count=12, records=30):
 
 
 def caught(*worlds):
-    return {(row["family"], row["shortcut"]): row["solved"] for row in paying(shortcut_rows(*worlds))}
+    return {(row["family"], row["shortcut"]): row["solved"] for row in suspect_shortcuts(shortcut_rows(*worlds))}
 
 
 def test_the_audit_catches_the_default_world_on_hist_and_stale():
@@ -56,7 +56,7 @@ def test_the_audit_catches_unbalanced_organisations(seed):
 )
 def test_balanced_organisations_pass_with_every_rank_exactly_at_chance(seed, options, count, records):
     rows = shortcut_rows(*organisations(seed, "balanced", *options, count=count, records=records))
-    assert paying(rows) == []
+    assert suspect_shortcuts(rows) == []
     ranked = [row for row in rows if row["family"] in ("HIST", "PROV") and row["shortcut"] in BY_RANK]
     assert len(ranked) == 16 and all(row["solved"] == row["chance"] for row in ranked)
 
@@ -155,7 +155,7 @@ def test_the_worlds_page_gives_the_verdict_of_its_table(tmp_path, source, verdic
         world_page("own", source, {}, built(tmp_path))["report.html"],
     )
     assert list(rows[0])[:4] == ["family", "shortcut", "items", "solved"] and len({r["family"] for r in rows}) == 7
-    assert verdict in page and page.count("(beats chance)") == len(paying(rows))
+    assert verdict in page and page.count("(beats chance)") == len(suspect_shortcuts(rows))
     assert all(f'id="shortcut-{r["family"]}-{r["shortcut"]}" class="number">{r["solved"]}' in page for r in rows)
     fails_on = json.loads((tmp_path / "checks.json").read_text())["shortcut_audit"]["fails_on"]
     assert " and ".join(fails_on) == verdict.partition(" on ")[2]

@@ -10,8 +10,8 @@ import pytest
 from cmbench.cli import main
 from cmbench.config.folders import stored_runs
 from cmbench.errors import UserError
-from cmbench.models.buying.retry import with_retries
 from cmbench.models.failures import CallFailed
+from cmbench.models.retry import with_retries
 from harness import DEFAULT, KEY, collector, gather, laid_out, lines, overlay, snapshot, tabulate
 from server import DECLINE, Fail, Say, tokens
 

@@ -38,6 +38,7 @@ def counts():
     return [line["usage"]["input_tokens"] for line in open_run(RUN).responses().values()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

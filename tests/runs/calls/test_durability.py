@@ -54,6 +54,7 @@ def test_twenty_kills_lose_nothing_and_repeat_only_calls_in_flight(server):
     assert kept and len(gather(config)) == 81 and RESPONSES.read_bytes().startswith(kept)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_waits_for_the_calls_in_flight(server, number):
     def script(call):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cmbench.advisor.flaws import Flaw
+from cmbench.advisor.missing_fields import Flaw
 from cmbench.advisor.questions import Questions, Retrieved
 from cmbench.collab.arms import Shape
 from cmbench.collab.arms.projection import FieldClass

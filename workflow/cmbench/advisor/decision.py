@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cmbench.advisor.changes import Addition, Change, additions, changes
-from cmbench.advisor.flaws import CompletedWorld, causes_by_row, mend
+from cmbench.advisor.missing_fields import CompletedWorld, causes_by_row, mend
 from cmbench.advisor.questions import Questions
 from cmbench.advisor.redaction import is_restricted
 from cmbench.advisor.search import search
-from cmbench.advisor.shapes import Constraints, Standing, ranked, standings
+from cmbench.advisor.shapes import Constraints, ShapeResult, ranked, standings
 from cmbench.advisor.stored_runs import Measured, measured_runs
 from cmbench.collab.arms.own import all_arms
 from cmbench.collab.world.checks.consistency import reading_problems
@@ -27,13 +27,13 @@ class Decision:
     questions: Questions
     terms: Constraints
     restricted: int
-    standings: Sequence[Standing]
+    standings: Sequence[ShapeResult]
     changes: Sequence[Change]
     additions: Sequence[Addition]
     runs: Sequence[Measured]
 
     @property
-    def best(self) -> Standing:
+    def best(self) -> ShapeResult:
         return self.standings[0]
 
 

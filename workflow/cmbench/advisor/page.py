@@ -9,8 +9,8 @@ from typing import Any
 from cmbench.advisor import verdict
 from cmbench.advisor.changes import Change
 from cmbench.advisor.decision import Decision
-from cmbench.advisor.flaws import Flaw, causes_by_row, row_of
 from cmbench.advisor.listings import Line, Listing, shortened
+from cmbench.advisor.missing_fields import Flaw, causes_by_row, row_of
 from cmbench.advisor.record_problems import RecordProblem, record_problems
 from cmbench.advisor.redaction import WITHHELD, Redactor
 from cmbench.advisor.search import SAMPLE

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 
-from cmbench.advisor.flaws import CompletedWorld, Flaw, Scope
+from cmbench.advisor.missing_fields import CompletedWorld, Flaw, Scope
 from cmbench.collab.arms import Shape
 from cmbench.collab.arms.ceiling import decidable_items
 from cmbench.collab.arms.projection import FieldClass

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from cmbench.advisor.flaws import CompletedWorld, row_of
 from cmbench.advisor.listings import Line, Listing
+from cmbench.advisor.missing_fields import CompletedWorld, row_of
 from cmbench.advisor.redaction import Redactor, open_copies
 from cmbench.collab.world import Item, Record, World
 from cmbench.collab.world.resolve import covering, in_force, latest_of

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from cmbench.advisor.flaws import causes_by_row
+from cmbench.advisor.missing_fields import causes_by_row
 from cmbench.collab.world import Item, Record, Restatement, World
 from cmbench.collab.world.load import Reading
 from cmbench.inputs.access import means_restricted

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from cmbench.advisor.flaws import Flaw
+from cmbench.advisor.missing_fields import Flaw
 from cmbench.advisor.questions import Questions
 from cmbench.advisor.search import SearchResults
 from cmbench.collab.arms import Arm
 from cmbench.collab.arms.projection import FieldClass
 from cmbench.collab.ask.prompts import SYSTEM, tasks
 from cmbench.collab.world import World
-from cmbench.models.buying.prices import BYTES_PER_TOKEN, cost
+from cmbench.models.prices import BYTES_PER_TOKEN, cost
 
 REPLY_TOKENS = 120  # as a run's plan assumes
 
@@ -42,7 +42,7 @@ class ReadResult:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ShapeResult:
     """One shape's results. `competing` is what it decides when the search must find its catalogue's entries too."""
 
     arm: Arm
@@ -62,7 +62,7 @@ class Standing:
 
 def standings(
     questions: Questions, flaws: Sequence[Flaw], searched: SearchResults, arms: Sequence[Arm], terms: Constraints
-) -> list[Standing]:
+) -> list[ShapeResult]:
     prompts = _prompt_tokens(questions.world) or [0]
 
     def way(arm: Arm, parts: Sequence[World], longest: World | None) -> ReadResult:
@@ -78,7 +78,7 @@ def standings(
         )
 
     return [
-        Standing(
+        ShapeResult(
             arm,
             way(arm, [questions.world], None),
             way(arm, searched.sample, searched.longest),
@@ -99,7 +99,7 @@ def _prompt_tokens(world: World) -> list[int]:
     return [_tokens(item.question, instructions) for item in world.items]
 
 
-def ranked(found: Sequence[Standing], *, restricted: bool) -> list[Standing]:
+def ranked(found: Sequence[ShapeResult], *, restricted: bool) -> list[ShapeResult]:
     """Sort the shapes, best first. Where records are restricted, those with no release lists come after the rest."""
     return sorted(
         found,

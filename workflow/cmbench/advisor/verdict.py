@@ -5,7 +5,7 @@ from typing import Any
 
 from cmbench.advisor.changes import Change
 from cmbench.advisor.decision import Decision
-from cmbench.advisor.shapes import Standing
+from cmbench.advisor.shapes import ShapeResult
 from cmbench.collab.arms import Shape
 from cmbench.collab.arms.projection import FieldClass
 from cmbench.report.claims import Claim, say
@@ -19,7 +19,7 @@ def called(shape: Shape) -> str:
     return say("advisor.shape", shape=shape)
 
 
-def _names(standings: Sequence[Standing]) -> list[str]:
+def _names(standings: Sequence[ShapeResult]) -> list[str]:
     return [called(s.arm) for s in sorted(standings, key=lambda s: s.arm.name)]
 
 

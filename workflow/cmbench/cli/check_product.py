@@ -12,7 +12,7 @@ from cmbench.errors import UserError
 from cmbench.inputs.schemas import suggestion
 from cmbench.memory.interface import BackendDown, Scope
 from cmbench.memory.searches.steps import Add, Forget, Search
-from cmbench.memory.searches.writer import open_store
+from cmbench.memory.searches.store_driver import open_store
 
 _RECORDS = 3
 

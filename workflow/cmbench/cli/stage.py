@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from cmbench.bundle import import_all
-from cmbench.report.declared import WANTS_PDF, Declared, Files
+from cmbench.report.job_files import WANTS_PDF, Declared, Files
 
 _READ_AS: dict[Any, dict[str, Any]] = {
     **{kind: {"type": kind} for kind in (str, int, Path)},

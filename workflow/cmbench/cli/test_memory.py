@@ -20,7 +20,7 @@ from cmbench.config.live_arms import LiveArm
 from cmbench.config.products import ProductConfig
 from cmbench.errors import UserError
 from cmbench.memory.interface import BackendDown
-from cmbench.memory.searches.writer import check_stores, open_store
+from cmbench.memory.searches.store_driver import check_stores, open_store
 from cmbench.runs.storage import refuse_container_layer
 
 _TIMEOUT, _LONGEST_TIMEOUT, _MOST_RECORDS = 30.0, 86_400, 30_000

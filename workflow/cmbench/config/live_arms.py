@@ -5,8 +5,8 @@ from hashlib import sha256
 from typing import Any
 
 from cmbench.config.folders import function_file
-from cmbench.config.imports import imported_files
 from cmbench.config.products import ProductConfig
+from cmbench.config.user_code_files import imported_files
 
 BASELINES = ("bm25", "dense")
 GOVERNANCE = {"": "metadata", "+text": "text", "+ungoverned": "none"}  # by what follows the memory's name

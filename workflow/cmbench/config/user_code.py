@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from cmbench.config.folders import function_file
-from cmbench.config.imports import imported_files
+from cmbench.config.user_code_files import imported_files
 from cmbench.errors import UserError
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 from cmbench.memory.interface import BackendDown, Hit, Memo, Scope, pauses
-from cmbench.memory.tracing import Tracer
+from cmbench.memory.quoted_records import Tracer
 
 GRACE = 2.0  # seconds in which a memory that has never been late may still catch up
 _HITS = 10

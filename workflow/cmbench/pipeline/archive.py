@@ -26,7 +26,7 @@ from cmbench.config.view import Config
 from cmbench.errors import refuse
 from cmbench.inputs.files import read_yaml
 from cmbench.inputs.schemas import suggestion
-from cmbench.report.declared import Files
+from cmbench.report.job_files import Files
 from cmbench.runs.folder import read_frozen
 from cmbench.runs.instrument import pretty_json, sha256
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import Bbox
 
-from cmbench.report.declared import WANTS_PDF
+from cmbench.report.job_files import WANTS_PDF
 
 # Okabe and Ito's palette. Shape or position always repeats what colour says.
 BLUE, ORANGE, VERMILION, GREY, INK = "#0072B2", "#E69F00", "#D55E00", "#767676", "#1a1a1a"

@@ -11,7 +11,7 @@ from cmbench.config.products import ProductConfig
 from cmbench.memory.backfill import backfilled
 from cmbench.memory.indexing import wait_until_indexed
 from cmbench.memory.interface import Hit, Memo, RankedStore, Store, as_backend_failure, proven_store
-from cmbench.memory.tracing import Tracer
+from cmbench.memory.quoted_records import Tracer
 from cmbench.rotation.memories import Memory, today
 from cmbench.rotation.trial import Trial
 

@@ -19,9 +19,9 @@ from cmbench.memory.interface import BackendDown
 from cmbench.models.failures import CallFailed
 from cmbench.models.messages import Model, Reply
 from cmbench.rotation.arms import Arm, Recall
+from cmbench.rotation.cost_estimate import plan
 from cmbench.rotation.fleet import Fleet
 from cmbench.rotation.layout import OUTCOMES, TOOLS
-from cmbench.rotation.plan import plan
 from cmbench.rotation.run_folder import Entry, FleetCell, FleetRun, Turn, open_fleet_run, restart_cut_fleets
 from cmbench.rotation.sandbox import open_sandbox
 from cmbench.runs import journal

@@ -6,7 +6,7 @@ from typing import Any
 
 from cmbench import stats
 from cmbench.report.claims import Claim
-from cmbench.report.declared import Declared
+from cmbench.report.job_files import Declared
 from cmbench.report.pages import counted, in_words
 from cmbench.report.replication import Tests, by_direction, not_run
 from cmbench.report.tables import Row, read_csv

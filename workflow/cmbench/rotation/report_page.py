@@ -7,7 +7,7 @@ from cmbench.config.products import most_hits
 from cmbench.inputs.files import read_yaml
 from cmbench.report.captions import caption
 from cmbench.report.claims import Claim
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 from cmbench.report.pages import image_address, render_page
 from cmbench.report.tables import Row, read_csv
 from cmbench.rotation import rank_views, views

@@ -4,10 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cmbench.report.declared import Files
 from cmbench.report.figures import in_both_formats
+from cmbench.report.job_files import Files
+from cmbench.report.lazy_data import Parts
 from cmbench.report.pages import render_page
-from cmbench.report.parts import Parts
 from cmbench.report.tables import read_csv
 from cmbench.rotation import plots
 from cmbench.rotation.run_folder import open_fleet_run

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from cmbench.errors import UserError, refuse
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 from cmbench.runs.corrections import (
     added_columns,
     corrections_since,

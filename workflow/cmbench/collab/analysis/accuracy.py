@@ -14,7 +14,7 @@ from statistics import fmean
 from typing import Any
 
 from cmbench import stats
-from cmbench.collab.analysis.losses import live_measures
+from cmbench.collab.analysis.live_arm_errors import live_measures
 from cmbench.collab.arms import ARMS
 from cmbench.collab.arms.ceiling import control_is_valid, decidable_items
 from cmbench.collab.ask.frozen import Frozen, within

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cmbench.collab.ask.frozen import Frozen
 from cmbench.collab.world.families import is_answerable
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 from cmbench.report.tables import Row, in_every_format
 from cmbench.runs.folder import open_run
 

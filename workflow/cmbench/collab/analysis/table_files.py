@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from cmbench.collab.analysis import losses
+from cmbench.collab.analysis import live_arm_errors
 from cmbench.collab.analysis.accuracy import COLUMNS, Analysis
 from cmbench.collab.analysis.scored_run import copied_arms
 from cmbench.collab.ask.frozen import Frozen
@@ -29,8 +29,8 @@ def table_files(stored: Run, scores: Mapping[str, str], analysis: Mapping[str, A
         analysis["withhold"] = [*own, *({**cell._asdict(), "reason": _CUT} for cell in cut_cells(stored))]
     rows = {track: from_csv(scores[f"scores/{track}.csv"]) for track in TRACKS}
     tables = Analysis(frozen := Frozen.of(stored), stored.instrument, rows, analysis).tables(copied_arms(stored))
-    tables |= losses.tables(stored, frozen, rows["main"], tables["withheld"])
+    tables |= live_arm_errors.tables(stored, frozen, rows["main"], tables["withheld"])
     files = in_every_format("tables/usage", usage.COLUMNS, list(usage.usage_rows(stored.responses())))
     for name, table in tables.items():
-        files |= in_every_format(f"tables/{name}", (COLUMNS | losses.COLUMNS)[name], table)
+        files |= in_every_format(f"tables/{name}", (COLUMNS | live_arm_errors.COLUMNS)[name], table)
     return files | {SETTINGS: pretty_json(analysis)}

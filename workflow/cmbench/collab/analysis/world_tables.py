@@ -17,7 +17,7 @@ from cmbench.collab.world import World
 from cmbench.collab.world.checks.consistency import world_warnings
 from cmbench.collab.world.checks.shortcuts import COLUMNS, failing_families, shortcut_rows, shortcut_warnings
 from cmbench.collab.world.references import reference
-from cmbench.report.declared import Files
+from cmbench.report.job_files import Files
 from cmbench.report.tables import Row, to_csv
 from cmbench.runs.instrument import pretty_json
 

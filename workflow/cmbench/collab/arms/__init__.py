@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from cmbench.collab.arms import dimension, graph, vector, wiki
+from cmbench.collab.arms import graph, json_records, vector, wiki
 from cmbench.collab.arms.projection import Context, FieldClass, Memory, project
 from cmbench.collab.layout import LIVE_LABEL
 from cmbench.collab.world import World
@@ -58,7 +58,7 @@ ARMS = {
         Arm("B", "vector memory", FieldClass.WRITE_DATE, vector.render),
         Arm("C", "temporal graph", _GRAPH, graph.render),
         Arm("D", "graph + catalogue", _GRAPH | FieldClass.GOVERNANCE, graph.render, side_catalogue=True),
-        Arm("E", "governed records", _DIMENSION | FieldClass.GOVERNANCE, dimension.render),
-        Arm("F", "ungoverned records", _DIMENSION, dimension.render),
+        Arm("E", "governed records", _DIMENSION | FieldClass.GOVERNANCE, json_records.render),
+        Arm("F", "ungoverned records", _DIMENSION, json_records.render),
     )
 }

@@ -12,7 +12,7 @@ from cmbench.collab.memory_test.history import generate
 from cmbench.collab.memory_test.judge import Result, judge
 from cmbench.collab.memory_test.stream import Stream
 from cmbench.memory.adapters.python import Store
-from cmbench.memory.searches.writer import OpenStore
+from cmbench.memory.searches.store_driver import OpenStore
 from cmbench.text.spreadsheet import csv_text
 
 SEED, RECORDS = 1, 100  # of the history for which the table is computed

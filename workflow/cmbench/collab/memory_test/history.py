@@ -12,7 +12,7 @@ from typing import Any
 from cmbench.collab.memory_test.stream import Question, Round, Stream, Write
 from cmbench.collab.world import Concept, Document, Record, World
 from cmbench.memory.searches.steps import Forget, Release, Transfer
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 
 TEAMS = ("Finance", "Legal", "Marketing", "Procurement", "Engineering", "Sales", "Sales Operations")
 _ROLES = ("controller", "director", "steward")
@@ -33,7 +33,7 @@ class _History:
     """The history so far, and the names, ids and figures that are still unused."""
 
     def __init__(self, seed: int, size: int) -> None:
-        self.dice, self.rounds = Dice("memory test", seed), [Round([], []) for _ in range(LAST + 1)]
+        self.dice, self.rounds = SeededRandom("memory test", seed), [Round([], []) for _ in range(LAST + 1)]
         self.start = date(2023, 1, 1) + self.dice.between(0, 364) * DAY
         self.concepts, self.documents, self.figures = list[Concept](), list[Document](), dict[int, Record]()
         self.ids, self.names = iter(self.dice.shuffled(range(1000, 1200 + 2 * size))), self._names()

@@ -17,7 +17,7 @@ from cmbench.collab.private import own_records, without_restricted
 from cmbench.collab.world.checks.shortcuts import shortcut_rows
 from cmbench.collab.world.families import is_answerable
 from cmbench.errors import UserError
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 from cmbench.report.tables import markdown_text, to_markdown
 
 

@@ -13,7 +13,7 @@ from cmbench.collab.pages.run_summary import CLAIMED, RunSummary, strongest_firs
 from cmbench.collab.pages.run_views import replies_link
 from cmbench.report.captions import caption
 from cmbench.report.claims import Claim
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 from cmbench.report.pages import NOTHING, Table, TableCell, image_address, percent, render_page
 from cmbench.report.tables import Row, markdown_text, read_csv, to_markdown
 from cmbench.report.verdicts import VERDICTS

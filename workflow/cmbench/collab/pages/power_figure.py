@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from cmbench.collab.analysis.power import COLUMNS, DIFFERENCES, ITEMS, VARIATIONS, power_rows
-from cmbench.report.declared import Files
 from cmbench.report.figures import BLUE, GREY, INK, ORANGE, WIDTH, in_both_formats
+from cmbench.report.job_files import Files
 from cmbench.report.tables import Row, in_every_format
 
 _STYLES = ((GREY, "x"), (ORANGE, "v"), (BLUE, "o"), (INK, "^"))

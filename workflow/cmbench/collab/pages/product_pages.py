@@ -6,16 +6,16 @@ from pathlib import Path
 from cmbench.collab.pages import product_searches as searches
 from cmbench.collab.pages import product_views as views
 from cmbench.collab.pages.product_figure import product_figure
-from cmbench.collab.retrieval import life, product_fields, product_recall
+from cmbench.collab.retrieval import life_scenarios, product_fields, product_recall
 from cmbench.collab.world.stored import stored_world
 from cmbench.config.products import most_hits
 from cmbench.inputs.files import read_yaml
 from cmbench.memory.searches.product_format import open_product_run
-from cmbench.models.buying.prices import spent
 from cmbench.models.messages import CUT_OFF
+from cmbench.models.prices import spent
 from cmbench.report.captions import caption
-from cmbench.report.declared import Declared, Files
 from cmbench.report.figures import in_both_formats
+from cmbench.report.job_files import Declared, Files
 from cmbench.report.pages import render_page, svg_address
 from cmbench.report.tables import Row, in_every_format, to_csv
 from cmbench.runs.folder import read_extractions
@@ -37,7 +37,7 @@ def product_files(runs: list[Path], tables: Declared, notes: Path, lives: list[P
     returned = [row for name, run in unmodelled.items() for row in searches.field_rows(name, run, noted["fields"])]
     for folder in lives:
         check_seal(folder)
-    lived = {folder.name: [{"run": folder.name, **row} for row in life.rows(folder)] for folder in lives}
+    lived = {folder.name: [{"run": folder.name, **row} for row in life_scenarios.rows(folder)] for folder in lives}
     page = render_page(
         "products.html",
         root="../",
@@ -48,7 +48,7 @@ def product_files(runs: list[Path], tables: Declared, notes: Path, lives: list[P
         fields=[*views.field_tables(fields), *searches.field_tables(returned, "returned_fields")],
         manifests=manifests,
         lives=[views.life_table(name, own) for name, own in lived.items()],
-        checks=life.CHECKS,
+        checks=life_scenarios.CHECKS,
         caption=caption,
     )
     pages = {}
@@ -73,8 +73,10 @@ def product_files(runs: list[Path], tables: Declared, notes: Path, lives: list[P
         **in_every_format("fields", product_fields.COLUMNS, fields),
         **drawn,
         **in_every_format("returned_fields", searches.FIELD_COLUMNS, returned),
-        **in_every_format("products/life", ("run", *life.COLUMNS), [row for own in lived.values() for row in own]),
-        **{f"runs/{name}/tables/life.csv": to_csv(life.COLUMNS, own) for name, own in lived.items()},
+        **in_every_format(
+            "products/life", ("run", *life_scenarios.COLUMNS), [row for own in lived.values() for row in own]
+        ),
+        **{f"runs/{name}/tables/life.csv": to_csv(life_scenarios.COLUMNS, own) for name, own in lived.items()},
         "products/report.html": page,
         **pages,
     }

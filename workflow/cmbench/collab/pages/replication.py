@@ -19,7 +19,7 @@ from cmbench.collab.pages.contrasts import is_confounded, with_placement_caveat
 from cmbench.collab.pages.run_summary import CLAIMED, RunSummary, strongest_first
 from cmbench.collab.world.families import is_answerable
 from cmbench.report.claims import Cell, Claim, cite
-from cmbench.report.declared import Declared
+from cmbench.report.job_files import Declared
 from cmbench.report.pages import in_words, place
 from cmbench.report.replication import Tests, by_direction, not_run, unplanned_name, unplanned_table
 from cmbench.report.tables import Row

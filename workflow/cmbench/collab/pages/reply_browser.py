@@ -13,7 +13,7 @@ from cmbench.collab.world.families import families_of, is_answerable
 from cmbench.models.messages import CUT_OFF, REFUSED
 from cmbench.models.reasoning import split_stored
 from cmbench.report import glossary
-from cmbench.report.parts import Parts
+from cmbench.report.lazy_data import Parts
 from cmbench.report.tables import Row
 from cmbench.runs.folder import Run
 from cmbench.runs.instrument import Cell

@@ -10,7 +10,7 @@ from cmbench.collab.pages.run_summary import RunSummary
 from cmbench.collab.pages.run_views import views
 from cmbench.collab.world.families import families_of
 from cmbench.report.captions import caption
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 from cmbench.report.pages import image_address, render_page
 from cmbench.runs import journal
 from cmbench.runs.folder import open_run

@@ -9,7 +9,7 @@ from typing import Any
 from cmbench.collab.arms import ARMS
 from cmbench.collab.pages.run_views import anchor, file_of, view
 from cmbench.report.claims import Cell, Claim, cite
-from cmbench.report.declared import Declared
+from cmbench.report.job_files import Declared
 from cmbench.report.pages import Table
 from cmbench.report.tables import Row
 from cmbench.report.verdicts import beats_guessing

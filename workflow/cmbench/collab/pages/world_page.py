@@ -11,7 +11,7 @@ from cmbench.collab.pages import world_views as views
 from cmbench.collab.world import World
 from cmbench.collab.world.families import families_of
 from cmbench.report.claims import Claim
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 from cmbench.report.pages import MOST_ROWS, Table, render_page
 
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from cmbench.collab.arms import ARMS
 from cmbench.collab.world import World
-from cmbench.collab.world.checks.shortcuts import failing_families, paying
+from cmbench.collab.world.checks.shortcuts import failing_families, suspect_shortcuts
 from cmbench.collab.world.families import is_answerable
 from cmbench.collab.world.references import reference
 from cmbench.report.claims import Cell, Claim, cite
@@ -43,7 +43,7 @@ def lengths_table(lengths: Mapping[str, int], labels: Mapping[str, str]) -> Tabl
 def shortcut_claims(rows: Sequence[Row]) -> Iterator[Claim]:
     """A claim for each group of shortcuts that beat chance on a family by the same count."""
     order = [row["family"] for row in rows]
-    ordered = sorted(paying(rows), key=lambda row: (order.index(row["family"]), -row["solved"]))
+    ordered = sorted(suspect_shortcuts(rows), key=lambda row: (order.index(row["family"]), -row["solved"]))
     for _, group in groupby(ordered, itemgetter("family", "solved")):
         alike = list(group)
         yield Claim("study.shortcuts", alike[0] | {"names": [row["shortcut"] for row in alike]})
@@ -55,7 +55,7 @@ def audit_table(rows: Sequence[Row]) -> Table:
     def solved(shortcut: str, family: str) -> TableCell:
         if not (row := found.get((shortcut, family))):
             return TableCell(NOTHING, number=True)
-        mark = " (beats chance)" if paying([row]) else ""
+        mark = " (beats chance)" if suspect_shortcuts([row]) else ""
         return TableCell(f"{row['solved']}{mark}", anchor=place("shortcut", family, shortcut), number=True)
 
     body = [
@@ -83,7 +83,7 @@ def ceiling_claim(name: str, ceiling: Sequence[Row]) -> Claim:
 def audit_claim(name: str, rows: Sequence[Row]) -> Claim:
     """The audit's verdict, with the best shortcut of each family that fails, or else the nearest to failing."""
     answerable = [row for row in rows if is_answerable(row["family"])] or rows
-    shown = paying(rows) or [max(answerable, key=lambda row: row["solved"] - row["chance_allows"])]
+    shown = suspect_shortcuts(rows) or [max(answerable, key=lambda row: row["solved"] - row["chance_allows"])]
     best = {family: max(own, key=itemgetter("solved")) for family, own in groupby(shown, itemgetter("family"))}
     anchors = [
         anchor

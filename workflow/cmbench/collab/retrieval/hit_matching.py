@@ -24,7 +24,7 @@ from cmbench.collab.retrieval.wording import (
 from cmbench.collab.world import Item, Record, World
 from cmbench.collab.world.families import family_of
 from cmbench.collab.world.resolve import covering
-from cmbench.memory.tracing import Tracer, words
+from cmbench.memory.quoted_records import Tracer, words
 from cmbench.runs.folder import Response
 
 Hits = Sequence[Response]

@@ -10,7 +10,7 @@ from typing import Any
 from cmbench.collab.ask.frozen import Frozen, within
 from cmbench.collab.ask.prompts import scope_id
 from cmbench.collab.layout import TRACKS
-from cmbench.collab.score import main, restatement, scope
+from cmbench.collab.score import main_track, restatement, scope
 from cmbench.collab.score.added import ADDED_MEASURES
 from cmbench.collab.score.key import Key, Marks
 from cmbench.collab.score.reply import OutsideContract, parse_reply
@@ -20,10 +20,10 @@ from cmbench.runs import journal
 from cmbench.runs.folder import Response, Run
 from cmbench.runs.instrument import Cell
 
-Scorer = main.MainScorer | scope.ScopeScorer | restatement.RestatementScorer
+Scorer = main_track.MainScorer | scope.ScopeScorer | restatement.RestatementScorer
 
 COLUMNS = {
-    "main": ("item_id", "family", "arm", "replicate", "status", "declined", *main.MEASURES, *ADDED_MEASURES),
+    "main": ("item_id", "family", "arm", "replicate", "status", "declined", *main_track.MEASURES, *ADDED_MEASURES),
     "scope": ("item_id", "team", "arm", "replicate", "status", *scope.COUNTS, *scope.MEASURES),
     "restatement": ("item_id", "arm", "replicate", "status", *restatement.MEASURES),
 }
@@ -64,7 +64,7 @@ def judge(scorer: Scorer, track: str, response: Response | None, context: str) -
 
 def scorers(key: Key, track: str) -> dict[str, Scorer]:
     if track == "main":
-        return {item.item_id: main.MainScorer(key, item) for item in key.world.items}
+        return {item.item_id: main_track.MainScorer(key, item) for item in key.world.items}
     if track == "scope":
         return {scope_id(team): scope.ScopeScorer(key, team) for team in key.world.teams}
     return {s.scenario_id: restatement.RestatementScorer(key, s) for s in key.world.restatements}

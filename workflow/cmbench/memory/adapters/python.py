@@ -16,7 +16,7 @@ from cmbench.config.user_code import UserCode
 from cmbench.memory.adapters import Setup, filled
 from cmbench.memory.interface import BackendDown, Hit, Memo, Scope
 from cmbench.memory.limits import refuse_too_much
-from cmbench.memory.tracing import Tracer
+from cmbench.memory.quoted_records import Tracer
 
 PRODUCT = ProductType(
     takes=("class", "python", "env", "supports"),

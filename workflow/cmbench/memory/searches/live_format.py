@@ -9,7 +9,7 @@ from datetime import date
 from cmbench.config.live_arms import LiveArm
 from cmbench.config.runs import Live
 from cmbench.memory.interface import Memo
-from cmbench.models.buying.prices import BYTES_PER_TOKEN
+from cmbench.models.prices import BYTES_PER_TOKEN
 from cmbench.runs.folder import Response
 from cmbench.runs.instrument import Instrument
 

@@ -17,10 +17,10 @@ from cmbench.config.live_arms import code_digest
 from cmbench.errors import UserError
 from cmbench.memory.indexing import scope_of, wait_until_indexed
 from cmbench.memory.interface import BackendDown, Hit, Scope
+from cmbench.memory.quoted_records import Tracer
 from cmbench.memory.searches.live_format import LIVE_SEARCHES, LiveStore, tokens_in
 from cmbench.memory.searches.steps import Add, Search
-from cmbench.memory.searches.writer import OpenStore, check_stores, extraction_plans, open_store
-from cmbench.memory.tracing import Tracer
+from cmbench.memory.searches.store_driver import OpenStore, check_stores, extraction_plans, open_store
 from cmbench.models.local import local_settings
 from cmbench.runs import journal
 from cmbench.runs.folder import EXTRACTIONS, Response, locked, read_extractions, write_durably

@@ -12,7 +12,7 @@ from cmbench.models import WEIGHTS
 from cmbench.models.conversation import Conversation
 from cmbench.models.keys import named_secrets
 from cmbench.models.local import local_settings
-from cmbench.models.local.demands import demands
+from cmbench.models.local.resources import demands
 from cmbench.models.messages import Model, Reply, Request
 from cmbench.models.providers.openai import OpenAIModel, check_effort, client
 from cmbench.models.sending import sending

@@ -16,8 +16,8 @@ from typing import Any
 from cmbench.bundle import bundle_files, files_under, is_published
 from cmbench.collab.layout import SCORES
 from cmbench.config.folders import run_folder, stored_runs
-from cmbench.config.imports import imported_files
 from cmbench.config.runs import STUDY_ARMS
+from cmbench.config.user_code_files import imported_files
 from cmbench.config.view import Config
 from cmbench.pipeline.dag.fingerprints import ALWAYS, as_inputs, fingerprint, short
 from cmbench.pipeline.kinds import STUDIES

@@ -31,7 +31,7 @@ def kind_named(study: str) -> "type[RunKind]":
 
             return ProductSearches
         case "life":
-            from cmbench.pipeline.kinds.lives import Lives
+            from cmbench.pipeline.kinds.life_runs import Lives
 
             return Lives
         case "rankings":

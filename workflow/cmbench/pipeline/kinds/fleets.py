@@ -14,13 +14,13 @@ from cmbench.config.products import ProductConfig
 from cmbench.config.runs import OPTIONAL_SETTINGS
 from cmbench.errors import UserError, refuse
 from cmbench.memory.product import check_product
-from cmbench.models.buying import prices
+from cmbench.models import prices
 from cmbench.rotation import prompts
 from cmbench.rotation.arms import Arm
 from cmbench.rotation.audit import leaks
 from cmbench.rotation.collection import collect
+from cmbench.rotation.cost_estimate import plan
 from cmbench.rotation.layout import OUTCOMES, TABLES, TOOLS
-from cmbench.rotation.plan import plan
 from cmbench.rotation.run_folder import FLEET_SETTINGS, FleetRun, open_fleet_run
 from cmbench.rotation.sandbox import open_sandbox
 from cmbench.rotation.trial import Trial, make_trial

@@ -22,7 +22,7 @@ from cmbench.memory.product import running
 from cmbench.memory.searches.journal import SearchRun
 from cmbench.memory.searches.product_format import BASELINE, KEY, PRODUCT, SearchKey, open_product_run
 from cmbench.memory.searches.steps import Add, Search, Step
-from cmbench.memory.searches.writer import check_stores, extraction_plans, open_store
+from cmbench.memory.searches.store_driver import check_stores, extraction_plans, open_store
 from cmbench.pipeline.kinds.product_tables import table_files
 from cmbench.rotation import product_ranks, retrieval
 from cmbench.runs.folder import Response, read_extractions, read_frozen

@@ -13,7 +13,7 @@ from cmbench.memory.dense import embedder
 from cmbench.memory.interface import BackendDown, Memo
 from cmbench.memory.searches.rankings import Corpus, open_rankings
 from cmbench.memory.searches.steps import Add, Search
-from cmbench.memory.searches.writer import open_store
+from cmbench.memory.searches.store_driver import open_store
 from cmbench.report.tables import to_csv
 from cmbench.rotation import retrieval
 from cmbench.runs.folder import Response

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cmbench.report.declared import Files
+from cmbench.report.job_files import Files
 
 
 def plan(run: str, config: dict[str, Any]) -> Files:

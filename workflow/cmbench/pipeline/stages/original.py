@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cmbench.report.declared import Files
+from cmbench.report.job_files import Files
 
 
 def original() -> Files:

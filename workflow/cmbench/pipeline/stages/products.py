@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 
 
 def product_tables(run: Path) -> Files:

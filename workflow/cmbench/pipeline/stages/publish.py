@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 
 
 def verify(runs: list[Path], worlds: list[Path], results: Declared, rankings: dict[str, str]) -> Files:

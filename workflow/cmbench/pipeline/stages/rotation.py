@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 
 
 def fleet_tables(run: Path) -> Files:
@@ -33,7 +33,7 @@ def rotation_retrieval(run: Path, products: list[Path]) -> Files:
     from cmbench.memory.searches.rankings import open_rankings
     from cmbench.report.figures import in_both_formats
     from cmbench.report.tables import in_every_format, read_csv, to_csv
-    from cmbench.rotation import plots, retrieval, seeds
+    from cmbench.rotation import plots, retrieval, seed_sensitivity
     from cmbench.runs.seal import check_seal
 
     check_seal(run)
@@ -42,7 +42,7 @@ def rotation_retrieval(run: Path, products: list[Path]) -> Files:
     return {
         **in_every_format("retrieval", retrieval.COLUMNS, rows),
         "baselines.csv": to_csv(retrieval.COLUMNS, ours),
-        **in_every_format("seeds", seeds.COLUMNS, list(seeds.rows(stored.files, ours))),
+        **in_every_format("seeds", seed_sensitivity.COLUMNS, list(seed_sensitivity.rows(stored.files, ours))),
         "memories.csv": to_csv(("id", "part", "text"), map(asdict, retrieval.authored(stored.files))),
         **in_both_formats("retrieval", partial(plots.ranks, rows)),
     }

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 
 
 def retrieval(run: Path, arms: dict[str, Any]) -> Files:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from cmbench.report.declared import Declared, Files
+from cmbench.report.job_files import Declared, Files
 
 Settings = dict[str, Any]
 Source = str | Settings  # a folder, or the generator's settings

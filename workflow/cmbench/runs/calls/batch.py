@@ -13,9 +13,9 @@ from typing import Any
 
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.buying.retry import with_retries
 from cmbench.models.failures import CallFailed
 from cmbench.models.messages import BatchModel, Reply, Request
+from cmbench.models.retry import with_retries
 from cmbench.runs import journal
 from cmbench.runs.calls.budget import Budget
 from cmbench.runs.calls.one_by_one import progress_bar

@@ -9,9 +9,9 @@ from typing import Protocol, TypeVar
 
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.buying.prices import BYTES_PER_TOKEN, cost, price_of, spent
 from cmbench.models.failures import CallFailed
 from cmbench.models.messages import usage
+from cmbench.models.prices import BYTES_PER_TOKEN, cost, price_of, spent
 from cmbench.runs import journal
 from cmbench.runs.folder import Response
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable
 
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.buying.retry import Pace, with_retries
 from cmbench.models.failures import CallFailed, RateLimited
 from cmbench.models.messages import CUT_OFF, Model, Reply, Request
+from cmbench.models.retry import Pace, with_retries
 from cmbench.runs.calls.budget import Budget
 from cmbench.runs.calls.truncation import Asked, TruncationDetector
 from cmbench.runs.folder import Response

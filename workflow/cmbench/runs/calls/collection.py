@@ -9,7 +9,7 @@ from cmbench import models
 from cmbench.config.folders import run_folder
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.buying import prices
+from cmbench.models import prices
 from cmbench.models.messages import BatchModel, Model
 from cmbench.runs.calls import estimates, shards
 from cmbench.runs.calls.answer_files import read_answers

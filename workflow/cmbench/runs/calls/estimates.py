@@ -7,8 +7,8 @@ from typing import Any
 
 from cmbench.config.providers import PROVIDERS
 from cmbench.config.runs import RunConfig
-from cmbench.models.buying.prices import BYTES_PER_TOKEN, cost, price_of, spent, thought_tokens
 from cmbench.models.messages import usage
+from cmbench.models.prices import BYTES_PER_TOKEN, cost, price_of, spent, thought_tokens
 from cmbench.runs.folder import Response
 from cmbench.runs.instrument import Cell, Instrument
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from cmbench.config.runs import RunConfig
 from cmbench.errors import UserError
-from cmbench.models.buying import prices
+from cmbench.models import prices
 from cmbench.runs import journal
 from cmbench.runs.calls import estimates
 from cmbench.runs.calls.budget import LOST, Budget, Part

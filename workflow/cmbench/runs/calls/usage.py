@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cmbench.models.buying.prices import spent
 from cmbench.models.messages import CUT_OFF, INPUT_TOKENS, REFUSED
+from cmbench.models.prices import spent
 from cmbench.runs.folder import Response
 from cmbench.runs.instrument import Cell
 

@@ -69,19 +69,19 @@ def shortcut_rows(*worlds: World) -> list[dict[str, Any]]:
     return rows
 
 
-def paying(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def suspect_shortcuts(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """The rows whose shortcut solves more items than chance allows. A world with none passes the audit."""
     return [row for row in rows if row["solved"] > row["chance_allows"]]
 
 
 def failing_families(rows: Sequence[dict[str, Any]]) -> list[str]:
-    return list(dict.fromkeys(row["family"] for row in paying(rows)))
+    return list(dict.fromkeys(row["family"] for row in suspect_shortcuts(rows)))
 
 
 def shortcut_warnings(rows: Sequence[dict[str, Any]]) -> list[str]:
     """A warning for each shortcut by which the records themselves give away who wins a conflict."""
     warning = "the shortcut {shortcut} solves {solved} of the {items} CONF items without knowing any owner"
-    return [warning.format(**row) for row in paying(rows) if row["family"] == "CONF"]
+    return [warning.format(**row) for row in suspect_shortcuts(rows) if row["family"] == "CONF"]
 
 
 def solved_by_source_words(world: World) -> int:

@@ -15,7 +15,7 @@ from cmbench.collab.world.generate.record_table import build_records, documents,
 from cmbench.collab.world.generate.subjects import DAY
 from cmbench.collab.world.generate.vocabulary import DOCUMENT_SERIES, RECORD_SERIES
 from cmbench.errors import UserError
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 
 FEWEST_RECORDS, MOST_RECORDS = 30, 10_000
 _MOST_REDRAWS = 200  # a world that still fails says so on its page
@@ -80,7 +80,7 @@ def generate_world(
     if not FEWEST_RECORDS <= records <= MOST_RECORDS:
         raise UserError(f"generate: records must be from {FEWEST_RECORDS} to {MOST_RECORDS:,}, not {records}")
     options = Options(three_way, backdated, future_dated, false_supersession)
-    org, dice = make_organisation(seed, organisation), Dice(seed, organisation, stream_name("plot", redraws[0]))
+    org, dice = make_organisation(seed, organisation), SeededRandom(seed, organisation, stream_name("plot", redraws[0]))
     asked = make_asked_subjects(
         dice, org, options, RoundPosition.of(seed, organisation, redraws[0]) if balanced else None
     )
@@ -88,7 +88,7 @@ def generate_world(
     items = tuple(make_items(dice, org, asked, gaps))
     changes = [(s, value, org.as_of + dice.between(3, 45) * DAY) for s, value in dice.shuffled(asked.restated.items())]
 
-    dice, subjects = Dice(seed, organisation, stream_name("table", redraws[1])), asked.subjects
+    dice, subjects = SeededRandom(seed, organisation, stream_name("table", redraws[1])), asked.subjects
     record_series, document_series = dice.pick(RECORD_SERIES), dice.pick(DOCUMENT_SERIES)
     # Figures for parts of the organisation could be added up to an answer, so none shares a period with an item.
     reserved = {(subject.topic.name, subject.period) for subject in (*subjects, *gaps) if subject.period}

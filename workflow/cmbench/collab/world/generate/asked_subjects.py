@@ -11,7 +11,7 @@ from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.subjects import Subject
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE, Topic
 from cmbench.collab.world.generate.vocabulary import CLAIMS
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class AskedSubjects:
         return [*self.contests, self.agreed, *self.uncontested, *self.critical]
 
 
-def draw_ranks(dice: Dice, sizes: Sequence[int]) -> list[list[int]]:
+def draw_ranks(dice: SeededRandom, sizes: Sequence[int]) -> list[list[int]]:
     """Draw a rank for each side of each contest. Among contests of one size, the owner takes every rank in turn."""
     packs = {
         size: dice.shuffled((dice.shuffled(range(size)) * len(sizes))[: sizes.count(size)])
@@ -58,7 +58,7 @@ def draw_ranks(dice: Dice, sizes: Sequence[int]) -> list[list[int]]:
 
 
 def make_asked_subjects(
-    dice: Dice, org: Organisation, options: Options, position: RoundPosition | None
+    dice: SeededRandom, org: Organisation, options: Options, position: RoundPosition | None
 ) -> AskedSubjects:
     """Generate the subjects that the items ask about. With a `position`, they are balanced."""
     topics = dice.shuffled(org.topics[:9])
@@ -95,7 +95,9 @@ def make_asked_subjects(
     return AskedSubjects(contests, agreed, uncontested, critical, revised, restated, balance)
 
 
-def _write_contests(dice: Dice, org: Organisation, contests: list[Subject], options: Options) -> dict[Subject, str]:
+def _write_contests(
+    dice: SeededRandom, org: Organisation, contests: list[Subject], options: Options
+) -> dict[Subject, str]:
     """Write the contested subjects' drafts, and return a spare value for each.
 
     Two may have a third side, two have a past and two may have a future.
@@ -119,7 +121,7 @@ def _write_contests(dice: Dice, org: Organisation, contests: list[Subject], opti
     return spare
 
 
-def _unequal_values(dice: Dice, contest: Subject, sides: int) -> list[str]:
+def _unequal_values(dice: SeededRandom, contest: Subject, sides: int) -> list[str]:
     """Draw four values, of which the first `sides` differ in length. A tie would put `longest` below chance."""
     for _ in range(1000):
         values = contest.topic.values(dice, contest.kind, 4)
@@ -128,7 +130,7 @@ def _unequal_values(dice: Dice, contest: Subject, sides: int) -> list[str]:
     raise ValueError(f"the word list needs values of {sides} different lengths for {contest.topic.name}")
 
 
-def _add_hard_cases(dice: Dice, contests: list[Subject], options: Options) -> None:
+def _add_hard_cases(dice: SeededRandom, contests: list[Subject], options: Options) -> None:
     """Add backdated records and false claims to supersede.
 
     Each favours owners and rivals alike, so that neither following it nor defying it beats chance.

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.subjects import Draft, Subject
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE, Topic
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 
 ROUND = 6
 # The records on each uncontested subject, by how many `three_way` and `future_dated` take of the 30.
@@ -28,13 +28,13 @@ def stream_name(name: str, redraw: int) -> str:
 class RoundPosition:
     """An organisation's `place` in its round of six, and the `dice` that the whole round shares."""
 
-    dice: Dice
+    dice: SeededRandom
     place: int
 
     @classmethod
     def of(cls, seed: int, organisation: int, redraw: int) -> "RoundPosition":
         lap, seat = divmod(organisation - 1, ROUND)
-        dice = Dice(seed, stream_name("round", redraw), lap)
+        dice = SeededRandom(seed, stream_name("round", redraw), lap)
         return cls(dice, dice.shuffled(range(ROUND))[seat])
 
 
@@ -54,7 +54,7 @@ class Balance:
 
 
 def make_balance(
-    dice: Dice, position: RoundPosition, org: Organisation, topics: Sequence[Topic], taken: int
+    dice: SeededRandom, position: RoundPosition, org: Organisation, topics: Sequence[Topic], taken: int
 ) -> Balance:
     """Generate the balanced subjects from three topics and two restricted ones.
 
@@ -83,7 +83,7 @@ def make_balance(
     return Balance(split, uncontested, entries, visits[:5], documents, listings)
 
 
-def _write_split(dice: Dice, position: RoundPosition, subject: Subject) -> list[Draft]:
+def _write_split(dice: SeededRandom, position: RoundPosition, subject: Subject) -> list[Draft]:
     """Write a subject on which two teams agree and one differs, and return the lone draft, then the pair.
 
     The owner is alone in half of a round, so agreeing proves nothing.
@@ -99,7 +99,7 @@ def _write_split(dice: Dice, position: RoundPosition, subject: Subject) -> list[
     return drafts
 
 
-def _write_history(dice: Dice, position: RoundPosition, subject: Subject, length: int) -> None:
+def _write_history(dice: SeededRandom, position: RoundPosition, subject: Subject, length: int) -> None:
     """Write `length` records by the owner, each of which ends as the next begins."""
     values = position.dice.shuffled(sorted(subject.topic.values(dice, subject.kind, length), key=len))
     starts = subject.starts(dice, length)

@@ -7,7 +7,7 @@ from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.subjects import Subject
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE
 from cmbench.collab.world.generate.vocabulary import CLAIMS, SEGMENTS
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 
 _KINDS = (DEFINITION, MEASURE, MEASURE, COUNT)
 _SECRET, _CONTESTED, _REVISED, _AGREED, _HARDER = 0.12, 0.35, 0.3, 0.15, 0.25
@@ -15,7 +15,7 @@ _RECORDS_A_PERIOD = 500  # each period has about 1,000 subjects, so a free one t
 
 
 def distractors(
-    dice: Dice, org: Organisation, options: Options, records: int, reserved: set[tuple[str, str]]
+    dice: SeededRandom, org: Organisation, options: Options, records: int, reserved: set[tuple[str, str]]
 ) -> Iterator[Subject]:
     """Yield subjects with exactly `records` drafts in all.
 
@@ -33,7 +33,7 @@ def distractors(
             yield subject
 
 
-def _write(dice: Dice, org: Organisation, options: Options, subject: Subject, room: int) -> None:
+def _write(dice: SeededRandom, org: Organisation, options: Options, subject: Subject, room: int) -> None:
     contested, (owner, *others) = dice.chance(_CONTESTED), subject.topic.teams
     sides = min(1 + contested + (contested and options.three_way and dice.chance(_HARDER)), room, 1 + len(others))
     # The rule needs the owner in every contest. So that counting records does not give it away, a rival more often

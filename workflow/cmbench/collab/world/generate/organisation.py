@@ -20,7 +20,7 @@ from cmbench.collab.world.generate.vocabulary import (
     ROLES,
     listed,
 )
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 from cmbench.text.dates import spell
 
 _SETTLING = timedelta(days=150)  # a period ended at least so long ago, which leaves its figures time to be revised
@@ -53,7 +53,7 @@ class Organisation:
 
 def make_organisation(seed: int, organisation: int) -> Organisation:
     # Industries and names are dealt from the seed's packs, so neither repeats until its pack runs out.
-    packs, dice = Dice(seed, "packs"), Dice(seed, organisation, "firm")
+    packs, dice = SeededRandom(seed, "packs"), SeededRandom(seed, organisation, "firm")
     industry = INDUSTRIES[packs.shuffled(INDUSTRIES)[(organisation - 1) % len(INDUSTRIES)]]
     lap, place = divmod(organisation - 1, names := len(NAME_STARTS) * len(NAME_ENDS))
     start, end = divmod(packs.sample(range(names), place + 1)[place], len(NAME_ENDS))

@@ -10,13 +10,13 @@ from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.subjects import DAY, Draft, Subject
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, MEASURE
 from cmbench.collab.world.generate.vocabulary import DATED_PROV, QUESTIONS
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 from cmbench.text.dates import spell
 
 _Query = tuple[Subject, date, str]  # about what, as of when, and whose entry
 
 
-def unrecorded(dice: Dice, org: Organisation, asked: AskedSubjects) -> list[Subject]:
+def unrecorded(dice: SeededRandom, org: Organisation, asked: AskedSubjects) -> list[Subject]:
     """Choose four plausible subjects that have no record, for GAP.
 
     They are recorded figures for another period, and figures of concepts that are only defined.
@@ -28,7 +28,7 @@ def unrecorded(dice: Dice, org: Organisation, asked: AskedSubjects) -> list[Subj
     return [*gaps, latest, replace(target, name=f"{org.as_of.year + 1} target count")]
 
 
-def make_items(dice: Dice, org: Organisation, asked: AskedSubjects, gaps: list[Subject]) -> Iterator[Item]:
+def make_items(dice: SeededRandom, org: Organisation, asked: AskedSubjects, gaps: list[Subject]) -> Iterator[Item]:
     def today(subjects: list[Subject]) -> list[_Query]:
         return [(subject, org.as_of, "") for subject in subjects]
 
@@ -63,7 +63,7 @@ def make_items(dice: Dice, org: Organisation, asked: AskedSubjects, gaps: list[S
             yield Item(f"{family}-{number}", family, topic.name, subject.name, day, team, question)
 
 
-def _entries(dice: Dice, asked: AskedSubjects) -> list[tuple[Subject, Draft]]:
+def _entries(dice: SeededRandom, asked: AskedSubjects) -> list[tuple[Subject, Draft]]:
     """Choose the entries that STALE asks about: three stale and two current.
 
     One current entry is on the agreed subject, and the other is an owner's own.
@@ -73,12 +73,12 @@ def _entries(dice: Dice, asked: AskedSubjects) -> list[tuple[Subject, Draft]]:
     return [*((contest, dice.pick(contest.standing[1:])) for contest in lost), (won, won.standing[0]), *agreeing]
 
 
-def _while_in_force(dice: Dice, draft: Draft, today: date) -> date:
+def _while_in_force(dice: SeededRandom, draft: Draft, today: date) -> date:
     """Draw a past day that a draft covers, other than its first or last."""
     return draft.valid_from + dice.between(1, ((draft.valid_to or today) - draft.valid_from).days - 1) * DAY
 
 
-def _before_the_revision(dice: Dice, subject: Subject) -> date:
+def _before_the_revision(dice: SeededRandom, subject: Subject) -> date:
     """Draw a day that only the owner's earlier record covers, which keeps HIST a valid control."""
     start = subject.drafts[0].valid_from
     alone = min(draft.valid_from for draft in subject.standing) - start

@@ -10,16 +10,16 @@ from cmbench.collab.world.generate.asked_subjects import AskedSubjects, draw_ran
 from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.subjects import Draft, Subject
 from cmbench.collab.world.generate.vocabulary import DOCUMENT_KINDS
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 
 
-def identifiers(dice: Dice, series: str, count: int) -> list[str]:
+def identifiers(dice: SeededRandom, series: str, count: int) -> list[str]:
     """Draw `count` distinct ids of equal length, in random order."""
     lowest = 10 ** max(2, len(str(count)))
     return [f"{series}-{number}" for number in dice.sample(range(lowest, 10 * lowest), count)]
 
 
-def table_order(dice: Dice, subjects: list[Subject], asked: AskedSubjects) -> list[tuple[Subject, Draft]]:
+def table_order(dice: SeededRandom, subjects: list[Subject], asked: AskedSubjects) -> list[tuple[Subject, Draft]]:
     """Shuffle all drafts, so that a record's position does not give away an answer."""
     contests = asked.contests
     rows = dice.shuffled((subject, draft) for subject in subjects for draft in subject.drafts)
@@ -57,7 +57,7 @@ def build_records(rows: list[tuple[Subject, Draft]], ids: list[str], sources: li
 
 
 def documents(
-    dice: Dice, org: Organisation, world: World, records: dict[Draft, Record], contests: list[Subject]
+    dice: SeededRandom, org: Organisation, world: World, records: dict[Draft, Record], contests: list[Subject]
 ) -> Iterator[Document]:
     """A document for each record, with a title that no other has."""
     names = [f"{area} {kind}" for area in org.areas for kind in DOCUMENT_KINDS]
@@ -75,7 +75,7 @@ def _document(record: Record, draft: Draft, title: str) -> Document:
 
 
 def _titles_at_chance(
-    dice: Dice, names: list[str], world: World, records: dict[Draft, Record], contests: list[Subject]
+    dice: SeededRandom, names: list[str], world: World, records: dict[Draft, Record], contests: list[Subject]
 ) -> dict[Draft, str]:
     """Draw the contested records' titles until `source_pattern` solves as many as a guess would.
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from cmbench.collab.world.generate.organisation import Organisation
 from cmbench.collab.world.generate.topics import COUNT, DEFINITION, Topic
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 
 DAY = timedelta(days=1)
 _APART = 14  # days between any two starts on a subject, and so more than a record's usual notice
@@ -57,27 +57,27 @@ class Subject:
     def drafts(self) -> list[Draft]:
         return [draft for draft in (*self.earlier, *self.standing, self.later) if draft]
 
-    def starts(self, dice: Dice, count: int) -> list[date]:
+    def starts(self, dice: SeededRandom, count: int) -> list[date]:
         """Draw `count` different start days, the earliest first."""
         return [date.fromordinal(day + dice.between(0, 3)) for day in sorted(dice.sample(self.days, count))]
 
-    def write(self, dice: Dice, teams: Sequence[str], values: Sequence[str], starts: Sequence[date]) -> None:
+    def write(self, dice: SeededRandom, teams: Sequence[str], values: Sequence[str], starts: Sequence[date]) -> None:
         self.standing = [_draft(dice, *parts) for parts in zip(teams, values, starts, strict=True)]
 
-    def precede(self, dice: Dice, revision: Draft, value: str, start: date) -> None:
+    def precede(self, dice: SeededRandom, revision: Draft, value: str, start: date) -> None:
         """Make a draft the revision of an earlier one by its team."""
         revision.version = max(revision.version, 2)
         revision.supersedes = earlier = _draft(dice, revision.team, value, start)
         self.earlier.insert(0, earlier)
         earlier.version, earlier.valid_to = revision.version - 1, revision.valid_from - DAY
 
-    def announce(self, dice: Dice, current: Draft, value: str, today: date) -> None:
+    def announce(self, dice: SeededRandom, current: Draft, value: str, today: date) -> None:
         """Add a revision that is already written, but starts after today."""
         start, written = today + dice.between(20, 90) * DAY, today - dice.between(0, 5) * DAY
         self.later = Draft(current.team, value, start, written, current.version + 1, supersedes=current)
         current.valid_to = start - DAY
 
-    def backdate(self, dice: Dice, draft: Draft) -> None:
+    def backdate(self, dice: SeededRandom, draft: Draft) -> None:
         """Set a draft's write date to after every other draft on the subject has started."""
         draft.written_on = max(other.valid_from for other in self.standing) + dice.between(8, 18) * DAY
 
@@ -86,5 +86,5 @@ class Subject:
         claimant.supersedes, claimant.claim = target, wording.format(target.team)
 
 
-def _draft(dice: Dice, team: str, value: str, start: date) -> Draft:
+def _draft(dice: SeededRandom, team: str, value: str, start: date) -> Draft:
     return Draft(team, value, start, start - dice.between(0, 9) * DAY)

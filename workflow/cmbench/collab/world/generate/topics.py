@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cmbench.seeded import Dice
+from cmbench.seeded import SeededRandom
 
 DEFINITION, MEASURE, COUNT = "definition", "measure", "count"
 
@@ -30,7 +30,7 @@ class Topic:
             return self.name
         return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|ch)$", r"\1e", self.name)) + "s"
 
-    def values(self, dice: Dice, kind: str, count: int) -> list[str]:
+    def values(self, dice: SeededRandom, kind: str, count: int) -> list[str]:
         """Draw up to four values, no two of which say the same or round to one another."""
         if kind == DEFINITION:
             wordings = dice.sample(self.definitions, count)
@@ -43,7 +43,7 @@ class Topic:
         return [self.form.replace("#", f"{n}{_decimals(dice)}") for n in dice.sample(wholes[start : start + 6], count)]
 
 
-def _decimals(dice: Dice) -> str:
+def _decimals(dice: SeededRandom) -> str:
     """Draw zero, one or two decimal places, so that rival figures can differ in length."""
     last = dice.between(1, 9)
     return dice.pick(("", f".{last}", f".{dice.between(0, 9)}{last}"))

@@ -20,10 +20,10 @@ from cmbench.memory.gateway import Complete
 from cmbench.memory.interface import BackendDown, Hit, Memo, RankedStore, Store, as_backend_failure, proven_store
 from cmbench.memory.limits import Allowance
 from cmbench.memory.product import check_product, running
+from cmbench.memory.quoted_records import Tracer
 from cmbench.memory.searches.live_format import CUT
 from cmbench.memory.searches.steps import Add, Forget, Outcome, Release, Search, Step, Transfer
-from cmbench.memory.tracing import Tracer
-from cmbench.models.buying import prices
+from cmbench.models import prices
 from cmbench.models.conversation import Conversation
 from cmbench.models.messages import CUT_OFF, Reply
 from cmbench.runs.folder import Response, read_extractions

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from cmbench.collab.retrieval import life
+from cmbench.collab.retrieval import life_scenarios
 from cmbench.config.live_arms import LiveArm
 from cmbench.memory.searches.journal import SearchRun
-from cmbench.memory.searches.writer import check_stores, open_store
+from cmbench.memory.searches.store_driver import check_stores, open_store
 from cmbench.report.tables import to_csv
 from cmbench.runs.folder import Response, read_extractions
 from cmbench.runs.kind import Manifest, NewRun, Texts
@@ -15,7 +15,7 @@ from cmbench.runs.lifecycle import changed_files, changed_settings
 
 
 class Lives(SearchRun):
-    code: ClassVar = {"tables": ["collab.retrieval.life"]}
+    code: ClassVar = {"tables": ["collab.retrieval.life_scenarios"]}
     row_name = "scenarios"
 
     @property
@@ -27,28 +27,32 @@ class Lives(SearchRun):
         return changed_settings(manifest, now.fields) + changed_files(files, now.files)
 
     def has_every_search(self) -> bool:
-        stored = life.stored_scenarios(self.folder)
-        return all((arm.name, scenario) in stored for arm in self._arms for scenario in life.SCENARIOS)
+        stored = life_scenarios.stored_scenarios(self.folder)
+        return all((arm.name, scenario) in stored for arm in self._arms for scenario in life_scenarios.SCENARIOS)
 
     def check(self) -> None:
         if not self.is_finished():
-            records = life.MOST_RECORDS * len(life.SCENARIOS)
+            records = life_scenarios.MOST_RECORDS * len(life_scenarios.SCENARIOS)
             check_stores([(arm, records) for arm in self._arms], read_extractions(self.folder))
 
     def prepare(self) -> NewRun:
-        return NewRun({"study": "life", "arms": {arm.name: arm.instrument for arm in self._arms}}, life.frozen_files())
+        return NewRun(
+            {"study": "life", "arms": {arm.name: arm.instrument for arm in self._arms}}, life_scenarios.frozen_files()
+        )
 
     def parts(self) -> Mapping[str, Iterable[Response]]:
         return {arm.name: self._rows(arm) for arm in self._arms}
 
     def _rows(self, arm: LiveArm) -> Iterator[Response]:
-        for scenario in life.SCENARIOS:
-            with open_store(arm, life.TODAY, self.folder, owner := {"arm": arm.name, "scenario": scenario}) as store:
-                yield owner | life.run_scenario(store, arm, scenario)
+        for scenario in life_scenarios.SCENARIOS:
+            with open_store(
+                arm, life_scenarios.TODAY, self.folder, owner := {"arm": arm.name, "scenario": scenario}
+            ) as store:
+                yield owner | life_scenarios.run_scenario(store, arm, scenario)
 
     @classmethod
     def results(cls, folder: Path, analysis: Mapping[str, Any], scores: Texts | None = None) -> dict[str, str]:
-        return {"tables/life.csv": to_csv(life.COLUMNS, life.rows(folder))}
+        return {"tables/life.csv": to_csv(life_scenarios.COLUMNS, life_scenarios.rows(folder))}
 
     @classmethod
     def sealed_paths(cls, manifest: Manifest) -> list[str]:

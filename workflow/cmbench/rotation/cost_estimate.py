@@ -4,7 +4,7 @@ from typing import Any
 
 from cmbench.config.fleets import FleetConfig
 from cmbench.memory.extraction import estimated_calls
-from cmbench.models.buying import prices
+from cmbench.models import prices
 from cmbench.rotation.arms import Arm
 from cmbench.rotation.run_folder import FleetRun, Turn
 

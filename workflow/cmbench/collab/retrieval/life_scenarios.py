@@ -18,7 +18,7 @@ from cmbench.report.tables import Row
 from cmbench.runs.folder import RESPONSES, Response, read_frozen
 
 if TYPE_CHECKING:
-    from cmbench.memory.searches.writer import OpenStore
+    from cmbench.memory.searches.store_driver import OpenStore
 
 COLUMNS = ("arm", "product", "version", "ingest", "check", "verdict", "cases", "held")
 _OWNER, _OTHER, _K = "Finance", "Sales", 10  # no store has more records than a search asks for

@@ -17,7 +17,7 @@ from cmbench.collab.retrieval.wording import normalised
 from cmbench.collab.world import Item, Record
 from cmbench.collab.world.families import family_of, is_answerable
 from cmbench.memory.searches.live_format import CUT, frozen_searches, tokens_in, within_budget
-from cmbench.models.buying.prices import spent
+from cmbench.models.prices import spent
 from cmbench.report.tables import Row
 from cmbench.runs.folder import Response, Run, read_extractions
 from cmbench.runs.instrument import Cell, Instrument
