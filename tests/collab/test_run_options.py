@@ -54,7 +54,7 @@ def test_an_own_arm_gets_the_checks_ceiling_tables_and_figures_and_rescores_with
     tables = tabulate({"runs": {"trial": {"world": "default", "model": "x", "arms": ["G"]}}})
     assert by_arm(tables["arms"], "label")["G"] == "ledger $1$" and by_arm(tables["scope"], "replies")["G"]
     assert [(row["a"], row["b"]) for row in tables["comparisons"]] == [("G", "E")]
-    assert b"G  ledger $1$" in figures(built())["figures/accuracy.svg"]
+    assert b"G  ledger $1$" in figures(built())["trial/figures/accuracy.svg"]
 
 
 @pytest.mark.parametrize(
@@ -195,4 +195,4 @@ def test_an_unparsed_scope_reply_enters_no_numerator_or_denominator(server):
     assert never_parsed["unparsed"] == never_parsed["replies"] and never_parsed["critical"] is None
     assert (partly["unparsed"], partly["m10"], partly["m11"]) == (1, 1, partly["critical"])
     assert partly["m9_releasing_all"] == partly["m9"]
-    assert b"Critical over-shares" in figures(built())["figures/release.svg"]
+    assert b"Critical over-shares" in figures(built())["trial/figures/release.svg"]

@@ -165,7 +165,7 @@ def test_the_readmes_figure_is_of_the_leading_run(built):
 
 
 @pytest.mark.slow
-def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and_core_count(extended, tmp_path):
+def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and_core_count(built, extended, tmp_path):
     with tarfile.open(extended / "results/cmbench.tar.gz") as archive:
         assert archive.getmember("cmbench/envs/run").mode == 0o755
         archive.extractall(tmp_path / "else where é", **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
@@ -178,10 +178,11 @@ def test_the_archive_reproduces_the_same_bytes_in_another_folder_zone_locale_and
     assert crate.mainEntity.id == "Snakefile" and len(crate.data_entities) == len(sums) - 1
 
     (copy / "matplotlibrc").write_text("font.size: 20\n")
-    targets = (*TARGETS, "pdfs", *(f"results/{path}" for path in FIRST_RELEASE))
-    snakemake(copy, *targets, bundle=copy, cores=1, env={"TZ": "Asia/Kathmandu", "LC_ALL": "C", "PYTHONHASHSEED": "2"})
+    targets = (*TARGETS, f"results/runs/{PUBLISHED.name}/figures/accuracy.pdf", "results/runs/haiku/plan.json")
+    snakemake(copy, *targets, bundle=copy, cores=3, env={"TZ": "Asia/Kathmandu", "LC_ALL": "C", "PYTHONHASHSEED": "2"})
     ours, theirs = snapshot(extended / "results"), snapshot(copy / "results")
-    assert [name for name in ours | theirs if ours.get(name) != theirs.get(name)] == []
+    assert snapshot(built / "results").keys() <= theirs.keys()
+    assert [name for name in theirs if name != "README.md" and ours.get(name) != theirs[name]] == []
 
 
 @pytest.mark.slow

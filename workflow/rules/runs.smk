@@ -140,6 +140,27 @@ rule figures:
         "{params.stage} figures --tables {input.tables:q} --out {output:q} --log {log:q}"
 
 
+# Loading matplotlib takes longer than drawing a run's figures, so the published runs share one job.
+if project.published_runs:
+
+    ruleorder: published_figures > figures
+
+    use rule figures as published_figures with:
+        input:
+            tables=expand(rules.tables.output.csv, run=project.published_runs),
+        output:
+            [
+                report(
+                    f"results/runs/{run}/figures/{name}.svg", caption_file(name), category=run, subcategory="Figures"
+                )
+                for run in project.published_runs
+                for name in FIGURES
+            ],
+        log:
+            "results/logs/published_figures.log",
+        priority: 1
+
+
 rule run_pages:
     input:
         project.run_input,

@@ -85,6 +85,7 @@ class Project:
         on_request = {*config.data["on_request"]} - {*self.stored}
         needed = [name for name in self.declared if name not in on_request]
         self.planned = [name for name in needed if name in self.uncollected or self.is_own_stored_run(name)]
+        self.published_runs = [name for name in self.runs if not self.is_own_stored_run(name)]
         used = {config.run(name).world for name in needed if name in config.declared_runs}
         self.default_worlds = [
             name for name, source in self.worlds.items() if name not in on_request - used or isinstance(source, str)

@@ -67,16 +67,18 @@ def amendment(run: Path, tables: Declared, amended: Declared) -> Files:
 
 
 def figures(tables: Declared) -> Files:
-    """Draw a run's figures from its tables."""
+    """Draw the figures of one run or several, from their tables."""
     from functools import partial
 
     from cmbench.collab.layout import FIGURES, TABLES
     from cmbench.collab.pages.run_figures import draw
     from cmbench.report.figures import in_both_formats
 
-    rows, files = tables.tables(TABLES), dict[str, bytes]()
-    for name in FIGURES:
-        files |= in_both_formats(f"figures/{name}", partial(draw, name, rows))
+    files = dict[str, bytes]()
+    for run in (path.parent.parent.name for path in tables.every("tables/arms.csv")):
+        rows = tables.tables(TABLES, f"{run}/tables/")
+        for name in FIGURES:
+            files |= in_both_formats(f"{run}/figures/{name}", partial(draw, name, rows))
     return files
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from cmbench.collab.world import Concept, Restatement, World
-from cmbench.collab.world.checks.shortcuts import paying, shortcut_rows
+from cmbench.collab.world.checks.shortcuts import suspect_shortcuts, shortcut_rows
 from cmbench.collab.world.generate.asked_subjects import Options, make_asked_subjects
 from cmbench.collab.world.generate.balance import ROUND, RoundPosition, stream_name
 from cmbench.collab.world.generate.distractors import distractors
@@ -43,7 +43,7 @@ def _redrawn_until_passing(count: int, make: Callable[[int, int], World]) -> tup
     """
 
     def excess(worlds: list[World]) -> int:
-        return sum(row["solved"] - row["chance_allows"] for row in paying(shortcut_rows(*worlds)))
+        return sum(row["solved"] - row["chance_allows"] for row in suspect_shortcuts(shortcut_rows(*worlds)))
 
     worlds, redraws, starts = [make(n, 0) for n in range(count)], [0] * count, range(0, count, ROUND)
     least = excess(worlds)
