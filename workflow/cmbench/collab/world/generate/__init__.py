@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from cmbench.collab.world import Concept, Restatement, World
-from cmbench.collab.world.checks.shortcuts import suspect_shortcuts, shortcut_rows
+from cmbench.collab.world.checks.shortcuts import shortcut_rows, suspect_shortcuts
 from cmbench.collab.world.generate.asked_subjects import Options, make_asked_subjects
 from cmbench.collab.world.generate.balance import ROUND, RoundPosition, stream_name
 from cmbench.collab.world.generate.distractors import distractors
