@@ -8,7 +8,7 @@ from typing import Any
 from cmbench.config import prompts
 from cmbench.config.families import STUDY_FAMILIES
 from cmbench.config.fleets import OWN_ARMS, FleetConfig
-from cmbench.config.folders import function_file, run_folder, stored_runs
+from cmbench.config.folders import function_file, is_stored_run, run_folder, stored_runs
 from cmbench.config.limits import excesses
 from cmbench.config.plugins import Plugin
 from cmbench.config.products import ADAPTERS, ProductConfig
@@ -93,7 +93,7 @@ def _of_a_model(run: RunConfig) -> Iterable[str]:
 
 
 def _of_a_run(config: Config, run: RunConfig) -> Iterable[str]:
-    if run.name in config.collect or run.name not in stored_runs():
+    if run.name in config.collect or not is_stored_run(run.name):
         yield from _unknown("world", [run.world], list(config.worlds()))
         yield from _unknown("retriever", filter(None, [run.product]), [*RETRIEVERS, *config.declared_products])
         yield from _unknown_arms(config, run.arms)
@@ -138,7 +138,7 @@ def _of_a_fleet(config: Config, fleet: FleetConfig) -> Iterable[str]:
 def _of_a_product(config: Config, product: ProductConfig) -> Iterable[str]:
     if product.name in (*OWN_ARMS, *RETRIEVERS):
         yield "that name is taken by one of our own retrievers"
-    if product.name in config.collect or product.name not in stored_runs():
+    if product.name in config.collect or not is_stored_run(product.name):
         yield from _unknown("world", [product.world], list(config.worlds()))
     if product.extractor:
         yield from _of_a_model(product.extractor)

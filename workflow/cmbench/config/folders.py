@@ -1,5 +1,6 @@
 """Where worlds and runs are kept. The working directory's resources/ come before the bundle's."""
 
+import glob
 import json
 from pathlib import Path
 
@@ -18,9 +19,9 @@ def stored_runs() -> dict[str, Path]:
 def is_unanswered(folder: Path) -> bool:
     """Whether a folder holds a run's frozen files and nothing that could not be made again."""
     try:
-        frozen = {*json.loads((folder / "manifest.json").read_bytes())["files"], "manifest.json", "responses.jsonl"}
         if (folder / "responses.jsonl").stat().st_size:
             return False
+        frozen = {*json.loads((folder / "manifest.json").read_bytes())["files"], "manifest.json", "responses.jsonl"}
     except (OSError, ValueError, LookupError, TypeError):
         return False
     return {path.relative_to(folder).as_posix() for path in files_under(folder) if path.stat().st_size} <= frozen
@@ -31,8 +32,12 @@ def run_folder(name: str) -> Path:
     return stored_runs().get(name, Path("resources", "runs", name))
 
 
-def _resources(kind: str) -> dict[str, Path]:
-    folders = [folder for root in (ROOT, Path()) for folder in sorted(root.glob(f"resources/{kind}/[!.]*"))]
+def is_stored_run(name: str) -> bool:
+    return any(not is_unanswered(folder) for folder in _resources("runs", glob.escape(name)).values())
+
+
+def _resources(kind: str, pattern: str = "[!.]*") -> dict[str, Path]:
+    folders = [folder for root in (ROOT, Path()) for folder in sorted(root.glob(f"resources/{kind}/{pattern}"))]
     return {folder.name: folder for folder in folders if folder.is_dir() and any(folder.glob("[!.]*"))}
 
 

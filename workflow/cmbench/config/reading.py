@@ -34,15 +34,20 @@ def read_config(sources: Iterable[Path | Mapping[str, Any]] = (), assignments: I
 
 def make_config(overlay: Any) -> Config:
     """Merge one overlay over the bundle's config.yaml, and validate the result."""
-    bundled = read_yaml(ROOT / "config.yaml", typed=True)
-    refuse(typed_secrets(bundled) or typed_secrets(overlay))  # first, since other messages quote what they refuse
-    merged = _merge(bundled, overlay)
+    refuse(typed_secrets(overlay))  # first, since other messages quote what they refuse
+    merged = _merge(_bundled_config(), overlay)
     config = Config(_typed(json.loads(json.dumps(merged, default=str)), config_schema()))
     refuse([f"config: {cause}" for cause in violations(config_schema(), config.data)])
     refuse([f"config: {cause}" for cause in contradictions(config)])
     for name in config.collect:
         config.study(name)
     return config
+
+
+@cache
+def _bundled_config() -> Any:
+    refuse(typed_secrets(bundled := read_yaml(ROOT / "config.yaml", typed=True)))
+    return bundled
 
 
 @cache

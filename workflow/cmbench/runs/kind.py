@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from cmbench.bundle import modules, reached_from
-from cmbench.config.folders import run_folder, stored_runs
+from cmbench.config.folders import is_stored_run, run_folder
 from cmbench.config.view import Config
 from cmbench.runs import journal
 from cmbench.runs.folder import EXTRACTIONS, RESPONSES, Response
@@ -52,7 +52,7 @@ class RunKind(ABC):
 
     @property
     def begun(self) -> bool:
-        return self.name in stored_runs()
+        return is_stored_run(self.name)
 
     @property
     def remedy(self) -> str:

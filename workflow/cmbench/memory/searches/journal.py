@@ -56,10 +56,10 @@ class SearchRun(RunKind):
 
     def collect_missing(self) -> str:
         causes = write_searches(self.folder, self.parts())
-        said = [f"{self.name}: not all of {part} is measured: {why}. Collect again." for part, why in causes.items()]
         if not self.begun:
-            raise UserError("\n".join([f"{self.name}: nothing was measured.", *said]))
-        sys.stderr.writelines(f"{line}\n" for line in said)
+            raise UserError(f"{self.name}: nothing was measured: {'; '.join(dict.fromkeys(causes.values()))}")
+        for part, why in causes.items():
+            print(f"{self.name}: not all of {part} is measured: {why}. Collect again.", file=sys.stderr)
         return ""
 
     @classmethod
