@@ -64,6 +64,7 @@ def test_a_run_that_the_release_began_asks_only_for_what_it_lacks(server):
     }
 
 
+@pytest.mark.slow
 def test_a_fleet_that_the_release_began_goes_on_from_its_last_turn(server, sandbox):
     folder = half_collected(name := "smollm2-1.7b-fleet", responses=21, tools=21, outcomes=0)
     server.script = lambda call: '{"call": {"tool": "finish", "summary": "scripted"}}'

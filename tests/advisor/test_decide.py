@@ -243,6 +243,7 @@ def test_tokens_and_cost_are_those_of_a_runs_plan(server):
     assert way.usd == pytest.approx(planned["usd_uncached"] / planned["calls"], rel=0.005)
 
 
+@pytest.mark.slow
 def test_a_run_on_the_same_records_stands_beside_the_ceiling_whatever_its_name(server):
     gather(config := overlay(server, folder=BAKERY, arms=["B", "E"], tracks=["main"], replicates=1))
     text = written(copy := shutil.copytree(BAKERY, "elsewhere"))

@@ -92,6 +92,7 @@ def test_a_world_in_a_shipped_ones_place_is_the_users():
         refuse_without_consent(make_config({"runs": {"trial": {"world": "default", **HOSTED}}}), "trial")
 
 
+@pytest.mark.slow
 def test_no_way_of_collecting_sends_without_consent_and_consent_resumes_a_begun_run(server):
     def config(consent, **settings):
         return overlay(server, tracks=["main"], arms=["E"], replicates=1, send_restricted=consent, **settings)

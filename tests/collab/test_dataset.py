@@ -78,6 +78,7 @@ def test_the_dataset_asks_what_the_published_run_was_asked(exported):
     assert wording["contracts"] == asked.contracts
 
 
+@pytest.mark.slow
 def test_a_published_reply_to_each_question_gets_the_scores_and_the_reference_that_its_run_gives_it(exported):
     replies = (run := open_run(PUBLISHED)).responses()
     references = {row["id"]: row["reference"] for row in lines(exported / "questions.jsonl")}

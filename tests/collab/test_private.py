@@ -74,6 +74,7 @@ def test_the_archive_holds_runs_on_fiction_and_only_the_private_things_that_are_
         archived(runs, worlds, ["onw"])
 
 
+@pytest.mark.slow
 def test_a_run_that_an_earlier_release_stored_with_a_typed_key_is_not_archived(server, checkout):
     gather(overlay(server, folder=DEFAULT, **SMALL))
     runs, typed = [Path("resources/runs/trial")], f'"extra_body": {{"password": "{SECRET.decode()}"}}, "study"'
@@ -89,6 +90,7 @@ def test_records_typed_into_the_shipped_world_are_not_archived_unless_named(own,
     assert telling(archived([], {"default": str(world)}, ["default"])) == {"resources/worlds/default"}
 
 
+@pytest.mark.slow
 def test_the_wheel_and_the_sdist_hold_the_bundle_and_no_users_records(own, checkout):
     shutil.copytree(own, checkout / "resources/runs/mem0/world")  # under a published run's name
     subprocess.run([sys.executable, "-m", "hatchling", "build"], cwd=checkout, check=True)

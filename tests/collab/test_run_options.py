@@ -183,6 +183,7 @@ def test_a_budget_that_leaves_an_arm_nothing_is_refused(server):
         laid_out(overlay(server, retrieval={"budget": 500}))
 
 
+@pytest.mark.slow
 def test_an_unparsed_scope_reply_enters_no_numerator_or_denominator(server):
     everything = json.dumps({"release": list(range(1, 9))})
 

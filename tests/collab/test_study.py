@@ -86,6 +86,7 @@ def test_replicates_are_averaged_first_and_an_outage_leaves_the_denominator(serv
     assert arm["ci_low"] < arm["accuracy"] < arm["ci_high"]
 
 
+@pytest.mark.slow
 def test_a_reader_that_needs_governance_wins_the_ablations_but_not_their_controls(server):
     perfect, world = perfect_reader(DEFAULT), load_world(DEFAULT)
     easy = [item.question for item in world.items if item.family in ("HIST", "PROV", "GAP")]

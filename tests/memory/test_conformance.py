@@ -74,6 +74,7 @@ def test_what_is_stored_is_found_by_three_agents_at_once_and_by_no_later_trial(d
         assert ids(later.search("Cash tills", 5)) == ["till"] and "flour" not in ids(later.search("Rye flour", 5))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_a_product_applies_just_the_filters_that_it_claims_and_listens_on_loopback_alone(declare, name):
     with running(configured(declare(name)), TODAY) as product, closing(product.proven(MEMOS)) as store:

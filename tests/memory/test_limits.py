@@ -93,6 +93,7 @@ def test_an_mcp_server_that_returns_too_much_is_refused(workdir, length, message
         searched(an_mcp_server(f"'x' * {length}"))
 
 
+@pytest.mark.slow
 def test_a_variable_reaches_the_memory_and_comes_back_in_no_part_of_a_hit(workdir, monkeypatch):
     monkeypatch.setenv("MEMORY_KEY", "a-scripted-memory-key")
     [hit] = searched(an_mcp_server("'got ' + os.environ['TOKEN']", env={"TOKEN": "${MEMORY_KEY}"}))

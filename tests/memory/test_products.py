@@ -68,6 +68,7 @@ def scripted_mcp():
     }
 
 
+@pytest.mark.slow
 def test_a_products_run_is_stored_sealed_and_feeds_a_retrieval_track_without_the_product(server, declare, monkeypatch):
     settings = declare("supermemory")
     tables = searched(settings)
@@ -99,6 +100,7 @@ def test_a_products_run_is_stored_sealed_and_feeds_a_retrieval_track_without_the
         product_tables(RUN)
 
 
+@pytest.mark.slow
 def test_a_search_that_is_lacking_is_unmeasured_until_the_next_collection(workdir, declare):
     whole = searched(settings := declare("supermemory"))
     stored = (RUN / "responses.jsonl").read_text().splitlines(keepends=True)

@@ -64,6 +64,7 @@ def test_one_collection_starts_waits_asks_records_and_stops(llama):
     assert not Path("starts.jsonl").exists() and not Path("cache").exists()
 
 
+@pytest.mark.slow
 def test_many_contexts_are_asked_about_six_at_a_time_in_the_shuffled_order(llama):
     config = local(arms=["C", "D", "E", "F"]) | {"worlds": {"own": {"generate": {"organisations": 2}}}}
     asked = [(line["item_id"], line["arm"]) for line in gather(config)]
@@ -86,6 +87,7 @@ def test_no_server_outlives_a_stopped_collection_and_a_resumed_one_says_what_dif
     assert served == [None] * kept + [{"server": "llama.cpp scripted-2"}] * (9 - kept)
 
 
+@pytest.mark.slow
 def test_a_server_that_dies_stops_the_run_and_other_weights_cannot_finish_or_amend_it(llama):
     llama.script = lambda call: (call.number == 3 and still_running()[0].kill()) or DECLINE
     with pytest.raises(UserError, match="server has stopped"):

@@ -63,6 +63,7 @@ def test_the_merged_code_is_judged_by_what_it_does(server, first, second, verdic
     assert (arm["trials"], arm["not_measured"]) == (verdict is not None, verdict is None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("provider", "tool_calls"), [("anthropic", "native"), ("openai", "json")])
 def test_arms_are_compared_by_trial_over_either_provider(server, provider, tool_calls):
     server.script = scripted([RECALL, remembered, lambda call: remembered(call)[1:], [("run_tests", {})]])
@@ -115,6 +116,7 @@ class Dying(RankedStore):
         return super().search(query, k)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("backend", "cause", "calls"),
     [
@@ -133,6 +135,7 @@ def test_a_dead_or_leaking_memory_is_no_loss_and_is_tried_again(server, backend,
     assert muster(config)["cells"][0]["measured"] and len(server.calls) == 2
 
 
+@pytest.mark.slow
 def test_a_sandbox_that_fails_while_judging_is_no_loss_and_costs_no_turn(server):
     server.script, config = scripted([use(LIVE)]), fleet(server, agents=1)
     real = Sandbox.run_node
@@ -159,6 +162,7 @@ def test_a_killed_fleet_resumes_with_its_edits_and_buys_no_stored_turn_again(ser
     assert len(server.calls) - 1 == len(lines(RUN / "responses.jsonl")) == 8
 
 
+@pytest.mark.slow
 def test_an_outage_leaves_a_fleet_unmeasured_and_the_cap_stops_it(server):
     server.script = lambda call: Fail(529) if call.number > 2 else Say("", calls=[("list_files", {})])
     assert muster(fleet(server, retries=0))["cells"][0]["reason"] == "the fleet has not finished"
@@ -170,6 +174,7 @@ def test_an_outage_leaves_a_fleet_unmeasured_and_the_cap_stops_it(server):
         muster(fleet(server, "dear", provider="anthropic", max_usd=1))
 
 
+@pytest.mark.slow
 def test_without_a_sandbox_nothing_is_sent_unless_the_user_opts_out(server, workdir, monkeypatch):
     (workdir / "bin").mkdir()
     for name in ("node", "git"):
@@ -183,6 +188,7 @@ def test_without_a_sandbox_nothing_is_sent_unless_the_user_opts_out(server, work
     assert lines(RUN / "outcomes.jsonl")[0]["sandboxed"] is False
 
 
+@pytest.mark.slow
 def test_a_stored_fleet_keeps_its_instrument_proves_itself_and_rescores_without_node(server, monkeypatch):
     server.script = scripted([[("read_file", {"path": "README.md"})], use(TRIAL.decoy)])
     muster(fleet(server, agents=1))

@@ -17,6 +17,7 @@ BLOCKS = [
 ]
 
 
+@pytest.mark.slow
 def test_anthropic_gets_its_thinking_back_unchanged_after_a_resume_and_the_notice_inside_the_last_result(server):
     server.script = lambda call: Say(message={"content": BLOCKS}) if call.number == 1 else Fail(400)
     muster(config := fleet(server, provider="anthropic", agents=1, turns=2, thinking=True))
@@ -28,6 +29,7 @@ def test_anthropic_gets_its_thinking_back_unchanged_after_a_resume_and_the_notic
     assert lines("resources/runs/fleet/responses.jsonl")[0]["reasoning"] == "First look."
 
 
+@pytest.mark.slow
 def test_compatible_servers_get_their_reasoning_back_and_never_a_user_straight_after_a_tool(server):
     signed = {"extra_content": {"google": {"thought_signature": "c2ln"}}}
     call = {"id": "abcDEF123", "type": "function", "function": {"name": "list_files", "arguments": "{}"}, **signed}
@@ -49,6 +51,7 @@ def test_a_call_drafted_inside_reasoning_is_not_carried_out(server):
     assert server.calls[0].context.startswith("Mend this: ")
 
 
+@pytest.mark.slow
 def test_a_fleet_whose_every_call_is_refused_stops_early_with_the_servers_words(server):
     server.script = lambda call: Fail(400, "tools need reasoning_effort: none")
     with pytest.raises(UserError, match="tools need reasoning_effort: none"):

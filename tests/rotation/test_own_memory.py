@@ -36,6 +36,7 @@ def test_a_memory_gets_the_records_real_fields_in_order_of_writing(workdir):
     assert given == [[memory.record[name] for name in fields] for memory in WRITTEN]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "store",
     [

@@ -57,6 +57,7 @@ def test_nothing_is_bought_into_a_containers_layer_unless_the_container_is_kept(
     assert gather(overlay(server, **SMALL))
 
 
+@pytest.mark.slow
 def test_git_sees_nothing_that_a_collection_wrote_in_a_users_repository(server, workdir):
     subprocess.run([program("git"), "init", "--quiet"], check=True)
     config = overlay(server, **SMALL) | {"collect": "trial"}

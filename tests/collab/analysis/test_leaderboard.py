@@ -56,6 +56,7 @@ def test_runs_with_other_instruments_pair_and_what_differs_is_named(server):
     assert list(differences[0].values()) == ["base", "other1", "retrieval.retriever", "bm25", "oracle"]
 
 
+@pytest.mark.slow
 def test_an_arm_without_a_namesake_meets_the_other_runs_and_any_setting_of_an_arm_is_named_for_it_alone(server):
     def with_settings(run, **by_arm):
         return replace(run, run=replace(run.run, manifest=run.run.manifest | {"later": by_arm}))

@@ -34,6 +34,7 @@ def exact_power(items, difference):
     return binom.pmf(disagreed, items, power.DISAGREEMENT) @ found
 
 
+@pytest.mark.slow
 def test_the_stage_gives_the_table_and_the_figure_in_every_format(files):
     assert set(files) == {f"power.{suffix}" for suffix in ("csv", "md", "tex", "svg", "pdf")}
     assert b"<svg" in files["power.svg"] and files["power.pdf"].startswith(b"%PDF")

@@ -63,6 +63,7 @@ def test_the_oracles_deciding_record_comes_first_as_often_as_any_other(server):
     assert chance > 100 and abs(first - chance) < 2.5 * chance**0.5
 
 
+@pytest.mark.slow
 def test_a_real_retriever_keeps_its_order_unless_told_to_shuffle(server):
     plain, ranked, mixed = (
         shown(overlay(server, folder=DEFAULT, arms=["F"], retrieval={"k": 5, **order}))["F"]

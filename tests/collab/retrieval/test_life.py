@@ -95,6 +95,7 @@ def test_each_memory_gets_the_verdicts_that_its_behaviour_earns(workdir, name, s
     assert verdicts(declared(name, **settings)) == expected
 
 
+@pytest.mark.slow
 def test_a_memory_that_crashes_is_not_measured_until_it_is_mended(workdir, capsys):
     product = declared("Careful")
     edit(Path("memories.py"), "record_id):\n        self", "record_id):\n        open('mended')\n        self")

@@ -90,6 +90,7 @@ def test_the_model_reads_just_what_came_back_and_the_run_then_needs_no_class(ser
     assert (RUN / "expected/tables/losses.csv").exists()
 
 
+@pytest.mark.slow
 def test_governance_goes_in_as_metadata_or_as_text_or_not_at_all(server):
     body = "def search(self, *_): return [json.dumps(record, default=str) for record in self.records]"
     arms = ["mine", "mine+text", "mine+ungoverned", "bm25", "bm25+text", "bm25+ungoverned"]
@@ -159,6 +160,7 @@ def test_a_reader_is_not_blamed_where_another_record_came_back_in_a_misleading_f
     assert lost["ROUTE-1"]["lost_at"] == "misread"
 
 
+@pytest.mark.slow
 def test_a_memory_that_returns_records_as_given_and_no_owner_has_the_ceiling_of_one_that_is_denied_it(server):
     body = "def search(self, *asked): return [text.partition(' The owner')[0] for text in super().search(*asked)]"
     lost = gathered(config := declared(server, ["mine", "mine+ungoverned"], body))["losses"]
@@ -307,6 +309,7 @@ def test_a_hang_names_its_method_and_every_search_is_made_again_once_it_is_mende
     assert len(asked) > 10 and asked[-9:][0] == asked[0] and len(set(asked)) == len(server.calls) == 9
 
 
+@pytest.mark.slow
 def test_a_class_that_is_edited_is_asked_anew_until_its_run_has_begun(server):
     laid_out(config := declared(server))
     edit(Path("mine.py"), "The owner is", "It is owned by")
@@ -424,6 +427,7 @@ def test_a_live_arms_config_is_checked_before_anything_starts(server, product, r
     assert not server.calls and not Path("resources").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["supermemory", *HEAVY])
 def test_a_product_hands_back_the_governance_that_it_was_given(server, declare, name):
     config = declared(server, ["mine", "mine+ungoverned"]) | {"products": {"mine": declare(name)}}

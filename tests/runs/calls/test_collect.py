@@ -141,6 +141,7 @@ def test_a_fatal_fault_stops_at_once_in_one_line(server, fault, message):
     assert len(server.calls) <= 6 and "\n" not in str(refusal.value) and KEY not in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_no_key_reaches_a_file_or_a_log(server, workdir):
     server.script = lambda call: Fail(500, f"while serving {KEY}") if "August" in call.prompt else DECLINE
     printed = collector(overlay(server, **KEYED, **SMALL)).communicate()[1]
@@ -203,6 +204,7 @@ def test_a_server_of_ones_own_needs_no_price_and_no_key(server):
     assert {reply["usd"] for reply in gather(overlay(server, provider="openai", price=None, max_usd=0, **SMALL))} == {0}
 
 
+@pytest.mark.slow
 def test_the_cap_holds_with_calls_in_flight_and_across_collections(server):
     server.script = lambda call: Say(usage={"input_tokens": 50_000, "output_tokens": 0})  # far above the estimate
     with pytest.raises(UserError, match=r"stopped at .*raise max_usd"):

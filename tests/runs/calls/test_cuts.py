@@ -182,6 +182,7 @@ def ollama(call):
     return Say(usage={"prompt_tokens": sent if sent < 3000 else 2050, "completion_tokens": 9})
 
 
+@pytest.mark.slow
 def test_a_reply_to_part_of_the_context_is_not_kept_and_stops_the_run(server):
     server.script = ollama
     config = overlay(server, folder=DEFAULT, provider="openai", tracks=["main"], replicates=1)

@@ -177,6 +177,7 @@ def test_a_port_where_nothing_listens_is_named_as_the_cause(server):
             gather(overlay(server, base_url=f"http://127.0.0.1:{closed.getsockname()[1]}", concurrency=4))
 
 
+@pytest.mark.slow
 def test_first_replies_that_are_all_cut_off_stop_the_run_once(server):
     server.script = lambda call: Say("<think>Let me", "max_tokens")
     with pytest.raises(UserError, match="all cut off at max_tokens: 1024"):
@@ -185,6 +186,7 @@ def test_first_replies_that_are_all_cut_off_stop_the_run_once(server):
     assert len(gather(config)) == len(server.calls) == 162
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("provider", ["anthropic", "openai"])
 def test_the_time_limit_ends_a_reply_that_drips(server, capsys, provider):
     server.script = lambda call: Drip() if "August" in call.prompt else DECLINE

@@ -79,6 +79,7 @@ def test_the_shards_together_stay_under_the_one_cap(server):
     assert 0.03 < sum(paid) <= 0.06 and len(paid) == len(server.calls)
 
 
+@pytest.mark.slow
 def test_a_new_collection_remembers_dear_replies_and_a_retried_shard_its_lost_ones(server):
     server.script = lambda call: Say(usage={"input_tokens": 20_000, "output_tokens": 10})
     config = overlay(server, **SMALL, shards=3, concurrency=1, max_usd=0.3)
