@@ -89,6 +89,7 @@ def test_a_published_reply_to_each_question_gets_the_scores_and_the_reference_th
         assert (found["status"], references[name]) == (scored.status, scored.reference)
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_manual_and_the_card_run_and_the_card_names_every_file_and_field(exported, monkeypatch):
     header, text = card(exported)
     for page, folder in ((PAGE, exported.parents[3]), (text, exported)):

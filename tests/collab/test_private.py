@@ -83,6 +83,7 @@ def test_a_run_that_an_earlier_release_stored_with_a_typed_key_is_not_archived(s
     assert telling(archived(runs, {})) == set()
 
 
+@pytest.mark.slow
 def test_records_typed_into_the_shipped_world_are_not_archived_unless_named(own, checkout):
     shutil.copy(own / "records.csv", world := checkout / "resources/worlds/default")
     with pytest.raises(UserError, match="default: has been edited"):

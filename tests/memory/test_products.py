@@ -111,6 +111,7 @@ def test_a_search_that_is_lacking_is_unmeasured_until_the_next_collection(workdi
     assert searched(settings) == whole
 
 
+@pytest.mark.slow
 def test_a_product_that_cannot_work_says_why_in_one_line_without_its_key(workdir, declare, monkeypatch):
     settings = declare("supermemory")
     monkeypatch.setenv("SUPERMEMORY_API_KEY", "another-scripted-key")

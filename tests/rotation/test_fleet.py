@@ -80,6 +80,7 @@ def test_arms_are_compared_by_trial_over_either_provider(server, provider, tool_
     assert "The test passed" in json.dumps(server.calls[-1].body["messages"][-2:])
 
 
+@pytest.mark.slow
 def test_a_note_reaches_the_others_next_turn_without_a_search(server):
     server.script = scripted([[("share_note", {"note": "try the river"})]], [[("list_files", {})]])
     muster(fleet(server, arms=["none+bus"]))
@@ -87,6 +88,7 @@ def test_a_note_reaches_the_others_next_turn_without_a_search(server):
     assert "engineer 1: try the river" in told[2] and "river" not in told[1]
 
 
+@pytest.mark.slow
 def test_bad_calls_are_answered_with_their_cause_and_the_budget_of_turns_holds(server):
     bad = [
         ("dance", {}),

@@ -40,6 +40,7 @@ def test_the_stage_gives_the_table_and_the_figure_in_every_format(files):
     assert b"<svg" in files["power.svg"] and files["power.pdf"].startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_independent_items_have_the_sign_tests_exact_power(table):
     for (variation, difference, _), row in table.items():
         if not variation:

@@ -178,6 +178,7 @@ def test_no_record_is_called_lost_for_sharing_a_value_or_a_text_with_another(ser
     assert tables["memories"][0]["lost"] == 0 and not any("no search found" in row["why"] for row in tables["losses"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filters", [True, False])
 def test_access_control_costs_a_memory_nothing(server, filters):
     body = (

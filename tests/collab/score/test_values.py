@@ -75,6 +75,7 @@ PIECES = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
 @given(st.lists(PIECES, min_size=1, max_size=8).map("".join).filter(str.strip), st.data())
 def test_any_value_is_right_when_it_is_copied_and_any_answer_gets_a_score(value, data):

@@ -44,6 +44,7 @@ def of_the_family(tables):
     return [(row["accuracy"], row["ceiling"]) for row in tables["families"] if row["family"] == "SINCE"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("retrieval", [None, {"retriever": "oracle"}])
 def test_a_run_is_scored_without_the_familys_file_or_config(since, server, retrieval):
     server.script = scripted({text: f"Since {spell(found.record.valid_from)}." for text, found in asked().items()})

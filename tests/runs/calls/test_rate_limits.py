@@ -36,6 +36,7 @@ def test_every_call_gets_its_reply_under_a_rate_limit_with_no_retry_to_spend(ser
     assert len(gather(config)) == 70 and len(server.calls) < 3 * 70
 
 
+@pytest.mark.slow
 def test_refusals_are_waited_out_for_as_long_as_an_earlier_call_may_be_answered(server):
     busy = threading.Lock()
 
