@@ -71,6 +71,13 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new), "utf-8")
 
 
+def mark_in_unread_column(bakery):
+    """Open the bakery's one restricted record, and mark it only in a column that cmbench does not know."""
+    edit(path := bakery / "records.csv", "accounts;kitchen,yes", ",")
+    header, *rows = path.read_text().splitlines()
+    path.write_text("\n".join([f"{header},Kenelle", *(f"{row},{'Johto' * ('R-48' in row)}" for row in rows), ""]))
+
+
 def lines(path):
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
 

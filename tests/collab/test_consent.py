@@ -10,7 +10,7 @@ from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.pipeline import kinds
 from cmbench.pipeline.stages.collect import collect_shard, divide, export
-from harness import BAKERY, DEFAULT, PRICE, ROOT, collect, edit, gather, overlay
+from harness import BAKERY, DEFAULT, PRICE, ROOT, collect, edit, gather, mark_in_unread_column, overlay
 
 HERE = {"provider": "openai", "model": "scripted", "base_url": "http://127.0.0.1:9/v1"}
 HOSTED = {"provider": "anthropic", "model": "scripted", "price": PRICE}
@@ -84,6 +84,24 @@ def test_fiction_and_open_records_need_no_consent(bakery):
     for world in (bakery, shutil.copytree(DEFAULT, Path("copy")), ROOT / "resources/starter", {"generate": {}}):
         check(HOSTED, world)
     check(HERE, product=CLASS | {"env": {"DB": "postgres://localhost/x"}})
+
+
+def test_a_row_that_an_unread_column_marks_needs_consent_until_the_column_is_ignored(bakery):
+    mark_in_unread_column(bakery)
+    with pytest.raises(UserError, match=r"would send 1 restricted .* may restrict .*records\.csv, row 9;"):
+        check(HOSTED, bakery)
+    check(HOSTED, bakery, send_restricted=True)
+    with (bakery / "world.yaml").open("a") as settings:
+        settings.write("ignore: [Kenelle]\n")
+    check(HOSTED, bakery)
+
+
+@pytest.mark.slow
+def test_a_begun_run_needs_consent_for_a_marked_row_though_its_frozen_world_lacks_the_column(server, bakery):
+    mark_in_unread_column(bakery)
+    gather(overlay(server, folder=bakery, tracks=["main"], arms=["E"], replicates=1))
+    with pytest.raises(UserError, match="may restrict"):
+        check(HOSTED, bakery)
 
 
 def test_a_world_in_a_shipped_ones_place_is_the_users():

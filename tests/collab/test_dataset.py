@@ -30,6 +30,7 @@ from harness import (
     edit,
     gather,
     lines,
+    mark_in_unread_column,
     overlay,
     snakemake,
     snapshot,
@@ -159,6 +160,11 @@ def test_a_dataset_holds_nothing_of_a_restricted_subject_unless_its_world_is_nam
     assert score_reply("dataset", own["id"], json.dumps({"answer": own["reference"]}))["scores"]["m1"] == 1
     export(str(bakery), include_private=["1.0"])
     assert told() == list(secrets)
+
+
+def test_a_dataset_leaves_out_a_row_that_an_unread_column_marks(workdir, bakery):
+    mark_in_unread_column(bakery)
+    assert export(str(bakery)) and not any(b"21.50" in held for held in snapshot("dataset").values())
 
 
 def test_a_datasets_tables_hold_no_formula_and_score_the_value_as_it_was(workdir, bakery):

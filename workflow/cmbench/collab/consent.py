@@ -1,10 +1,12 @@
 """Refusing to send a user's restricted records off this machine without `send_restricted`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from cmbench.collab.private import own_restricted
-from cmbench.collab.world.load import load_world
+from cmbench.collab.world import Record
+from cmbench.collab.world.load import load_world, read_world
 from cmbench.collab.world.stored import stored_world
 from cmbench.config.destinations import model_leaves, product_leaves
 from cmbench.config.folders import stored_runs
@@ -28,13 +30,24 @@ def refuse_without_consent(config: Config, name: str, *, asks_model: bool = True
         return
     if not causes or not isinstance(source := config.worlds()[world], str):
         return
-    frozen = stored_runs()[name] / "world" if name in stored_runs() else None
-    if count := len(own_restricted(stored_world(frozen) if frozen else load_world(Path(source)))):
+    if records := _restricted(name, Path(source)):
+        count, marked = len(records), [r.where for r in records if r.maybe_restricted]
+        doubt = f" An unread column may restrict {marked[0]}; `cmbench check {source}` names it." if marked else ""
         raise UserError(
             f"config: {section}.{name}: would send {count} restricted or critical record{'s' * (count > 1)} of the "
             f"world {world} off this machine: {'; '.join(dict.fromkeys(causes))}. Nothing was sent. To allow it, "
-            f"add `send_restricted: true` to {section}.{name}."
+            f"add `send_restricted: true` to {section}.{name}.{doubt}"
         )
+
+
+def _restricted(name: str, source: Path) -> list[Record]:
+    if name not in stored_runs():
+        return own_restricted(load_world(source))
+    frozen = stored_world(stored_runs()[name] / "world")
+    # The frozen copy lacks the unread columns, so their marks come from the user's folder.
+    today = read_world(source).world.records if source.is_dir() else ()
+    marked = {record: record for record in today if record.maybe_restricted}
+    return own_restricted(replace(frozen, records=tuple(marked.get(record, record) for record in frozen.records)))
 
 
 def _ways_out(product: ProductConfig) -> Iterator[str]:

@@ -29,7 +29,7 @@ def own_records(world: World) -> list[Record]:
 
 
 def own_restricted(world: World) -> list[Record]:
-    return [record for record in own_records(world) if record.release_to or record.critical]
+    return [record for record in own_records(world) if record.release_to or record.critical or record.maybe_restricted]
 
 
 def without_restricted(world: World) -> World:

@@ -216,9 +216,9 @@ def _read_rows(table: Table, path: Path, name: str, sheet: Sheet, columns: Colum
     _find_unconfigured(table, name, column_values(names, kept, _unmapped(table, names, places)), options)
     if options.restrict_unknown:
         _restrict_guessed(table)
-    effect = "only the writer may see" if options.restrict_unknown else "check and decide withhold"
+    effect = "only the writer may see {}" if options.restrict_unknown else "cmbench treats {} as private"
     table.warnings += [
-        f"{path}: the column {column!r} may say who can see a row, so {effect} {rows_in_words(marked)}. "
+        f"{path}: the column {column!r} may say who can see a row, so {effect.format(rows_in_words(marked))}. "
         "If it says no such thing, name it under ignore in world.yaml. "
         "If it does, list its open values under open_to_all."
         for column, marked in table.guessed.items()

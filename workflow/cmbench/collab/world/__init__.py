@@ -59,6 +59,8 @@ class Record(Located):
     critical: bool
     # The fields that the table left to world.yaml's defaults.
     defaulted: frozenset[str] = field(default=frozenset(), compare=False, repr=False, kw_only=True)
+    # An unread column that may be access control marks its row. A run's frozen copy does not keep this.
+    maybe_restricted: bool = field(default=False, compare=False, repr=False, kw_only=True)
 
     def open_to(self, team: str) -> bool:
         return not self.release_to or team in self.release_to

@@ -22,7 +22,7 @@ class RowBuilder:
     def __init__(self, tables: Mapping[str, Table], teams: Names, as_of: date) -> None:
         self.problems: list[str] = []
         self.flawed = {row.where for table in tables.values() for row in table.rows if not row.valid}
-        self._teams, self._as_of = teams, as_of
+        self._teams, self._as_of, self._marked = teams, as_of, tables["records"].guessed_places()
 
         def names(kind: str, table: str, column: str, advice: str = "") -> Names:
             found = [row.text(column) for row in tables[table].rows]
@@ -59,6 +59,7 @@ class RowBuilder:
             release_to=tuple(dict.fromkeys(readers)),
             critical=row.text("critical").casefold() in ("yes", "y", "true", "1", "1.0", "x", "t"),
             defaulted=row.defaulted,
+            maybe_restricted=row.where in self._marked,
         )
 
     def document(self, row: Row) -> Document:
