@@ -7,7 +7,9 @@ import pytest
 import yaml
 
 from cmbench.collab.analysis.by_condition import condition_rows
+from cmbench.collab.arms.projection import CONFLICT_RULE
 from cmbench.collab.ask.frozen import Frozen
+from cmbench.collab.ask.requests import lay_out
 from cmbench.collab.retrieval.conditions import CONDITIONS
 from cmbench.collab.retrieval.placement_searches import DESIGN
 from cmbench.config.reading import make_config
@@ -70,6 +72,13 @@ def test_a_scripted_reader_reaches_each_conditions_ceiling_and_the_winners_are_t
     assert Frozen.of(open_run(FOLDER)).organisations[""].changes
     with pytest.raises(UserError, match=r"conditions\.move"):
         gather(small(server.url, {"seed": 5}, conditions=DECLARED["conditions"] | {"move": ["CONF"]}))
+
+
+def test_every_governed_arms_receiver_is_told_the_conflict_rule_once():
+    config = small(arms=["A", "D", "E", "F", "E-beside", "D-inside"], conditions={"hand-over": ["CONF"]})
+    asked = lay_out(first_run(config).inputs, {})
+    told = {(cell.arm, asked.contexts[asked.context_of(cell)].count(CONFLICT_RULE)) for cell in asked.cells}
+    assert told == {("A", 1), ("D", 1), ("E", 1), ("F", 0), ("E-beside", 1), ("D-inside", 1)}
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cmbench.collab.arms import Arm
 from cmbench.collab.ask.padding import padder
+from cmbench.collab.retrieval.conditions import briefed
 from cmbench.collab.retrieval.track_search import Parts
 from cmbench.collab.world import World
 from cmbench.config.runs import RunConfig
@@ -40,6 +41,8 @@ class Contexts:
                 for arm, part in parts.items()
             }
         rendered, names = {arm: self._arms[arm].render(part) for arm, part in parts.items()}, {}
+        if self._run.conditions:
+            rendered = {arm: briefed(item_id, self._arms[arm], context) for arm, context in rendered.items()}
         longest = max(len(context.text) for context in rendered.values())
         for arm, context in rendered.items():
             text, records = self._pad(context.text, longest) if self._pad else context.text, parts[arm].records

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from cmbench.collab.arms import Shape
+from cmbench.collab.arms.projection import CHANGE_RULE, CONFLICT_RULE, Context
 from cmbench.collab.world import Concept, World
 from cmbench.errors import UserError
 
@@ -61,6 +62,13 @@ def applied(condition: Condition, world: World, arm: Shape, part: World) -> Worl
     if condition.rewritten < 1:
         part = with_outdated(world, part, not_yet_rewritten(world, arm, condition.rewritten))
     return part
+
+
+def briefed(item_id: str, arm: Shape, context: Context) -> Context:
+    """An item's context with the rules, if they stayed behind in the catalogue. A receiver is taken to know them."""
+    if CONDITIONS[condition_of(item_id)].handed_over and arm.side_catalogue and CONFLICT_RULE not in context.text:
+        return replace(context, text=f"{CONFLICT_RULE}\n{CHANGE_RULE}\n\n{context.text}")
+    return context
 
 
 def not_yet_rewritten(world: World, arm: Shape, share: float) -> set[str]:
