@@ -29,7 +29,7 @@ _CAVEATS = {
     "hand-over": ["by_design", "forwarded"],
     "hand-over-access": ["by_design", "forwarded"],
     "move": ["by_design", "in_between", "undated"],
-    "narrowing": ["by_design", "in_between"],
+    "narrowing": ["few_records", "in_between"],
 }
 _CATALOGUES = {"none": "None", "supplied": "Looked up", "retrieved": "In the same search", "absent": "Left behind"}
 _MEASURES = {

@@ -74,12 +74,15 @@ no_model: >-
 no_model.brief: A perfect reader of generated records, not a model.
 by_design: The winner follows from the design. Only the size of its lead was measured.
 by_design.brief: Winner fixed by design
+few_records: >-
+  The winner follows from the design, and so does a lead of about 50 points. The rest is the luck of which records were rewritten first.
+few_records.brief: About 50 points, by design
 exact_lookup: The lookup is by the concept's exact name and never fails, which favours the catalogue.
 exact_lookup.brief: The lookup never fails
 other_budget: >-
   With {{ budget_tokens | plain }} tokens of context and {{ "a lookup" if condition == "lookup" else "one search" }}, the answer changes:
   {% if verdict in ("inside", "beside") %}{{ verdict }} leads by {{ "%.0f" | format(100 * difference | abs) }} points{% else %}neither is clearly ahead{% endif %}.
-one_wording: Owners are indexed by one sentence each. A search tuned to find them could close the gap.
+one_wording: This search seldom returns the one sentence that names the owner. A search tuned to find it could close the gap.
 one_wording.brief: An untuned search
 forwarded: A sender that also passes on the catalogue's entries closes the gap.
 in_between: >-

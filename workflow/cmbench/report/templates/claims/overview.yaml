@@ -44,7 +44,7 @@ lead: >-
   {% set shares = [row.inside, row.beside] | sort(reverse=true) | map("whole") | join(unit ~ " against ") -%}
   {{ ahead }} {{ when }}{% if row.verdict in ("inside", "beside") %} ({{ shares }}){% endif %}
 place: >-
-  For a perfect reader, {% with row = search, when = "after one search of " ~ search.records | plain ~ " records", unit = " of questions" %}{% include "overview.lead" %}{% endwith %};
+  For a perfect reader, {% with row = search, when = "after one untuned search of " ~ search.records | plain ~ " records", unit = " of questions" %}{% include "overview.lead" %}{% endwith %};
   {% with row = lookup, when = "if the catalogue is then looked up", unit = "" %}{% include "overview.lead" %}{% endwith %}; and, by design,
   {% with row = move, when = "on a concept that is halfway through a change of owner", unit = "" %}{% include "overview.lead" %}{% endwith %}.
 place.detail: 'After one search: {{ details[0] }} With the lookup: {{ details[1] }} During the change: {{ details[2] }}'
