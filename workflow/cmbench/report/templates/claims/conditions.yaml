@@ -82,7 +82,7 @@ exact_lookup.brief: The lookup never fails
 other_budget: >-
   With {{ budget_tokens | plain }} tokens of context and {{ "a lookup" if condition == "lookup" else "one search" }}, the answer changes:
   {% if verdict in ("inside", "beside") %}{{ verdict }} leads by {{ "%.0f" | format(100 * difference | abs) }} points{% else %}neither is clearly ahead{% endif %}.
-one_wording: This search seldom returns the one sentence that names the owner. A search tuned to find it could close the gap.
+one_wording: In a large memory, this search seldom returns the one sentence that names the owner. A search tuned to find it could close the gap.
 one_wording.brief: An untuned search
 forwarded: A sender that also passes on the catalogue's entries closes the gap.
 in_between: >-
