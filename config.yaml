@@ -184,12 +184,13 @@ rotation_runs:
 # Real memory products, as live arms, retrievers and a fleet's arms.
 # `collect=NAME` stores its memory test, and what it retrieves in a world. See docs/guides/products.md.
 products:
-  mem0: {adapter: mem0}
-  graphiti: {adapter: graphiti, sizes: [8, 100, 1000, 10000]}
-  hindsight: {adapter: hindsight, test: {seeds: 0}} # it keeps superseded records, for questions on earlier days
+  mem0: {adapter: mem0, sizes: &every-size [8, 100, 1000, 10000]}
+  graphiti: {adapter: graphiti, sizes: *every-size}
+  # This one keeps superseded records, for questions on earlier days.
+  hindsight: {adapter: hindsight, sizes: *every-size, test: {seeds: 0}}
   hindsight-invalidating: {adapter: hindsight, hindsight: {invalidate: true}}
   vercy-graphiti: {adapter: vercy}
-  langmem: {adapter: langmem}
+  langmem: {adapter: langmem, sizes: *every-size}
   reference-memory: {adapter: python, class: "resources/memories/reference.py:Reference"}
   mem0-extracted:
     adapter: mem0

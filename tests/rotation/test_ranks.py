@@ -30,6 +30,7 @@ from harness import ROOT, collect, embedder
 
 FILLER = [*filler(22, SEED, 10)]
 INCIDENTS = [make_incident(SEED, number) for number in (1, 2, 21)]
+ROUNDS = [(8, INCIDENTS), (8, [make_incident(SEED, i.number, "most") for i in INCIDENTS]), (30, INCIDENTS)]
 MINE = {"adapter": "python", "class": "mine.py:Mine", "sizes": [8]}
 NEWEST_FIRST = """
 class Mine:
@@ -134,13 +135,13 @@ def searched(memory):
     def opened():
         yield OpenStore(memory(bm25), {}, [], extracts=False)
 
-    return [row["ranks"] for row in ranking.product_searches("mine", INCIDENTS, FILLER, [8, 30], opened, 0)]
+    return [row["ranks"] for row in ranking.product_searches("mine", ROUNDS, FILLER, opened, 0)]
 
 
 def test_adding_and_forgetting_each_incident_gives_the_ranks_of_a_new_store_for_each():
-    ours = [
-        row["ranks"] for row in ranking.our_searches(INCIDENTS, FILLER, [8, 30], by_words) if row["search"] == "bm25"
-    ]
+    rows = [row for size, own in ROUNDS for row in ranking.our_searches(own, FILLER, [size], by_words)]
+    ours = [row["ranks"] for row in rows if row["search"] == "bm25"]
+    assert ours[0] != ours[1]
     shown = [[[[rank if rank <= 3 else None for rank in pair] for pair in own] for own in size] for size in ours]
     assert searched(RankedStore) == searched(CannotForget) == shown
 
@@ -195,6 +196,7 @@ def test_a_team_ranks_its_own_memory_in_one_collection_and_it_joins_ours(workdir
     ranks = Ranks(from_csv(files["rotation/top_three.csv"]))
     assert (ranks.where()["mine"]["cause"], ranks.where()["mine"]["decoy"]) == (0, 1)
     assert [cell.text for cell in ranks.grid("decoys").rows[-1]] == ["Mine", "100%", *["not tried"] * 3]
+    assert [cell.text for cell in ranks.grid("overlap").rows[-1]] == ["Mine", *["0%"] * 4]
 
 
 def test_a_product_with_the_name_of_one_of_our_searches_does_not_take_its_row():

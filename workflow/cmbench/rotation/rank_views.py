@@ -33,6 +33,7 @@ _GRIDS: dict[str, tuple[str, str, str, dict[str, Any]]] = {
     "named": ("Cause in the top three where it shares a name, by size", "cause", "corpus_size", {"overlap": "service"}),
     "queries": ("Cause in the top three of 8, by what the query asks about", "cause", "query", {}),
 }
+_OURS_ALONE = ("overlap-large", "named")  # among filler, products are asked at no overlap alone
 _CAVEATS = [Claim("rotation.authored_edge")]  # of each table, since all have backfill
 _SEARCH = Column("arm", "Search", lambda search: sentence(search_name(search)), number=False)
 
@@ -90,7 +91,7 @@ class Ranks:
         body = [
             [TableCell(_SEARCH.show(search)), *(cell(search, at, own.get(search)) for at, (_, own) in columns.items())]
             for search in dict.fromkeys(search for _, own in columns.values() for search in own)
-            if search in SEARCHES or factor != "overlap"  # products are asked at no overlap alone
+            if search in SEARCHES or name not in _OURS_ALONE
         ]
         return Table(caption, [_SEARCH.heading, *(heading for heading, _ in columns.values())], body, FILE, _CAVEATS)
 

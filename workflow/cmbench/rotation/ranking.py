@@ -86,20 +86,19 @@ def _ranks(incident: Incident, memos: Mapping[str, Sequence[Memo]], orders: list
 
 def product_searches(
     name: str,
-    incidents: Sequence[Incident],
+    rounds: Iterable[tuple[int, Sequence[Incident]]],
     filler: Sequence[Memory],
-    sizes: Sequence[int],
     open_store: Callable[[], AbstractContextManager[OpenStore]],
     timeout: float,
 ) -> Iterator[Response]:
     """Ask a product for an agent's three hits. A memory that is not among them has no rank.
 
-    One store grows through the sizes, and each incident is added, searched and forgotten. A product that cannot
-    forget gets a new store for each.
+    A round is a size, and the incidents at one overlap. One store grows through the rounds, and each incident is
+    added, searched and forgotten. A product that cannot forget gets a new store for each.
     """
     with ExitStack() as stack:
         store = None
-        for size in sizes:
+        for size, incidents in rounds:
             start, filling, ranks, returned = monotonic(), 0.0, [], []
             for incident in incidents:
                 if store is None:
@@ -124,7 +123,7 @@ def product_searches(
 def _numbered(incident: Incident, size: int) -> Iterator[Memo]:
     """Its memos under ids that the store has never had, since a product may keep a forgotten id from coming back."""
     for memory in incident.searchable:
-        name = f"{memory.id}-{incident.number}-{size}"
+        name = f"{memory.id}-{incident.number}-{size}-{incident.overlap}"
         yield with_fields(replace(memory, id=name, record={**(memory.record or {}), "record_id": name}))
 
 

@@ -38,8 +38,11 @@ class IncidentRanks(SearchRun):
         return self._config.product(name) if name else None
 
     @cached_property
-    def _sizes(self) -> Sequence[int]:
-        return self._product.sizes if self._product else SIZES
+    def _rounds(self) -> list[tuple[int, str]]:
+        """Each size and overlap to search. A product costs too much to meet every overlap in a store with filler."""
+        if not self._product:
+            return [(size, overlap) for size in SIZES for overlap in OVERLAPS]
+        return [(size, o) for size in self._product.sizes for o in (OVERLAPS if size == ranking.OWN else [APART])]
 
     @cached_property
     def _incidents(self) -> dict[str, list[Incident]]:
@@ -63,13 +66,13 @@ class IncidentRanks(SearchRun):
         return changed_settings(manifest, fields) + changed_files(files, now)
 
     def has_every_search(self) -> bool:
-        return {row["size"] for _, row in read_searches(self.folder)[1]} >= set(self._sizes)
+        return {(row["size"], row["overlap"]) for _, row in read_searches(self.folder)[1]} >= set(self._rounds)
 
     def check(self) -> None:
         if (product := self._product) and not self.is_finished():
             if not product.sizes:
                 raise UserError(f"config: products.{product.name}.sizes: is empty, so there is nothing to rank")
-            writes = max(product.sizes) + ranking.OWN * len(product.sizes) * len(self._incidents[APART])
+            writes = max(product.sizes) + ranking.OWN * len(self._rounds) * len(self._incidents[APART])
             check_stores([(LiveArm(product.name, product), writes)], read_extractions(self.folder))
 
     def prepare(self) -> NewRun:
@@ -84,12 +87,12 @@ class IncidentRanks(SearchRun):
 
     def _rows(self) -> Iterator[Response]:
         if product := self._product:
-            arm, incidents = LiveArm(product.name, product), self._incidents[APART]
+            arm, rounds = LiveArm(product.name, product), [(size, self._incidents[o]) for size, o in self._rounds]
             store = partial(open_store, arm, date.fromisoformat(today()), self.folder, wait=product.timeout)
-            yield from ranking.product_searches(arm.name, incidents, self._filler, self._sizes, store, product.timeout)
+            yield from ranking.product_searches(arm.name, rounds, self._filler, store, product.timeout)
         else:
             every = [incident for incidents in self._incidents.values() for incident in incidents]
-            yield from ranking.our_searches(every, self._filler, self._sizes, embedder().embed)
+            yield from ranking.our_searches(every, self._filler, SIZES, embedder().embed)
 
     @classmethod
     def results(cls, folder: Path, analysis: Mapping[str, Any], scores: Texts | None = None) -> dict[str, str]:
