@@ -83,7 +83,7 @@ class Ranks:
 
     def grid(self, name: str) -> Table:
         """A row for each search, and a column for each level of one factor."""
-        (caption, part, factor, _), columns = _GRIDS[name], self._columns(name)
+        (caption, part, *_), columns = _GRIDS[name], self._columns(name)
 
         def cell(search: str, level: Any, row: Row | None) -> TableCell:
             return TableCell(whole(row[part]), "", place(name, search, level), True) if row else TableCell("not tried")
