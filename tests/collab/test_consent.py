@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from cmbench.advisor.redaction import WITHHELD, Redactor
 from cmbench.collab.consent import refuse_without_consent
+from cmbench.collab.world.load import read_world
 from cmbench.config.reading import make_config
 from cmbench.errors import UserError
 from cmbench.pipeline import kinds
@@ -21,7 +23,14 @@ pytestmark = pytest.mark.usefixtures("workdir")
 
 def check(model, world=BAKERY, product=None, name="trial", **run):
     config = {"worlds": {"own": str(world) if isinstance(world, Path) else world}}
-    config["runs"] = {"trial": {"world": "own", **model, **run, **({"arms": ["E", "mine+text"]} if product else {})}}
+    config["runs"] = {
+        "trial" if name == "mine" else name: {
+            "world": "own",
+            **model,
+            **run,
+            **({"arms": ["E", "mine+text"]} if product else {}),
+        }
+    }
     config["products"] = {"mine": {"world": "own", **product}} if product else {}
     refuse_without_consent(make_config(config), name)
 
@@ -88,7 +97,7 @@ def test_fiction_and_open_records_need_no_consent(bakery):
 
 def test_a_row_that_an_unread_column_marks_needs_consent_until_the_column_is_ignored(bakery):
     mark_in_unread_column(bakery)
-    with pytest.raises(UserError, match=r"would send 1 restricted .* may restrict .*records\.csv, row 9;"):
+    with pytest.raises(UserError, match=r"would send 1 restricted .* may restrict .*records\.csv, row 9\."):
         check(HOSTED, bakery)
     check(HOSTED, bakery, send_restricted=True)
     with (bakery / "world.yaml").open("a") as settings:
@@ -97,10 +106,24 @@ def test_a_row_that_an_unread_column_marks_needs_consent_until_the_column_is_ign
 
 
 @pytest.mark.slow
-def test_a_begun_run_needs_consent_for_a_marked_row_though_its_frozen_world_lacks_the_column(server, bakery):
+def test_a_marked_row_stays_private_in_a_begun_run_and_in_every_copy_of_its_frozen_world(server, bakery):
     mark_in_unread_column(bakery)
     gather(overlay(server, folder=bakery, tracks=["main"], arms=["E"], replicates=1))
-    with pytest.raises(UserError, match="may restrict"):
+    frozen = Path("resources/runs/trial/world")
+    for world, name in ((bakery, "trial"), (frozen, "again"), (Path(shutil.copytree(frozen, "copy")), "again")):
+        with pytest.raises(UserError, match=r"would send 1 restricted .* may restrict"):
+            check(HOSTED, world, name=name)
+        reading = read_world(world)
+        assert [r.record_id for r in reading.world.records if Redactor(reading).value(r) == WITHHELD] == ["R-48"]
+
+
+def test_a_misspelt_private_record_is_refused_and_nothing_is_shown_meanwhile(bakery):
+    with (bakery / "world.yaml").open("a") as settings:
+        settings.write("private_records: [r-48, R-4100]\n")
+    reading = read_world(bakery)
+    assert [r.record_id for r in reading.world.records if r.maybe_restricted] == ["R-48"]
+    assert set(map(Redactor(reading).value, reading.world.records)) == {WITHHELD}
+    with pytest.raises(UserError, match=r"world\.yaml: private_records: unknown record 'R-4100'"):
         check(HOSTED, bakery)
 
 

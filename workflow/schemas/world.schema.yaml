@@ -70,6 +70,11 @@ properties:
     title: a list of headers such as [State]
     description: Columns that only look like a status or like access control.
     items: {type: string, title: a header}
+  private_records:
+    type: [string, array]
+    title: a list of record ids such as [R-48]
+    description: Records to withhold and to keep on this machine, although no release list restricts them.
+    items: {type: string, title: a record's id}
   encoding:
     type: string
     title: a code page such as cp1250

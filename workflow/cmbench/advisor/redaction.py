@@ -20,7 +20,7 @@ _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 # A restricted 4 is not the 4 of "row 4", and masking that would give it away.
 _OURS = re.compile(r"\b(?:rows?|line) \d+(?:, \d+)*|\b\d{4}-\d\d-\d\d\b|\bR-\d+")
 _PLACE = re.compile(r".*?\.(?:csv|tsv|xlsx|jsonl|yaml)(?:, row \d+)?(?=: )", re.IGNORECASE)
-_ON_ACCESS = re.compile(r"\b(?:release_to|critical|open_to_all)\b")
+_ON_ACCESS = re.compile(r"\b(?:release_to|critical|open_to_all|private_records)\b")
 _ON_AN_EMPTY_CELL = re.compile(r"[\w, ]+ (?:is|are) missing")
 _MERE_NUMBER = re.compile(r"[A-Za-z]{0,3}[-_ ]?\d+")  # an id that says nothing of its record
 
@@ -57,7 +57,7 @@ class Redactor:
     def _find_rows(self, reading: Reading) -> None:
         world, causes = reading.world, causes_by_row(reading.problems)
         rows = {record.where for record in world.records}
-        self._closed = {record.where for record in world.records if is_restricted(record)}
+        self._closed = {record.where for record in world.records if is_restricted(record) or record.maybe_restricted}
         self._closed |= reading.records.guessed_places()
         # A row whose access could not be read is taken as restricted, and so is every row under such a header.
         files = {row.rpartition(", ")[0] for row in rows}

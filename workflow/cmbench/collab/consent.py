@@ -32,7 +32,8 @@ def refuse_without_consent(config: Config, name: str, *, asks_model: bool = True
         return
     if records := _restricted(name, Path(source)):
         count, marked = len(records), [r.where for r in records if r.maybe_restricted]
-        doubt = f" An unread column may restrict {marked[0]}; `cmbench check {source}` names it." if marked else ""
+        marks = f"An unread column, which `cmbench check {source}` would name, or `private_records`"
+        doubt = f" {marks} may restrict {marked[0]}." if marked else ""
         raise UserError(
             f"config: {section}.{name}: would send {count} restricted or critical record{'s' * (count > 1)} of the "
             f"world {world} off this machine: {'; '.join(dict.fromkeys(causes))}. Nothing was sent. To allow it, "
@@ -44,10 +45,9 @@ def _restricted(name: str, source: Path) -> list[Record]:
     if name not in stored_runs():
         return own_restricted(load_world(source))
     frozen = stored_world(stored_runs()[name] / "world")
-    # The frozen copy lacks the unread columns, so their marks come from the user's folder.
-    today = read_world(source).world.records if source.is_dir() else ()
-    marked = {record: record for record in today if record.maybe_restricted}
-    return own_restricted(replace(frozen, records=tuple(marked.get(record, record) for record in frozen.records)))
+    # Marks come from the user's folder first: a column may be ignored by now, and 0.1.0 froze no marks.
+    today = {record: record for record in (read_world(source).world.records if source.is_dir() else ())}
+    return own_restricted(replace(frozen, records=tuple(today.get(record, record) for record in frozen.records)))
 
 
 def _ways_out(product: ProductConfig) -> Iterator[str]:

@@ -59,7 +59,7 @@ class Record(Located):
     critical: bool
     # The fields that the table left to world.yaml's defaults.
     defaulted: frozenset[str] = field(default=frozenset(), compare=False, repr=False, kw_only=True)
-    # An unread column that may be access control marks its row. A run's frozen copy does not keep this.
+    # An unread column that may be access control marks its row, or world.yaml has it under `private_records`.
     maybe_restricted: bool = field(default=False, compare=False, repr=False, kw_only=True)
 
     def open_to(self, team: str) -> bool:

@@ -1,6 +1,6 @@
 """Builds a world's concepts, records and items from table rows, with every name in its declared spelling."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -19,7 +19,7 @@ class RowBuilder:
     Where such a row lacks a cell it gets a stand-in that is unlike any other row's, and so causes no second problem.
     """
 
-    def __init__(self, tables: Mapping[str, Table], teams: Names, as_of: date) -> None:
+    def __init__(self, tables: Mapping[str, Table], teams: Names, as_of: date, private: Sequence[str]) -> None:
         self.problems: list[str] = []
         self.flawed = {row.where for table in tables.values() for row in table.rows if not row.valid}
         self._teams, self._as_of, self._marked = teams, as_of, tables["records"].guessed_places()
@@ -35,6 +35,8 @@ class RowBuilder:
         self._ids = names("record", "records", "record_id")
         # An approved record may well supersede an archived one that the row filter leaves out.
         self._left_out = Names("record", (row.text("record_id") for row in tables["records"].left_out))
+        self._private = set(map(self._ids.spelt, private))
+        self.unknown_private = [*filter(None, (self._ids.fault(n) for n in private if n not in self._left_out))]
 
     def concept(self, row: Row) -> Concept:
         owner = self._known(self._teams, row, row.text("owner"))
@@ -46,8 +48,9 @@ class RowBuilder:
             earlier = ""
         listed = [self._known(self._teams, row, team) for team in release_list(row.text("release_to"), self._teams)]
         readers = narrowed(listed, row.marks, self._teams.spelt(row.text("team")), self._teams)
+        record_id = self._ids.spelt(_needed(row, "record_id"))
         return Record(
-            record_id=self._ids.spelt(_needed(row, "record_id")),
+            record_id=record_id,
             value=row.text("value"),
             version=int(float(row.text("version").lstrip("vV").replace(",", ".") or 1)),
             valid_from=start,
@@ -59,7 +62,7 @@ class RowBuilder:
             release_to=tuple(dict.fromkeys(readers)),
             critical=row.text("critical").casefold() in ("yes", "y", "true", "1", "1.0", "x", "t"),
             defaulted=row.defaulted,
-            maybe_restricted=row.where in self._marked,
+            maybe_restricted=row.where in self._marked or record_id in self._private,
         )
 
     def document(self, row: Row) -> Document:

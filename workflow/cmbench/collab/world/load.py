@@ -75,7 +75,9 @@ def read_world(folder: Path) -> Reading:
         notes.append(f"world.yaml sets no name, so the contexts are headed {UNNAMED!r}")
     whole = bool(settings.teams) or tables["records"].whole
     advice = f"; add it to teams in {SETTINGS}" if settings.teams else ", which has no record"
-    build = RowBuilder(tables, Names("team", teams, whole=whole, advice=advice, listed=True), as_of)
+    known = Names("team", teams, whole=whole, advice=advice, listed=True)
+    build = RowBuilder(tables, known, as_of, settings.private_records)
+    blocking += (f"{folder / SETTINGS}: private_records: {fault}" for fault in build.unknown_private)
     world = World(
         settings.name or UNNAMED,
         as_of,

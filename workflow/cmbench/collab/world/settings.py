@@ -38,6 +38,7 @@ class Settings:
     format: str | None = None
     skip_undefined: bool = False
     restrict_unknown: bool = False
+    private_records: Sequence[str] = ()
 
     def of(self, table: str) -> Options:
         columns, defaults = self.columns.get(table, {}), self.defaults.get(table, {})
@@ -84,7 +85,8 @@ def read_settings(path: Path, problems: list[str]) -> Settings:
     access = {column: _listed(values) for column, values in given.get("open_to_all", {}).items()}
     ignore = _listed(given.get("ignore", []))
     read = Settings(name, as_of, teams, order, columns, defaults, keep, encoding, not causes, scoped, access, ignore)
-    read = replace(read, restrict_unknown=given.get("unknown_columns") == "restrict")
+    private = [*map(tidy, _listed(given.get("private_records", [])))]
+    read = replace(read, restrict_unknown=given.get("unknown_columns") == "restrict", private_records=private)
     return replace(read, format=given.get("format"), skip_undefined=given.get("undefined") == "skip")
 
 

@@ -6,6 +6,7 @@ Nothing here is lenient, and nothing comes from the importer, so that no change 
 import csv
 import io
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,8 @@ def world_files(world: World) -> dict[str, str]:
     """A world's files by name, with generated rows included. They read back to an equal world."""
     header = {"name": world.name, "as_of": world.as_of, "teams": list(world.teams)}
     header |= {"subjects": "scopes"} if world.scoped else {}
+    if private := [record.record_id for record in world.records if record.maybe_restricted]:
+        header["private_records"] = private  # the column that marked them is not written
     files = {"world.yaml": yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}
     for name in (name for name in _TABLES if name != _OPTIONAL or world.changes):
         columns = _TABLES[name][1].split()
@@ -64,10 +67,14 @@ def stored_world(folder: Path) -> World:
     try:
         header = yaml.load(path.read_bytes(), yaml.BaseLoader)
         name, as_of, teams = header["name"], date.fromisoformat(header["as_of"]), tuple(header["teams"])
+        private = set(header.get("private_records", ()))
     except (OSError, yaml.YAMLError, ValueError, LookupError, TypeError):
         raise _altered(str(path)) from None
     present = (table for table in _TABLES if table != _OPTIONAL or (folder / f"{table}.csv").exists())
     tables: dict[str, Any] = {table: tuple(_rows(folder / f"{table}.csv", *_TABLES[table])) for table in present}
+    tables["records"] = tuple(
+        replace(r, maybe_restricted=True) if r.record_id in private else r for r in tables["records"]
+    )
     return World(name, as_of, teams, **tables, scoped=header.get("subjects") == "scopes")
 
 
