@@ -228,7 +228,7 @@ leaderboard: []
 
 # What the default target leaves out, unless a run of yours needs it: these generated worlds, and the plans of these
 # runs while they are not collected. Each can be built by its path.
-on_request: [smollm3-placement, changed-12, haiku-placement, balanced-40, forty, haiku, powered, haiku-fleet]
+on_request: [changed-12, haiku-placement, balanced-40, forty, haiku, powered, haiku-fleet]
 
 # US dollars per million tokens. A batch costs half.
 prices:
