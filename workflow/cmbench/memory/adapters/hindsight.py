@@ -10,6 +10,7 @@ import subprocess
 import uuid
 from collections.abc import Awaitable, Mapping, Sequence
 from datetime import date
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -17,7 +18,7 @@ from cmbench.config.plugins import ProductType
 from cmbench.memory.adapters import Setup, governance_in, governed, moment, plain
 from cmbench.memory.adapters._postgres import free_port, start_postgres, wait_for
 from cmbench.memory.adapters._records import Records
-from cmbench.memory.interface import Hit, Memo, Scope
+from cmbench.memory.interface import Hit, Memo, Scope, pauses
 
 # `invalidate` is a choice, since an invalidated memory is gone for earlier days too.
 PRODUCT = ProductType(
@@ -27,6 +28,7 @@ PRODUCT = ProductType(
     untried=(),
 )
 _TOKENS_PER_HIT = 500  # recall counts tokens and not results, so this must not be what ends the list
+_SWEEP_SECONDS = 120
 _SERVER = {
     "RERANKER_PROVIDER": "rrf",
     "ENABLE_OBSERVATIONS": "false",
@@ -44,6 +46,9 @@ class Adapter:
 
         port, fixed = free_port(), {**_SERVER, "LLM_PROVIDER": "openai" if setup.config.extracts else "none"}
         own = {"DATABASE_URL": start_postgres(setup.folder), "EMBEDDINGS_OPENAI_MODEL": setup.embedder}
+        own["WORKER_POLL_INTERVAL_MS"] = (
+            "50"  # a write waits for its background work, which starts after 500 by default
+        )
         for part in ("EMBEDDINGS_OPENAI", "LLM"):
             own |= {f"{part}_BASE_URL": setup.gateway, f"{part}_API_KEY": "none"}
         variables = {f"HINDSIGHT_API_{name}": value for name, value in (fixed | own).items()}
@@ -89,17 +94,27 @@ def _worded(fact: Any, chunks: Mapping[str, Any]) -> str:
     return f"{fact.text} ({'; '.join(f'{name}: {value}' for name, value in fields.items() if value)})"
 
 
-def _run(call: Awaitable[Any]) -> None:
-    asyncio.get_event_loop().run_until_complete(call)
+def _run(call: Awaitable[Any]) -> Any:
+    return asyncio.get_event_loop().run_until_complete(call)
 
 
 class Store:
     def __init__(self, client: Any, bank: str, today: date, invalidates: bool) -> None:
         self._client, self._bank, self._today, self._invalidates = client, bank, today, invalidates
         self._records, self._released = Records(), dict[str, str]()
+        self._may_be_sweeping = False
         client.create_bank(bank)
 
+    def _wait_for_sweep(self) -> None:
+        """A deletion starts a sweep of unused entities, and a write that names one of them meanwhile can fail."""
+        listed = partial(self._client.operations.list_operations, self._bank, limit=1)
+        for _ in pauses(_SWEEP_SECONDS) if self._may_be_sweeping else ():
+            if not any(_run(listed(status=status)).total for status in ("pending", "processing")):
+                break
+        self._may_be_sweeping = False
+
     def add(self, memos: Sequence[Memo], *, extract: bool = False) -> None:
+        self._wait_for_sweep()
         self._client.update_bank_config(self._bank, retain_extraction_mode="concise" if extract else "chunks")
         items = [
             {"content": m.text, "timestamp": moment(m.written_on), "context": m.writer, "document_id": m.id}
@@ -133,6 +148,7 @@ class Store:
 
     def forget(self, memo_id: str) -> bool:
         _run(self._client.documents.delete_document(self._bank, memo_id))
+        self._may_be_sweeping = True
         self._set_state(self._records.forget(memo_id))
         return True
 
