@@ -62,11 +62,7 @@ def extended(built, tmp_path_factory):
 def test_every_published_run_is_whole_sealed_and_verified(built):
     runs = json.loads((built / "results/verification.json").read_text())["runs"]
     assert runs.keys() >= {name.split("/")[1] for name in published() if name.startswith("runs/")}
-    collecting = {name for name, run in runs.items() if run.get("missing") and not run["sealed"]}
-    assert collecting <= {CROSSED}  # which takes hours, and so may be committed in part
-    assert {
-        name for name, run in runs.items() if not (run["sealed"] and run["matched"]) or run.get("missing")
-    } == collecting
+    assert [name for name, run in runs.items() if not (run["sealed"] and run["matched"]) or run.get("missing")] == []
     assert (runs[PUBLISHED.name]["replies"], runs[PUBLISHED.name]["not_checked"]) == (510, [])
     run = open_checked(PUBLISHED)
     assert {reply["model"] for reply in run.responses().values()} == {"HuggingFaceTB/SmolLM2-1.7B-Instruct"}
@@ -86,12 +82,16 @@ def test_the_twelve_organisations_decide_the_papers_claims(built):
     claims = {row["id"]: row for row in read_csv(built / "results/replication.csv")}
     decided = [(claims[name]["run"], claims[name]["verdict"]) for name in ("e-over-c", "fidelity")]
     assert decided == [("smollm3-twelve", verdict) for verdict in ("agrees", "inconclusive")]
-    crossed = json.loads((built / "results/verification.json").read_text())["runs"].get(CROSSED, {})
-    if crossed.get("sealed"):
-        assert [name for name, row in claims.items() if CROSSED in f"{row['run']} {row['other_runs']}"] == ["e-like-d"]
-        assert claims["e-like-d"]["run"] == CROSSED
-    else:
-        assert (claims["e-like-d"]["run"], claims["e-like-d"]["verdict"]) == ("smollm3-twelve", "inconclusive")
+    assert [name for name, row in claims.items() if CROSSED in f"{row['run']} {row['other_runs']}"] == ["e-like-d"]
+    assert claims["e-like-d"]["run"] == CROSSED
+
+
+def test_both_effects_stand_on_the_runs_page_and_on_the_study_of_placement(built):
+    placement, syntax, _ = read_csv(built / f"results/runs/{CROSSED}/tables/placement.csv")
+    for page in (f"runs/{CROSSED}/report.html", "retrieval/report.html"):
+        shown = " ".join(re.sub(r"<[^>]*>", "", (built / "results" / page).read_text("utf-8")).split())
+        assert shown.count(f"scored {placement['first']:.0%} with governance inside each entry") == 1
+        assert shown.count(f"scored {syntax['first']:.0%} on plain records") == 1
 
 
 def test_a_comparison_has_one_holms_p_and_losses_add_up_to_the_wrong_answers(built):

@@ -2,12 +2,14 @@
 
 # The tables that the embedder's run seals.
 PLACEMENT = expand("results/retrieval/{name}.csv", name=["retrieval", "hand_over", "change", "rewrites", "placement"])
+ON_PLACEMENT = [RANKINGS["records"], *project.in_conditions, *project.crossed]
 
 
 rule retrieval:
     input:
-        project.inputs([RANKINGS["records"], *project.in_conditions], *project.arm_files),
+        project.inputs(ON_PLACEMENT, *project.arm_files),
         results=expand([f"{RUN}/tables/items.csv", f"{RUN}/scores/main.csv"], run=project.in_conditions),
+        tables=expand("results/runs/{run}/tables/{table}.csv", run=project.crossed, table=TABLES),
     output:
         report("results/retrieval/retrieval.svg", "../captions/retrieval.rst", category="Size and retrieval"),
         PLACEMENT,
@@ -24,12 +26,13 @@ rule retrieval:
         stage=STAGE,
         run=project.folders([RANKINGS["records"]]),
         models=project.folders(project.in_conditions),
-        content=project.digest([RANKINGS["records"], *project.in_conditions], *project.arm_files),
+        crossed=project.folders(project.crossed),
+        content=project.digest(ON_PLACEMENT, *project.arm_files),
         arms=project.own_arms,
         code=code_of("retrieval"),
     shell:
         "{params.stage} retrieval --run {params.run:q} --arms {params.arms:q} --models {params.models:q}"
-        " --results {input.results:q} --out {output:q} --log {log:q}"
+        " --crossed {params.crossed:q} --results {input.results:q} {input.tables:q} --out {output:q} --log {log:q}"
 
 
 if "records" not in project.claims:

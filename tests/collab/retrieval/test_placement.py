@@ -138,7 +138,7 @@ def test_an_own_arm_is_fitted_to_the_stored_rankings_only_while_the_generator_gi
 @pytest.mark.slow
 def test_the_first_releases_run_of_one_organisation_still_gives_its_sealed_table():
     folder = DATA / "stored-by-0.1.0/minilm-records"
-    sealed, found = (folder / "expected/retrieval/retrieval.csv").read_text(), placement_files(folder, {}, [], None)
+    sealed, found = (folder / "expected/retrieval/retrieval.csv").read_text(), placement_files(folder, {}, [], [], None)
     assert in_sealed_columns(sealed, found["retrieval.csv"]) == sealed and "one organisation" in found["report.html"]
 
 

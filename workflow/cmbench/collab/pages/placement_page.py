@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ from matplotlib.figure import Figure
 
 from cmbench.collab.analysis import by_condition as of_models
 from cmbench.collab.arms import Arm
+from cmbench.collab.pages import crossed_arms
 from cmbench.collab.pages import placement_views as views
+from cmbench.collab.pages.run_summary import CLAIMED, RunSummary
 from cmbench.collab.retrieval import placement_searches
 from cmbench.collab.retrieval.placement_summary import MEASURED, by_condition
 from cmbench.collab.retrieval.placement_tables import COLUMNS, tables
@@ -26,14 +29,21 @@ from cmbench.runs.folder import read_frozen
 _HEADINGS = {True: "Measured: either could have won", False: "By design: only the size of a gap is measured"}
 
 
-def placement_files(run: Path, own_arms: Mapping[str, Arm], models: Sequence[Path], results: Declared) -> Files:
-    """`models` are the runs that put the conditions to a model. A user's own arms get a table apart from the sealed."""
+def placement_files(
+    run: Path, own_arms: Mapping[str, Arm], models: Sequence[Path], crossed: Sequence[Path], results: Declared
+) -> Files:
+    """A user's own arms get a table apart from the sealed.
+
+    `models` are the runs that put the conditions to a model, and `crossed` those that showed it the whole memory.
+    """
     found = tables(placement_searches.read(run))
     own = tables(placement_searches.read(run, own_arms))["retrieval"] if own_arms else []
     rows, asked = found["placement"], [_asked(folder, results) for folder in models]
     notes = [views.no_model(rows).brief] if rows else []
     drawn = in_both_formats("retrieval", partial(figure, rows), notes)
-    content: dict[str, Any] = {"studied": bool(rows)}
+    read = (RunSummary.read(folder, results, CLAIMED) for folder in crossed)
+    effects = [claim for summary in read for claim in islice(crossed_arms.claims(summary), 2)]  # placement and syntax
+    content: dict[str, Any] = {"studied": bool(rows), "effects": effects}
     if not rows:
         arms = views.arms_table("Each arm", found["retrieval"], every_size=True)
     else:

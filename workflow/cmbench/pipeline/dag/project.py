@@ -16,7 +16,7 @@ from typing import Any
 from cmbench.bundle import bundle_files, files_under, is_published
 from cmbench.collab.layout import PRODUCT_TABLES, SCORES
 from cmbench.config.folders import run_folder, stored_runs
-from cmbench.config.runs import BUILT_IN_ARMS
+from cmbench.config.runs import BUILT_IN_ARMS, CROSSED_ARMS
 from cmbench.config.user_code_files import imported_files
 from cmbench.config.view import Config
 from cmbench.pipeline.dag.fingerprints import ALWAYS, as_inputs, fingerprint, short
@@ -76,10 +76,12 @@ class Project:
             [name for name in self.stored if self.studies[name] in own]
             for own in (["collab"], ["rotation"], _TEST_TABLES)
         )
-        self.in_conditions = [
+        asked = {n: vars(config.run(n)) if n in self.receipts else _manifest(self.stored[n]) for n in self.runs}
+        self.in_conditions = [name for name, run in asked.items() if run.get("conditions")]
+        self.crossed = [  # the runs that cross placement with syntax, with the whole memory in view
             name
-            for name in self.runs
-            if (config.run(name).conditions if name in self.receipts else "conditions" in _manifest(self.stored[name]))
+            for name, run in asked.items()
+            if {*CROSSED_ARMS} <= {*run.get("arms", ())} and not (run.get("conditions") or run.get("retrieval"))
         ]
         self.claims = [claim for claim, name in config.rankings.items() if name in self.stored]
         ranked = sorted(self.stored, key=config.rankings["rotation"].__ne__)  # the one that pages show comes first

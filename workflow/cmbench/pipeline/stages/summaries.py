@@ -6,14 +6,15 @@ from typing import Any
 from cmbench.report.job_files import Declared, Files
 
 
-def retrieval(run: Path, arms: dict[str, Any], models: list[Path], results: Declared) -> Files:
-    """Write the study of placement from the embedder's `run`, and from the `models` that were put its conditions."""
+def retrieval(run: Path, arms: dict[str, Any], models: list[Path], crossed: list[Path], results: Declared) -> Files:
+    """Write the study of placement from the embedder's `run`, and from the runs that asked a model."""
     from cmbench.collab.arms.own import all_arms
     from cmbench.collab.pages.placement_page import placement_files
     from cmbench.runs.seal import check_seal
 
     check_seal(run)
-    return placement_files(run, {name: arm for name, arm in all_arms(arms).items() if name in arms}, models, results)
+    own = {name: arm for name, arm in all_arms(arms).items() if name in arms}
+    return placement_files(run, own, models, crossed, results)
 
 
 def no_retrieval(run: str) -> Files:

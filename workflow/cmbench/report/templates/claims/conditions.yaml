@@ -40,7 +40,7 @@ lead: >-
   {% macro listed(verdict) %}{{ cases(verdict).split("|")[:-1] | unique | join(", or ") }}{% endmacro -%}
   {% if cases("inside") %}Keep owners and access rules inside each record if {{ listed("inside") }}. {% endif -%}
   {% if cases("beside") %}Keep them in a catalogue beside the records if {{ listed("beside") }}. {% endif -%}
-  {% if cases("either") %}It makes little difference if {{ listed("either") }}.{% endif %}
+  {% if cases("either") %}To a perfect reader it makes little difference if {{ listed("either") }}.{% endif %}
 
 condition: >-
   {% set size = (records | plain) ~ " records" -%}

@@ -9,7 +9,7 @@ syntax: >-
 syntax.detail: 'Records minus graph, averaged over both placements, {% include "crossed.tested" %}'
 interaction: >-
   Moving governance inside changed accuracy by {{ first | points }} points in records, and by {{ second | points }} in
-  a graph.
+  a graph: a difference of {{ difference | points }}.
 interaction.detail: 'The first change minus the second {% include "crossed.tested" %}'
 tested: >-
   is {{ row | with_interval }} on {{ items | counted("item") }}, with {{ p | stated_p }}, or {{ p_holm | p_value }} after
@@ -18,4 +18,4 @@ real: Chance is unlikely to explain that difference.
 not_shown: >-
   {% if difference %}That difference may be chance: the{% else %}The{% endif %} run allows anything from
   {{ ci_low | points }} to {{ ci_high | points }} points.
-asked_apart: If this amendment reused some of the four arms, any drift in the model since then is part of this figure.
+asked_apart: Where replies come from an earlier run, any drift in the model between the two runs is part of this figure.
