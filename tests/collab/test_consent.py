@@ -1,11 +1,13 @@
 """Restricted records stay on this machine. The check itself is called, so no test can send one anywhere."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from cmbench.advisor.redaction import WITHHELD, Redactor
+from cmbench.cli import main
 from cmbench.collab.consent import refuse_without_consent
 from cmbench.collab.world.load import read_world
 from cmbench.config.reading import make_config
@@ -110,11 +112,27 @@ def test_a_marked_row_stays_private_in_a_begun_run_and_in_every_copy_of_its_froz
     mark_in_unread_column(bakery)
     gather(overlay(server, folder=bakery, tracks=["main"], arms=["E"], replicates=1))
     frozen = Path("resources/runs/trial/world")
+    shutil.copy(BAKERY / "records.csv", bakery)
+    edit(bakery / "records.csv", "accounts;kitchen,yes", ",")  # exported again, without the column
     for world, name in ((bakery, "trial"), (frozen, "again"), (Path(shutil.copytree(frozen, "copy")), "again")):
         with pytest.raises(UserError, match=r"would send 1 restricted .* may restrict"):
             check(HOSTED, world, name=name)
-        reading = read_world(world)
+    for reading in map(read_world, (frozen, Path("copy"))):
         assert [r.record_id for r in reading.world.records if Redactor(reading).value(r) == WITHHELD] == ["R-48"]
+
+
+def test_nothing_is_shown_while_world_yaml_cannot_be_parsed(bakery):
+    with (bakery / "world.yaml").open("a") as settings:
+        settings.write("private_records: [R-09\n")
+    reading = read_world(bakery)
+    assert set(map(Redactor(reading).value, reading.world.records)) == {WITHHELD}
+
+
+def test_decide_does_not_advise_sharing_a_memory_that_has_a_private_record(bakery):
+    mark_in_unread_column(bakery)
+    assert main(["decide", str(bakery)]) == 0
+    page = " ".join(re.sub("<[^>]*>", "", (bakery / "decision.html").read_text("utf-8")).split())
+    assert "1 record may be private" in page and "may share one memory" not in page
 
 
 def test_a_misspelt_private_record_is_refused_and_nothing_is_shown_meanwhile(bakery):

@@ -39,6 +39,7 @@ class Profile:
     history: bool
     revised: int
     moved: int
+    marked: int  # records that an unread column marks, or that are under `private_records`
 
     @property
     def too_little(self) -> bool:
@@ -90,6 +91,7 @@ def profile(reading: Reading, mended: CompletedWorld, causes: Mapping[str, Seque
         bool(revisions or moves),
         lately(revisions),
         lately(moves),
+        sum(record.maybe_restricted for record in records),
     )
 
 

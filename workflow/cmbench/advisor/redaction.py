@@ -63,7 +63,7 @@ class Redactor:
         files = {row.rpartition(", ")[0] for row in rows}
         for row in (row for row, own in causes.items() if any(map(_ON_ACCESS.search, own))):
             self._closed |= {row} if row in rows else rows if row.rpartition(", ")[0] in files else set()
-        self._closed |= rows if any(map(_ON_ACCESS.search, reading.blocking)) else set()
+        self._closed |= rows if not reading.has_settings or any(map(_ON_ACCESS.search, reading.blocking)) else set()
         secret = [record for record in world.records if record.where in self._closed]
         values = {record.value for record in (*secret, *(copy for copy, _ in open_copies(world)))}
         self._short_values = _Phrases(filter(_is_short, values))

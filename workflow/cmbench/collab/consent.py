@@ -45,9 +45,10 @@ def _restricted(name: str, source: Path) -> list[Record]:
     if name not in stored_runs():
         return own_restricted(load_world(source))
     frozen = stored_world(stored_runs()[name] / "world")
-    # Marks come from the user's folder first: a column may be ignored by now, and 0.1.0 froze no marks.
-    today = {record: record for record in (read_world(source).world.records if source.is_dir() else ())}
-    return own_restricted(replace(frozen, records=tuple(today.get(record, record) for record in frozen.records)))
+    # Marks in the user's folder count too, since 0.1.0 froze none.
+    today = read_world(source).world.records if source.is_dir() else ()
+    marked = {record: record for record in today if record.maybe_restricted}
+    return own_restricted(replace(frozen, records=tuple(marked.get(record, record) for record in frozen.records)))
 
 
 def _ways_out(product: ProductConfig) -> Iterator[str]:

@@ -32,7 +32,7 @@ class Reading:
     `doubtful` has the places of the items and scenarios whose answers depend on a row that has a problem. `flawed` has
     the places of the rows that were built despite a problem, with stand-ins for what they lack. `blocking` has the
     problems that put every row in doubt, so that nothing may be concluded from any. `records` is the table as it was
-    read, with the rows that did not become records.
+    read, with the rows that did not become records. `has_settings` is false if world.yaml could not be parsed.
     """
 
     world: World
@@ -41,6 +41,7 @@ class Reading:
     flawed: frozenset[str] = frozenset()
     blocking: Sequence[str] = ()
     records: Table = field(default_factory=Table)
+    has_settings: bool = True
 
 
 def load_world(folder: Path) -> World:
@@ -98,7 +99,7 @@ def read_world(folder: Path) -> Reading:
         judged = not oversized and all(tables[name].whole and rows[name] for name in REQUIRED)
         asked = (*world.items, *world.restatements)
         doubtful = _affected_by(world, build.flawed) if judged else frozenset(question.where for question in asked)
-        return Reading(world, problems, doubtful, frozenset(build.flawed), blocking, tables["records"])
+        return Reading(world, problems, doubtful, frozenset(build.flawed), blocking, tables["records"], settings.parsed)
     if "items" not in tables:
         world = replace(world, items=generate_items(world))
     if "restatements" not in tables:

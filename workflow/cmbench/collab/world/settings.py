@@ -21,7 +21,7 @@ from cmbench.text.dates import iso_date
 
 @dataclass(frozen=True)
 class Settings:
-    """The settings of world.yaml. `valid` is false when part of the file was refused."""
+    """The settings of world.yaml. `valid` is false when part of the file was refused, and `parsed` when all was."""
 
     name: str = ""
     as_of: date | None = None
@@ -39,6 +39,7 @@ class Settings:
     skip_undefined: bool = False
     restrict_unknown: bool = False
     private_records: Sequence[str] = ()
+    parsed: bool = True
 
     def of(self, table: str) -> Options:
         columns, defaults = self.columns.get(table, {}), self.defaults.get(table, {})
@@ -62,7 +63,7 @@ def read_settings(path: Path, problems: list[str]) -> Settings:
             raise UserError(f"{path}: must hold lines such as `as_of: 2026-09-07`")
     except UserError as error:
         problems.append(str(error))
-        return Settings(valid=False)
+        return Settings(valid=False, parsed=False)
     causes: list[str] = []
     given: dict[str, Any] = {}
     for key, value in _respelt(typed, list(schema("world")["properties"]), "", causes).items():

@@ -99,7 +99,9 @@ searched: >-
   search must also find the owner in a catalogue{% endif %}.
   {%- if side == "inside" %} So that no owner is missed, keep it in each record
   {{- "" if lookup == "inside" else ", or look it up in a second step" }}.{% endif %}
-open: No record is known to be restricted, so every agent may share one memory.
+open: >-
+  {% if profile.marked %}{{ profile.marked | counted("record") }} may be private, and no list says for whom. Settle that before
+  agents share one memory.{% else %}No record is known to be restricted, so every agent may share one memory.{% endif %}
 restricted: >-
   {{ profile.restricted | plain }} of {{ profile.records | counted("record") }}
   {{ "is" if profile.restricted == 1 else "are" }} restricted, so filter by reader before an agent sees anything.
@@ -115,7 +117,7 @@ changes: >-
   {%- elif not profile.revises_often %} That is little upkeep, in any shape of memory.{% endif %}
 fits.brief: Fits in one prompt
 searched.brief: Too large for one prompt
-open.brief: Nothing known to be restricted
+open.brief: '{% if profile.marked %}{{ profile.marked | plain }} may be private{% else %}Nothing known to be restricted{% endif %}'
 restricted.brief: "{{ profile.restricted | plain }} restricted"
 no_history.brief: No history
 changes.brief: >-
