@@ -42,7 +42,7 @@ def placement_files(
     notes = [views.no_model(rows).brief] if rows else []
     drawn = in_both_formats("retrieval", partial(figure, rows), notes)
     read = (RunSummary.read(folder, results, CLAIMED) for folder in crossed)
-    effects = [claim for summary in read for claim in islice(crossed_arms.claims(summary), 2)]  # placement and syntax
+    effects = [(each, [*islice(crossed_arms.claims(each), 2)]) for each in read if crossed_arms.effects(each)]
     content: dict[str, Any] = {"studied": bool(rows), "effects": effects}
     if not rows:
         arms = views.arms_table("Each arm", found["retrieval"], every_size=True)

@@ -81,7 +81,8 @@ class Project:
         self.crossed = [  # the runs that cross placement with syntax, with the whole memory in view
             name
             for name, run in asked.items()
-            if {*CROSSED_ARMS} <= {*run.get("arms", ())} and not (run.get("conditions") or run.get("retrieval"))
+            if isinstance(arms := run.get("arms"), list | tuple) and all(arm in arms for arm in CROSSED_ARMS)
+            if not (run.get("conditions") or run.get("retrieval"))
         ]
         self.claims = [claim for claim, name in config.rankings.items() if name in self.stored]
         ranked = sorted(self.stored, key=config.rankings["rotation"].__ne__)  # the one that pages show comes first
