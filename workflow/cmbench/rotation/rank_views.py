@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from operator import itemgetter
 from typing import Any
 
 from cmbench.report.claims import Cell, Claim, cite
@@ -143,12 +142,8 @@ class Ranks:
 
     @property
     def products(self) -> list[Row]:
-        """Each product's row at the largest size that it was tried at."""
-        rows = sorted(
-            (r for r in self.rows if r["arm"] not in SEARCHES and r["query"] == ALL), key=itemgetter("corpus_size")
-        )
-        filled = {row["arm"]: sum(r["filling_seconds"] for r in rows if r["arm"] == row["arm"]) for row in rows}
-        return [*{row["arm"]: row | {"filling_seconds": filled[row["arm"]]} for row in rows}.values()]
+        """One row of each product."""
+        return [*{row["arm"]: row for row in self.rows if row["arm"] not in SEARCHES}.values()]
 
 
 def verdict_on(row: Row, part: str, *, mostly: bool) -> str:
