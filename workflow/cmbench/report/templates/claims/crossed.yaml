@@ -2,7 +2,9 @@
 placement: >-
   With the syntax held the same, {{ model }} scored {{ first | whole }} with governance inside each entry and
   {{ second | whole }} with it in a catalogue beside them.
-placement.detail: 'Inside minus beside, averaged over both syntaxes, {% include "crossed.tested" %}'
+placement.detail: >-
+  Inside minus beside, averaged over both syntaxes, {% include "crossed.tested" %} The catalogue comes before the entries,
+  so it is also farther from the question.
 syntax: >-
   With governance in the same place, {{ model }} scored {{ first | whole }} on plain records and {{ second | whole }} on
   a graph, which is also longer.
