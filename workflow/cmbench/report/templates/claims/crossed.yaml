@@ -3,16 +3,17 @@ placement: >-
   With the syntax held the same, {{ model }} scored {{ first | whole }} with governance inside each entry and
   {{ second | whole }} with it in a catalogue beside them.
 placement.detail: >-
-  Inside minus beside, averaged over both syntaxes, {% include "crossed.tested" %} The catalogue comes before the entries,
-  so it is also farther from the question.
+  {% include "crossed.shares" %} Inside minus beside, averaged over both syntaxes, {% include "crossed.tested" %}
+  The catalogue comes before the entries, so it is also farther from the question.
 syntax: >-
   With governance in the same place, {{ model }} scored {{ first | whole }} on plain records and {{ second | whole }} on
   a graph, which is also longer.
-syntax.detail: 'Records minus graph, averaged over both placements, {% include "crossed.tested" %}'
+syntax.detail: '{% include "crossed.shares" %} Records minus graph, averaged over both placements, {% include "crossed.tested" %}'
 interaction: >-
   Moving governance inside changed accuracy by {{ first | points }} points in records, and by {{ second | points }} in
   a graph: a difference of {{ difference | points }}.
 interaction.detail: 'The first change minus the second {% include "crossed.tested" %}'
+shares: The shares are {{ first | percent }} and {{ second | percent }}.
 tested: >-
   is {{ row | with_interval }} on {{ items | counted("item") }}, with {{ p | stated_p }}, or {{ p_holm | p_value }} after
   Holm's adjustment for the three effects.
