@@ -156,9 +156,10 @@ def test_a_crashed_or_hung_product_is_down_and_leaves_no_process(declare, name, 
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_a_killed_collector_leaves_no_process_of_its_products(declare, name):
     code = (
-        "import json, sys\nfrom datetime import date\nfrom cmbench.config.products import ProductConfig\n"
+        "import json, sys\nfrom datetime import date\nfrom cmbench.config.reading import make_config\n"
         "from cmbench.memory.product import running\n"
-        "with running(ProductConfig('mine', **json.loads(sys.argv[1])), date.today()) as product:\n"
+        "config = make_config({'products': {'mine': json.loads(sys.argv[1])}})\n"
+        "with running(config.product('mine'), date.today()) as product:\n"
         "    product.open(); print(flush=True); input()"
     )
     command = [sys.executable, "-c", code, json.dumps(declare(name))]

@@ -431,5 +431,9 @@ def test_the_model_reads_what_a_products_extraction_made_of_the_records(server, 
     server.script = lambda call: DECLINE if "Question:" in call.prompt else EXTRACTED
     config = declared(server) | {"products": {"mine": declare(name, ingest="llm", extractor=extractor(server))}}
     [row] = gathered(config)["memories"]
-    assert row["kept"] == 0 < row["value_changed"] and row["changed"] + row["lost"] == 8
-    assert FACT in (RUN / "recalls.jsonl").read_text() and row["extractions"] == len(server.calls) - 9
+    recalled = (RUN / "recalls.jsonl").read_text()
+    if name == "hindsight":  # which shows each fact with the text that it came from
+        assert row["kept"] == 8 and "source_chunk: " in recalled
+    else:
+        assert row["kept"] == 0 < row["value_changed"] and row["changed"] + row["lost"] == 8
+    assert FACT in recalled and row["extractions"] == len(server.calls) - 9
